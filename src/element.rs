@@ -1,0 +1,131 @@
+//! What the elements of an array are, as far as halox needs to know.
+
+use crate::error::{ensure, Result};
+use crate::size;
+
+/// The type of the numbers in an element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Scalar {
+    /// Opaque data without arithmetic.
+    Byte,
+    I8,
+    U8,
+    I16,
+    U16,
+    I32,
+    U32,
+    I64,
+    U64,
+    F32,
+    F64,
+    /// A pair of `f32`.
+    Complex32,
+    /// A pair of `f64`.
+    Complex64,
+}
+
+impl Scalar {
+    /// The size in bytes.
+    pub const fn size(self) -> usize {
+        match self {
+            Self::Byte | Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 | Self::Complex32 => 8,
+            Self::Complex64 => 16,
+        }
+    }
+}
+
+/// Evaluates `$body` with `$T` naming the real type that makes up `$scalar`.
+macro_rules! with_real {
+    ($scalar:expr, $T:ident => $body:expr) => {
+        $crate::element::with_real!($scalar, $T => $body;
+            I8 => i8, U8 | Byte => u8, I16 => i16, U16 => u16, I32 => i32, U32 => u32, I64 => i64, U64 => u64,
+            F32 | Complex32 => f32, F64 | Complex64 => f64)
+    };
+    ($scalar:expr, $T:ident => $body:expr; $($($variant:ident)|+ => $real:ty),+) => {
+        match $scalar {
+            $($($crate::element::Scalar::$variant)|+ => {
+                type $T = $real;
+                $body
+            })+
+        }
+    };
+}
+pub(crate) use with_real;
+
+/// One array element: some scalars in a row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Element {
+    scalar: Scalar,
+    size: usize,
+}
+
+impl Element {
+    /// An element of `count` scalars.
+    #[inline]
+    pub fn new(scalar: Scalar, count: usize) -> Result<Self> {
+        Ok(Self { scalar, size: size::product("an element", &[scalar.size(), count])? })
+    }
+
+    /// The element that `T` is.
+    pub const fn of<T: Value>() -> Self {
+        Self { scalar: T::SCALAR, size: size_of::<T>() }
+    }
+
+    /// The type of its numbers.
+    pub fn scalar(self) -> Scalar {
+        self.scalar
+    }
+
+    /// The size in bytes.
+    pub fn size(self) -> usize {
+        self.size
+    }
+}
+
+/// Plain data that halox can move. For a struct of your own, use [`Scalar::Byte`].
+pub trait Value: bytemuck::Pod {
+    /// The type of the numbers that make up the whole value.
+    const SCALAR: Scalar;
+}
+
+macro_rules! values {
+    ($($T:ty => $scalar:ident),+) => {
+        $(impl Value for $T {
+            const SCALAR: Scalar = Scalar::$scalar;
+        })+
+    };
+}
+values!(i8 => I8, u8 => U8, i16 => I16, u16 => U16, i32 => I32, u32 => U32, i64 => I64, u64 => U64, f32 => F32, f64 => F64);
+
+impl<T: Value, const N: usize> Value for [T; N]
+where
+    [T; N]: bytemuck::Pod,
+{
+    const SCALAR: Scalar = T::SCALAR;
+}
+
+/// How values are combined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Op {
+    /// The sum. Integers wrap round.
+    Sum,
+    /// The smaller value, or NaN if either is.
+    Min,
+    /// The larger value, or NaN if either is.
+    Max,
+}
+
+impl Op {
+    pub(crate) fn check(self, scalar: Scalar) -> Result<()> {
+        ensure!(scalar != Scalar::Byte, Argument, "{self:?} needs a type with arithmetic, not opaque bytes");
+        let ordered = !matches!(scalar, Scalar::Complex32 | Scalar::Complex64);
+        ensure!(ordered || self == Self::Sum, Argument, "{self:?} needs an ordered type, not {scalar:?}");
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! The AVX2 scan. Activity is too irregular for the branch predictor, so it works in two passes without
+//! a branch on the data: find the groups of eight cells that have any, then compress only those.
+
+use super::{portable, Scan};
+use std::arch::x86_64::*;
+use std::mem::MaybeUninit;
+
+/// As many groups as a byte can number. They stay in the first-level cache between the passes.
+const GROUPS: usize = 256;
+
+/// For each mask, the positions of its set bits, one to a byte.
+static POSITIONS: [u64; 256] = {
+    let mut table = [0; 256];
+    let mut mask = 0;
+    while mask < 256 {
+        let mut bit = 8;
+        while bit > 0 {
+            bit -= 1;
+            if mask >> bit & 1 == 1 {
+                table[mask] = table[mask] << 8 | bit;
+            }
+        }
+        mask += 1;
+    }
+    table
+};
+
+#[target_feature(enable = "avx2,popcnt")]
+pub(super) unsafe fn scan(mut scan: Scan) -> usize {
+    let mut count = 0;
+    while scan.len >= 8 {
+        let groups = GROUPS.min(scan.len / 8);
+        let found =
+            if scan.copy.is_null() { stretch::<false>(scan, groups) } else { stretch::<true>(scan, groups) };
+        scan = scan.after(8 * groups, found);
+        count += found;
+    }
+    count + if scan.len > 0 { portable(scan) } else { 0 }
+}
+
+#[inline]
+#[target_feature(enable = "avx2,popcnt")]
+unsafe fn stretch<const COPY: bool>(scan: Scan, groups: usize) -> usize {
+    let (mut masks, mut busy) =
+        (MaybeUninit::<[u8; GROUPS]>::uninit(), MaybeUninit::<[u8; GROUPS]>::uninit());
+    let (masks, busy) = (masks.as_mut_ptr().cast::<u8>(), busy.as_mut_ptr().cast::<u8>());
+    let zero = _mm256_setzero_si256();
+
+    // Doubling drops the sign bit, so that only 0.0 and -0.0 become zero.
+    let load = |group: usize| {
+        let bits = _mm256_loadu_si256(scan.cells.add(8 * group).cast());
+        if COPY {
+            _mm256_storeu_si256(scan.copy.add(8 * group).cast(), bits);
+        }
+        _mm256_add_epi32(bits, bits)
+    };
+    // Saturating packs keep non-zero numbers non-zero, so one comparison serves four groups.
+    let mask_of_four = |group: usize| {
+        let low = _mm256_packs_epi32(load(group), load(group + 1));
+        let high = _mm256_packs_epi32(load(group + 2), load(group + 3));
+        let order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+        let bytes = _mm256_permutevar8x32_epi32(_mm256_packs_epi16(low, high), order);
+        u64::from(!_mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, zero)) as u32)
+    };
+
+    let (mut group, mut busy_count) = (0, 0);
+    while group + 8 <= groups {
+        let eight = mask_of_four(group) | mask_of_four(group + 4) << 32;
+        masks.add(group).cast::<u64>().write_unaligned(eight);
+        let any =
+            !_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_cvtsi64_si128(eight as i64), _mm_setzero_si128())) as u8;
+        let numbers = POSITIONS[usize::from(any)] + group as u64 * 0x0101_0101_0101_0101;
+        busy.add(busy_count).cast::<u64>().write_unaligned(numbers);
+        busy_count += any.count_ones() as usize;
+        group += 8;
+    }
+    for group in group..groups {
+        let mask = !_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(load(group), zero))) as u8;
+        masks.add(group).write(mask);
+        busy.add(busy_count).write(group as u8);
+        busy_count += usize::from(mask != 0);
+    }
+
+    let mut count = 0;
+    for group in (0..busy_count).map(|at| usize::from(busy.add(at).read())) {
+        let mask = masks.add(group).read();
+        // Interleaving works within halves of a register, so the lanes are dealt out to match.
+        let lanes = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(POSITIONS[usize::from(mask)] as i64));
+        let lanes = _mm256_permute4x64_epi64::<0b11_01_10_00>(lanes);
+        let values = _mm256_permutevar8x32_epi32(_mm256_loadu_si256(scan.cells.add(8 * group).cast()), lanes);
+        let indexes =
+            _mm256_add_epi32(lanes, _mm256_set1_epi32((scan.first_index + 8 * group as u32) as i32));
+        // Eight entries fit: no more entries than cells come before this group.
+        _mm256_storeu_si256(scan.list.add(count).cast(), _mm256_unpacklo_epi32(indexes, values));
+        _mm256_storeu_si256(scan.list.add(count + 4).cast(), _mm256_unpackhi_epi32(indexes, values));
+        count += mask.count_ones() as usize;
+    }
+    count
+}

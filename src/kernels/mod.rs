@@ -1,0 +1,15 @@
+//! The loops that touch data. Each has a plain model that the tuned versions are tested against.
+//!
+//! # Safety
+//! Every function here that takes pointers needs them to be valid for all the elements that its
+//! selection or blocks name, and needs what it reads not to overlap what it writes. No alignment is needed.
+
+pub mod active;
+mod arithmetic;
+mod copy;
+#[cfg(test)]
+mod tests;
+mod walk;
+
+pub use arithmetic::{combine, fill};
+pub use copy::{copy_blocks, pack, unpack};

@@ -1,0 +1,117 @@
+//! The kernels against element-by-element models.
+
+use super::*;
+use crate::element::{Element, Op};
+use crate::plan::{Block, Dim, Fill, FillValue, Run, Selection};
+use fastrand::Rng;
+
+const CELLS: usize = 400;
+
+/// A selection of any kind, and the cells that it names, worked out apart from it.
+fn random_selection(random: &mut Rng) -> (Selection, Vec<usize>) {
+    let (mut selection, mut cells) = (Selection::default(), Vec::new());
+    if random.bool() {
+        let longest = [1, 40][random.usize(0..2)];
+        for _ in 0..random.usize(0..8) {
+            let start = random.usize(0..CELLS - longest);
+            cells.extend(start..start + random.usize(1..=longest));
+        }
+        return (Selection::classify(&cells).unwrap(), cells);
+    }
+    for _ in 0..random.usize(1..3) {
+        let axes = [1, 5, 25].map(|stride| (random.usize(1..=5), stride * [1, 1, -1, 0][random.usize(0..4)]));
+        let start = random.usize(130..270);
+        selection.push_box(start, axes);
+        let steps = |(count, stride): (usize, isize)| (0..count as isize).map(move |step| step * stride);
+        for z in steps(axes[2]) {
+            for y in steps(axes[1]) {
+                cells.extend(steps(axes[0]).map(|x| start.wrapping_add_signed(x + y + z)));
+            }
+        }
+    }
+    (selection, cells)
+}
+
+fn noise(random: &mut Rng, len: usize) -> Vec<u8> {
+    let mut bytes = vec![0; len];
+    random.fill(&mut bytes);
+    bytes
+}
+
+#[test]
+fn pack_and_unpack_move_exactly_the_selection() {
+    let mut random = Rng::with_seed(3);
+    for size in (0..140).chain([255, 256, 257, 2047, 2048]).cycle().take(1500) {
+        let (selection, cells) = random_selection(&mut random);
+        assert_eq!(selection.each_run().flat_map(Run::range).collect::<Vec<_>>(), cells);
+        let mut array = noise(&mut random, CELLS * size);
+
+        let mut model: Vec<u8> =
+            cells.iter().flat_map(|cell| array[cell * size..][..size].to_vec()).collect();
+        model.extend([9; 70]);
+        let mut message = vec![9; model.len()];
+        // SAFETY: the cells lie within the array, and the message has room for them.
+        unsafe { pack(&selection, array.as_ptr(), message.as_mut_ptr(), size) };
+        assert_eq!(message, model);
+
+        let (message, mut model) = (noise(&mut random, cells.len() * size), array.clone());
+        for (at, cell) in cells.iter().enumerate() {
+            model[cell * size..][..size].copy_from_slice(&message[at * size..][..size]);
+        }
+        // SAFETY: as above.
+        unsafe { unpack(&selection, message.as_ptr(), array.as_mut_ptr(), size) };
+        assert_eq!(array, model);
+    }
+}
+
+#[test]
+fn blocks_copy_between_different_strides() {
+    let from: Vec<u8> = (0..24).collect();
+    let mut to = [0; 10];
+    let block = Block::new(13, 1, [Dim { count: 3, from: 1, to: 1 }, Dim { count: 2, from: -6, to: 5 }]);
+    // SAFETY: both rows lie within both arrays.
+    unsafe { copy_blocks(&[block], from.as_ptr(), to.as_mut_ptr(), 1) };
+    assert_eq!(to, [0, 13, 14, 15, 0, 0, 7, 8, 9, 0]);
+}
+
+#[test]
+fn combining_follows_message_order() {
+    let mut random = Rng::with_seed(4);
+    for op in [Op::Sum, Op::Min, Op::Max].into_iter().cycle().take(600) {
+        let (selection, cells) = random_selection(&mut random);
+        let mut pairs =
+            |len| -> Vec<[f64; 2]> { (0..len).map(|_| [random.f64() * 1e16, random.f64()]).collect() };
+        let (mut array, message) = (pairs(CELLS), pairs(cells.len()));
+        let mut model = array.clone();
+        for (&cell, new) in cells.iter().zip(&message) {
+            model[cell] = [0, 1].map(|at| match op {
+                Op::Sum => model[cell][at] + new[at],
+                Op::Min => model[cell][at].min(new[at]),
+                Op::Max => model[cell][at].max(new[at]),
+            });
+        }
+        // SAFETY: the cells lie within the array, and the message holds one element for each.
+        unsafe {
+            combine(
+                &selection,
+                message.as_ptr().cast(),
+                array.as_mut_ptr().cast(),
+                Element::of::<[f64; 2]>(),
+                op,
+            )
+        };
+        assert_eq!(array, model);
+    }
+}
+
+#[test]
+fn fills_set_and_negate() {
+    let mut array = [1i16, 2, 3, 4, 5];
+    let constant = FillValue::Constant(7i16.to_ne_bytes().to_vec());
+    for (cells, value) in [([0, 1], constant), ([1, 4], FillValue::Negated)] {
+        let change = Fill { cells: Selection::classify(&cells).unwrap(), value };
+        // SAFETY: the cells lie within the array.
+        unsafe { fill(&change, array.as_mut_ptr().cast(), Element::of::<i16>()) };
+    }
+    assert_eq!(array, [7, -7, 3, 4, -5]);
+}

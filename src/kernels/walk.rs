@@ -1,0 +1,126 @@
+//! Turns selections into inner loops, whatever is done to the elements.
+
+use crate::plan::{Block, Dim, Selection};
+
+/// The addresses that an inner loop visits.
+pub trait Visits: Copy {
+    /// Calls `visit(to, from)` for each pair.
+    fn each(self, visit: impl Fn(*mut u8, *const u8));
+}
+
+/// What is done to `bytes` bytes at each pair of addresses.
+pub trait Action: Copy {
+    /// # Safety
+    /// Every pair must be valid for `bytes` bytes.
+    unsafe fn apply(self, visits: impl Visits, bytes: usize);
+}
+
+/// Rows at even distances, in bytes.
+#[derive(Clone, Copy)]
+struct Rows {
+    to: *mut u8,
+    from: *const u8,
+    to_step: isize,
+    from_step: isize,
+    count: usize,
+}
+
+impl Rows {
+    fn one(to: *mut u8, from: *const u8) -> Self {
+        Self { to, from, to_step: 0, from_step: 0, count: 1 }
+    }
+}
+
+impl Visits for Rows {
+    #[inline(always)]
+    fn each(mut self, visit: impl Fn(*mut u8, *const u8)) {
+        for _ in 0..self.count {
+            visit(self.to, self.from);
+            self.to = self.to.wrapping_offset(self.to_step);
+            self.from = self.from.wrapping_offset(self.from_step);
+        }
+    }
+}
+
+/// Listed elements of an array, paired with consecutive ones of a message.
+#[derive(Clone, Copy)]
+struct Listed<'a, const INTO_ARRAY: bool> {
+    to: *mut u8,
+    from: *const u8,
+    indexes: &'a [u32],
+    size: usize,
+}
+
+impl<const INTO_ARRAY: bool> Visits for Listed<'_, INTO_ARRAY> {
+    #[inline(always)]
+    fn each(self, visit: impl Fn(*mut u8, *const u8)) {
+        for (position, &index) in self.indexes.iter().enumerate() {
+            let (to, from) = if INTO_ARRAY { (index as usize, position) } else { (position, index as usize) };
+            visit(self.to.wrapping_add(to * self.size), self.from.wrapping_add(from * self.size));
+        }
+    }
+}
+
+/// Applies `action` along `block`, or with `BACKWARDS` from its `to` side to its `from` side.
+///
+/// # Safety
+/// See the module above.
+#[inline]
+pub unsafe fn block<const BACKWARDS: bool>(
+    action: impl Action,
+    block: &Block,
+    to: *mut u8,
+    from: *const u8,
+    size: usize,
+) {
+    let (to_start, from_start) = if BACKWARDS { (block.from, block.to) } else { (block.to, block.from) };
+    let first = Rows::one(to.wrapping_add(to_start * size), from.wrapping_add(from_start * size));
+    nest::<BACKWARDS>(action, first, &block.dims, size, block.run * size);
+}
+
+unsafe fn nest<const BACKWARDS: bool>(
+    action: impl Action,
+    first: Rows,
+    dims: &[Dim],
+    size: usize,
+    bytes: usize,
+) {
+    let Some((outer, inner)) = dims.split_last() else { return action.apply(first, bytes) };
+    let (to, from) = if BACKWARDS { (outer.from, outer.to) } else { (outer.to, outer.from) };
+    let rows =
+        Rows { to_step: to * size as isize, from_step: from * size as isize, count: outer.count, ..first };
+    if inner.is_empty() {
+        action.apply(rows, bytes);
+    } else {
+        rows.each(|to, from| nest::<BACKWARDS>(action, Rows::one(to, from), inner, size, bytes));
+    }
+}
+
+/// Applies `action` from an array to a message, or with `INTO_ARRAY` from a message to an array.
+///
+/// # Safety
+/// See the module above.
+#[inline]
+pub unsafe fn selection<const INTO_ARRAY: bool>(
+    action: impl Action,
+    selection: &Selection,
+    to: *mut u8,
+    from: *const u8,
+    size: usize,
+) {
+    for strided in selection.blocks() {
+        block::<INTO_ARRAY>(action, strided, to, from, size);
+    }
+    let mut position = 0;
+    for run in selection.runs() {
+        let (to_start, from_start) = if INTO_ARRAY { (run.start, position) } else { (position, run.start) };
+        action.apply(
+            Rows::one(to.wrapping_add(to_start * size), from.wrapping_add(from_start * size)),
+            run.len * size,
+        );
+        position += run.len;
+    }
+    if !selection.indexes().is_empty() {
+        action.apply(Listed::<INTO_ARRAY> { to, from, indexes: selection.indexes(), size }, size);
+    }
+}

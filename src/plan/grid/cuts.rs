@@ -1,0 +1,51 @@
+//! How one axis is divided into tiles.
+
+use std::ops::Range;
+
+/// The tiles of an axis, in order and without gaps. Tiles may be empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cuts {
+    /// As equal as can be, the larger tiles first. It takes no memory however many tiles there are.
+    Even { cells: usize, tiles: usize },
+    /// Where each tile starts, followed by the number of cells.
+    Listed(Vec<usize>),
+}
+
+impl Cuts {
+    pub fn tiles(&self) -> usize {
+        match self {
+            Self::Even { tiles, .. } => *tiles,
+            Self::Listed(starts) => starts.len() - 1,
+        }
+    }
+
+    pub fn cells(&self) -> usize {
+        self.start(self.tiles())
+    }
+
+    fn start(&self, tile: usize) -> usize {
+        match self {
+            Self::Even { cells, tiles } => tile * (cells / tiles) + tile.min(cells % tiles),
+            Self::Listed(starts) => starts[tile],
+        }
+    }
+
+    pub fn range(&self, tile: usize) -> Range<usize> {
+        self.start(tile)..self.start(tile + 1)
+    }
+
+    /// The tile that holds `cell`.
+    pub fn owner(&self, cell: usize) -> usize {
+        match self {
+            Self::Even { cells, tiles } => {
+                let (small, larger_tiles) = (cells / tiles, cells % tiles);
+                if cell < larger_tiles * (small + 1) {
+                    cell / (small + 1)
+                } else {
+                    (cell - larger_tiles) / small
+                }
+            }
+            Self::Listed(starts) => starts.partition_point(|&start| start <= cell) - 1,
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! Plans for N-dimensional grids with one tile per rank.
+//!
+//! A ghost comes from the rank whose tile holds it or, beyond a wall, from the wall ghosts of the rank
+//! whose tile is nearest. If that is the very same cell, it is left alone. Each axis answers this by
+//! itself, and every combination of answers is one box.
+
+mod cuts;
+mod line;
+#[cfg(test)]
+mod tests;
+
+pub use cuts::Cuts;
+pub use line::{Line, WallRule};
+
+use super::{Block, Dim, Direct, Fill, FillValue, Peer, Plan, Selection};
+use crate::error::{ensure, Result};
+use crate::size;
+use line::{Origin, Place, Span};
+use std::collections::BTreeMap;
+
+/// The widest halo on one side of one axis.
+pub const MAX_HALO: usize = 1 << 16;
+
+/// The most boxes that one rank may send or receive for one field.
+const MAX_BOXES: usize = 1 << 20;
+
+/// One field as one rank sees it. Axes are in memory order, innermost first.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub lines: Vec<Line>,
+    pub rank: usize,
+    /// The distance between neighbours along each axis, in elements.
+    pub strides: Vec<usize>,
+    /// No rank pads its array, so each knows where the others keep their cells.
+    pub dense_everywhere: bool,
+}
+
+/// What a plan moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pattern {
+    /// Fills ghosts, at most `width` deep. `star` leaves out edges and corners.
+    Halo { width: usize, star: bool },
+    /// The same without the ghosts beyond walls, which have no owner to go back to.
+    OwnedHalo { width: usize, star: bool },
+    /// Brings each shared point the values of all its holders, its own included.
+    AllHolders,
+    /// Brings each shared point its owner's value.
+    Owner,
+}
+
+/// A span together with the tile that receives it.
+type Delivery = (usize, Span);
+
+impl Layout {
+    /// The layout of arrays without padding.
+    pub fn dense(lines: Vec<Line>, rank: usize) -> Result<Self> {
+        for (axis, line) in lines.iter().enumerate() {
+            let widest = line.halo[0].max(line.halo[1]);
+            ensure!(widest <= MAX_HALO, Argument, "a halo is {widest} wide, above the limit of {MAX_HALO}");
+            let points = line.cuts.cells() + usize::from(line.nodal);
+            for side in [0, 1].into_iter().filter(|_| !line.periodic) {
+                let WallRule::Mirror { about_point, .. } = line.walls[side] else { continue };
+                ensure!(
+                    line.walls[1 - side] != WallRule::Leave || line.halo[side] + usize::from(about_point) <= points,
+                    Argument,
+                    "a mirror {} deep reaches past the {points} points of memory axis {axis} and its other wall, \
+                     which has no fill",
+                    line.halo[side]
+                );
+            }
+        }
+        let extents: Vec<_> = lines.iter().map(|line| line.extent(line.tile_of(rank)).max(1)).collect();
+        size::product("a tile with its halo", &extents)?;
+        Ok(Self { strides: dense_strides(&lines, rank), lines, rank, dense_everywhere: true })
+    }
+
+    /// The elements from the first to the last cell of this rank's array.
+    pub fn len(&self) -> usize {
+        let last = |(line, stride): (&Line, &usize)| {
+            Some(line.extent(line.tile_of(self.rank)).checked_sub(1)? * stride)
+        };
+        self.lines.iter().zip(&self.strides).map(last).sum::<Option<usize>>().map_or(0, |last| last + 1)
+    }
+
+    /// Builds this rank's plan, in time and memory that depend on its neighbours alone.
+    pub fn plan(&self, pattern: Pattern) -> Result<Plan> {
+        let (mut incoming, mut outgoing) = (Vec::new(), Vec::new());
+        for line in &self.lines {
+            let mine = line.tile_of(self.rank);
+            let deliveries = |tile| pattern.spans(line, tile).into_iter().map(move |span| (tile, span));
+            incoming.push(deliveries(mine).collect());
+            let near = line.tiles_near(mine, line.halo[0].max(line.halo[1]) + 2);
+            let from_me =
+                |(_, span): &Delivery| matches!(span.origin, Origin::Tile { tile, .. } if tile == mine);
+            outgoing.push(near.into_iter().flat_map(deliveries).filter(from_me).collect());
+        }
+
+        let mut peers = BTreeMap::new();
+        let mut fills = Vec::new();
+        each_box(&incoming, |sides| {
+            if pattern.covers(sides) {
+                self.add_fills(sides, &mut fills);
+                self.add_transfer(sides, pattern, true, &mut peers);
+            }
+        })?;
+        each_box(&outgoing, |sides| {
+            if pattern.covers(sides) {
+                self.add_transfer(sides, pattern, false, &mut peers);
+            }
+        })?;
+        Ok(Plan { peers: peers.into_values().collect(), fills })
+    }
+
+    /// Fills act axis by axis, so where two walls meet, the outer axis has the last word.
+    fn add_fills(&self, sides: &[Delivery], fills: &mut Vec<Fill>) {
+        for (line, (_, span)) in self.lines.iter().zip(sides) {
+            let constant = match span.origin {
+                Origin::Constant { side } => Some(&line.walls[side]),
+                Origin::Tile { .. } => None,
+            };
+            let mut add = |value| {
+                let mut cells = Selection::default();
+                self.push_target(sides, &mut cells);
+                fills.push(Fill { cells, value });
+            };
+            if let Some(WallRule::Constant(bytes)) = constant {
+                add(FillValue::Constant(bytes.clone()));
+            }
+            if span.negated {
+                add(FillValue::Negated);
+            }
+        }
+    }
+
+    fn push_target(&self, sides: &[Delivery], selection: &mut Selection) {
+        let axes = || sides.iter().zip(&self.strides);
+        let start = axes().map(|((_, span), stride)| span.to * stride).sum();
+        selection.push_box(start, axes().map(|((_, span), &stride)| (span.len, stride as isize)));
+    }
+
+    fn add_transfer(
+        &self,
+        sides: &[Delivery],
+        pattern: Pattern,
+        incoming: bool,
+        peers: &mut BTreeMap<usize, Peer>,
+    ) {
+        let (mut sender, mut receiver, mut moves) = (0, 0, false);
+        let mut origins = Vec::with_capacity(sides.len());
+        for (line, &(to_tile, span)) in self.lines.iter().zip(sides) {
+            let Origin::Tile { tile, from, step } = span.origin else { return };
+            sender += tile * line.rank_stride;
+            receiver += to_tile * line.rank_stride;
+            moves |= tile != to_tile || from != span.to;
+            origins.push((from, step));
+        }
+        if !moves && pattern != Pattern::AllHolders {
+            return;
+        }
+        let rank = if incoming { sender } else { receiver };
+        let knows_layout = self.dense_everywhere || rank == self.rank;
+        let new = || Peer { rank, direct: knows_layout.then(Direct::default), ..Peer::default() };
+        let peer = peers.entry(rank).or_insert_with(new);
+
+        let strides_of =
+            |rank| if rank == self.rank { self.strides.clone() } else { dense_strides(&self.lines, rank) };
+        let (from_strides, to_strides) = (strides_of(sender), strides_of(receiver));
+        let from = origins.iter().zip(&from_strides).map(|((from, _), stride)| from * stride).sum();
+        let to = sides.iter().zip(&to_strides).map(|((_, span), stride)| span.to * stride).sum();
+        let loops = (0..sides.len()).map(|axis| Dim {
+            count: sides[axis].1.len,
+            from: origins[axis].1 * from_strides[axis] as isize,
+            to: to_strides[axis] as isize,
+        });
+        if incoming {
+            self.push_target(sides, &mut peer.receive);
+        } else {
+            peer.send.push_box(from, loops.clone().map(|dim| (dim.count, dim.from)));
+        }
+        if let Some(direct) = &mut peer.direct {
+            let block = Block::new(from, to, loops);
+            direct.rows += block.rows();
+            if incoming { &mut direct.pull } else { &mut direct.push }.push(block);
+        }
+    }
+}
+
+impl Pattern {
+    fn spans(self, line: &Line, tile: usize) -> Vec<Span> {
+        match self {
+            Self::Halo { width, star } | Self::OwnedHalo { width, star } => {
+                let mut spans = line.halo_spans(tile, line.halo.map(|halo| halo.min(width)));
+                if matches!(self, Self::OwnedHalo { .. }) {
+                    spans.retain(|span| span.place != Place::BeyondWall);
+                }
+                if star {
+                    spans
+                } else {
+                    line::join(spans)
+                }
+            }
+            Self::AllHolders | Self::Owner => line.shared_spans(tile, self == Self::Owner),
+        }
+    }
+
+    fn covers(self, sides: &[Delivery]) -> bool {
+        let outside = sides.iter().filter(|(_, span)| span.place != Place::Own).count();
+        match self {
+            Self::Halo { star, .. } | Self::OwnedHalo { star, .. } => !star || outside == 1,
+            Self::AllHolders | Self::Owner => outside > 0,
+        }
+    }
+}
+
+fn dense_strides(lines: &[Line], rank: usize) -> Vec<usize> {
+    let next = |stride: &mut usize, line: &Line| {
+        let outer = stride.saturating_mul(line.extent(line.tile_of(rank)).max(1));
+        Some(std::mem::replace(stride, outer))
+    };
+    lines.iter().scan(1, next).collect()
+}
+
+/// Visits every combination of one item per axis. A sender and its receiver meet their common boxes in
+/// the same order, because both lists are parts of one sequence.
+fn each_box(axes: &[Vec<Delivery>], mut visit: impl FnMut(&[Delivery])) -> Result<()> {
+    let boxes = axes.iter().fold(1usize, |boxes, axis| boxes.saturating_mul(axis.len()));
+    ensure!(
+        boxes <= MAX_BOXES,
+        Argument,
+        "the halo is so much wider than the tiles that it falls into {boxes} boxes, above the limit of {MAX_BOXES}"
+    );
+    let mut sides = Vec::with_capacity(axes.len());
+    for mut number in 0..boxes {
+        sides.clear();
+        for axis in axes {
+            sides.push(axis[number % axis.len()]);
+            number /= axis.len();
+        }
+        visit(&sides);
+    }
+    Ok(())
+}

@@ -1,0 +1,228 @@
+//! Ordered sets of array elements, classified once so that kernels run tight loops.
+
+use crate::error::Result;
+use crate::size;
+use arrayvec::ArrayVec;
+
+/// The most axes that an array may have.
+pub const MAX_AXES: usize = 8;
+
+/// Runs shorter than this on average are cheaper to copy as single elements.
+const SHORTEST_USEFUL_RUN: usize = 8;
+
+/// One loop of a [`Block`], with its stride on either side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dim {
+    pub count: usize,
+    pub from: isize,
+    pub to: isize,
+}
+
+/// A strided copy: `run` contiguous elements, repeated along `dims`, innermost first.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Block {
+    pub from: usize,
+    pub to: usize,
+    pub run: usize,
+    pub dims: ArrayVec<Dim, MAX_AXES>,
+}
+
+impl Block {
+    /// Merges every loop that merely continues the one inside it.
+    pub fn new(from: usize, to: usize, loops: impl IntoIterator<Item = Dim>) -> Self {
+        let mut block = Self { from, to, run: 1, dims: ArrayVec::new() };
+        for dim in loops.into_iter().filter(|dim| dim.count != 1) {
+            let continues = |count: usize, from: isize, to: isize| {
+                dim.from == count as isize * from && dim.to == count as isize * to
+            };
+            match block.dims.last_mut() {
+                None if continues(block.run, 1, 1) => block.run *= dim.count,
+                Some(inner) if continues(inner.count, inner.from, inner.to) => inner.count *= dim.count,
+                _ => block.dims.push(dim),
+            }
+        }
+        block
+    }
+
+    /// How many runs there are.
+    pub fn rows(&self) -> usize {
+        self.dims.iter().map(|dim| dim.count).product()
+    }
+
+    /// Where run number `row` starts on either side.
+    pub fn row(&self, mut row: usize) -> (usize, usize) {
+        let (mut from, mut to) = (self.from, self.to);
+        for dim in &self.dims {
+            let step = (row % dim.count) as isize;
+            row /= dim.count;
+            from = from.wrapping_add_signed(step * dim.from);
+            to = to.wrapping_add_signed(step * dim.to);
+        }
+        (from, to)
+    }
+}
+
+/// Consecutive elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Run {
+    pub start: usize,
+    pub len: usize,
+}
+
+impl Run {
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start..self.start + self.len
+    }
+}
+
+/// Elements of an array in the order of a message. Only one of the three lists is ever in use; keeping
+/// all three lets a selection change its kind without allocating.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    len: usize,
+    /// `from` is the array and `to` the message.
+    blocks: Vec<Block>,
+    runs: Vec<Run>,
+    indexes: Vec<u32>,
+}
+
+impl Selection {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
+    pub fn runs(&self) -> &[Run] {
+        &self.runs
+    }
+
+    pub fn indexes(&self) -> &[u32] {
+        &self.indexes
+    }
+
+    /// Appends a box, given as a count and a stride for each axis, innermost first.
+    pub fn push_box(&mut self, start: usize, axes: impl IntoIterator<Item = (usize, isize)>) {
+        let mut len = 1;
+        let loops = axes.into_iter().map(|(count, from)| {
+            let to = len as isize;
+            len *= count;
+            Dim { count, from, to }
+        });
+        let block = Block::new(start, self.len, loops);
+        if len > 0 {
+            self.blocks.push(block);
+            self.len += len;
+        }
+    }
+
+    /// Where the elements start, if they lie one after another in message order.
+    #[inline]
+    pub fn contiguous(&self) -> Option<usize> {
+        match (&self.blocks[..], &self.runs[..]) {
+            ([block], _) if block.dims.is_empty() => Some(block.from),
+            (_, [run]) => Some(run.start),
+            _ => None,
+        }
+    }
+
+    /// The elements as runs, in message order.
+    pub fn each_run(&self) -> impl Iterator<Item = Run> + '_ {
+        let rows = self
+            .blocks
+            .iter()
+            .flat_map(|block| (0..block.rows()).map(|row| Run { start: block.row(row).0, len: block.run }));
+        let singles = self.indexes.iter().map(|&index| Run { start: index as usize, len: 1 });
+        rows.chain(self.runs.iter().copied()).chain(singles)
+    }
+
+    /// Empties the selection and keeps its memory.
+    pub fn clear(&mut self) {
+        self.len = 0;
+        self.blocks.clear();
+        self.runs.clear();
+        self.indexes.clear();
+    }
+
+    /// Appends consecutive elements.
+    #[inline]
+    pub fn push_run(&mut self, start: usize, len: usize) -> Result<()> {
+        match self.runs.last_mut() {
+            _ if len == 0 => {}
+            Some(last) if last.start + last.len == start => last.len += len,
+            _ => {
+                size::reserve(&mut self.runs, 1)?;
+                self.runs.push(Run { start, len });
+            }
+        }
+        self.len += len;
+        Ok(())
+    }
+
+    /// Appends one element to a selection that holds single elements only.
+    #[inline]
+    pub fn push_index(&mut self, index: u32) -> Result<()> {
+        size::reserve(&mut self.indexes, 1)?;
+        self.indexes.push(index);
+        self.len += 1;
+        Ok(())
+    }
+
+    /// Whether `len` elements in `runs` runs, the highest at `highest`, are best kept one by one.
+    pub fn prefers_indexes(len: usize, runs: usize, highest: usize) -> bool {
+        runs > 1 && len < runs * SHORTEST_USEFUL_RUN && u32::try_from(highest).is_ok()
+    }
+
+    /// The cheapest form of an index list: runs, an even stride, or single elements.
+    pub fn classify(indexes: &[usize]) -> Result<Self> {
+        let mut selection = Self::default();
+        let steps = || indexes.windows(2).map(|pair| pair[1].wrapping_sub(pair[0]) as isize);
+        let runs = 1 + steps().filter(|&step| step != 1).count();
+        let even_stride = steps().next().filter(|&first| first > 1 && steps().all(|step| step == first));
+        if let Some(stride) = even_stride {
+            selection.push_box(indexes[0], [(indexes.len(), stride)]);
+        } else if Self::prefers_indexes(indexes.len(), runs, indexes.iter().copied().max().unwrap_or(0)) {
+            selection.indexes = size::collect(indexes.iter().map(|&index| index as u32))?;
+            selection.len = indexes.len();
+        } else {
+            indexes.iter().try_for_each(|&index| selection.push_run(index, 1))?;
+        }
+        Ok(selection)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whole_rows_merge_into_one_run() {
+        let mut selection = Selection::default();
+        selection.push_box(24, [(3, 1), (4, 3), (1, 99), (2, 12)]);
+        assert_eq!((selection.contiguous(), selection.len()), (Some(24), 24));
+    }
+
+    #[test]
+    fn classifying_keeps_the_order() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let (longest, stride) = (random.usize(1..30), random.usize(1..3));
+            let base = if random.bool() { 0 } else { 1 << 40 };
+            let indexes: Vec<usize> = (0..random.usize(0..6))
+                .flat_map(|_| {
+                    let start = base + random.usize(0..100);
+                    (0..random.usize(1..=longest)).map(move |step| start + step * stride)
+                })
+                .collect();
+            let selection = Selection::classify(&indexes).unwrap();
+            assert_eq!(selection.each_run().flat_map(Run::range).collect::<Vec<_>>(), indexes);
+            assert_eq!(selection.len(), indexes.len());
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Sizes that come from users: arithmetic that cannot overflow and allocation that cannot abort.
+
+use crate::error::{error, Error, Result};
+
+/// The most bytes in one array. It is far above any machine's memory, and low enough that sums of
+/// checked sizes cannot overflow.
+pub const MAX_BYTES: usize = 1 << 48;
+
+/// Multiplies `factors`, which make up the size of `what`.
+#[inline]
+pub(crate) fn product(what: &str, factors: &[usize]) -> Result<usize> {
+    if factors.contains(&0) {
+        return Ok(0);
+    }
+    factors
+        .iter()
+        .try_fold(1usize, |total, &factor| total.checked_mul(factor).filter(|&total| total <= MAX_BYTES))
+        .ok_or_else(|| {
+            let factors: Vec<_> = factors.iter().map(usize::to_string).collect();
+            error!(Argument, "the size of {what} is {}, above the limit of 2^48", factors.join(" x "))
+        })
+}
+
+pub(crate) fn out_of_memory(bytes: usize) -> Error {
+    error!(Memory, "cannot allocate {bytes} bytes")
+}
+
+/// Makes room for `more` further items.
+#[inline]
+pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    items.try_reserve(more).map_err(|_| out_of_memory(more.saturating_mul(size_of::<T>())))
+}
+
+/// Collects `items`, however many they are.
+pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
+    let mut all = Vec::new();
+    reserve(&mut all, items.len())?;
+    all.extend(items);
+    Ok(all)
+}
+
+/// `vec![value; len]` for any `len`.
+pub(crate) fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {
+    collect(std::iter::repeat_n(value, len))
+}
