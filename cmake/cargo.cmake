@@ -1,0 +1,46 @@
+# The target halox_cargo compiles the Rust crate into ${halox_archive}.
+
+find_program(HALOX_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" PATHS "$ENV{HOME}/.cargo/bin" DOC "Cargo")
+if(NOT HALOX_CARGO)
+  message(FATAL_ERROR "halox needs cargo. Install Rust from https://rustup.rs, or set HALOX_CARGO.")
+endif()
+
+find_package(PkgConfig QUIET)
+if(NOT PKG_CONFIG_FOUND)
+  message(FATAL_ERROR
+    "halox needs pkg-config. Install pkg-config (Debian, Ubuntu) or pkgconf-pkg-config (Fedora).")
+endif()
+
+file(GLOB llvm_directories /usr/lib/llvm*/lib /usr/lib64/llvm*/lib*)
+list(SORT llvm_directories COMPARE NATURAL ORDER DESCENDING)
+find_library(HALOX_LIBCLANG NAMES clang libclang.so.1 HINTS ENV LIBCLANG_PATH PATHS ${llvm_directories}
+  DOC "libclang, which reads mpi.h for Rust")
+if(NOT HALOX_LIBCLANG)
+  message(FATAL_ERROR
+    "halox needs libclang to read mpi.h. Install libclang-dev (Debian, Ubuntu) or clang-devel (Fedora), or "
+    "set LIBCLANG_PATH in the environment to the directory of libclang.so.")
+endif()
+get_filename_component(libclang_directory "${HALOX_LIBCLANG}" DIRECTORY)
+
+# mpi-sys does not notice a change of MPI, so each MPI has a target directory of its own.
+string(SHA1 mpi_id "${halox_mpi_cflags} ${halox_mpi_libs} ${MPI_C_COMPILER} ${MPI_C_VERSION}")
+string(SUBSTRING ${mpi_id} 0 12 mpi_id)
+set(cargo_directory "${PROJECT_BINARY_DIR}/cargo/${mpi_id}")
+configure_file(cmake/halox-mpi.pc.in "${cargo_directory}/halox-mpi.pc" @ONLY)
+
+set(halox_archive "${PROJECT_BINARY_DIR}/libhalox.a")
+# What Rust's standard library needs.
+set(halox_system_libraries -lgcc_s -lutil -lrt -lpthread -lm -ldl)
+
+# Cargo knows best what is stale, so it always runs. The copy keeps its date unless the archive changed.
+add_custom_target(halox_cargo
+  COMMAND "${CMAKE_COMMAND}" -E env
+    --unset=MAKEFLAGS --unset=MFLAGS --unset=CARGO_BUILD_TARGET
+    MPI_PKG_CONFIG=halox-mpi "PKG_CONFIG_PATH=${cargo_directory}" "PKG_CONFIG=${PKG_CONFIG_EXECUTABLE}"
+    "LIBCLANG_PATH=${libclang_directory}" "CC=${CMAKE_C_COMPILER}"
+    "${HALOX_CARGO}" rustc --release --locked --lib --crate-type staticlib --target-dir "${cargo_directory}"
+  COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${cargo_directory}/release/libhalox.a" "${halox_archive}"
+  BYPRODUCTS "${halox_archive}"
+  WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+  COMMENT "Running cargo"
+  USES_TERMINAL VERBATIM)

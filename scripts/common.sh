@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Sourced by the scripts, from the root of the repository.
+
+PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+have_libclang() {
+  local directory
+  for directory in ${LIBCLANG_PATH:+"$LIBCLANG_PATH"} /usr/lib/llvm*/lib /usr/lib64/llvm*/lib* /usr/lib{,64} \
+    /usr/local/lib; do
+    [[ -e $directory/libclang.so ]] && return
+  done
+  return 1
+}
+
+# Debian ships mpicc apart from the headers, so finding the command proves nothing.
+have_mpi() { have mpiexec && mpicc -E -x c - <<<'#include <mpi.h>' &>/dev/null; }
+
+# Takes Debian's package names.
+install_packages() {
+  (($#)) || return 0
+  echo "Missing packages: $*"
+  have apt-get || fail "Those are their names on Debian. Install your system's equivalents, then run this again."
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
+  if ((EUID)); then
+    have sudo || fail "Run this as root, then try again: apt-get update && apt-get install $*"
+    as_root=(sudo "${as_root[@]}")
+  fi
+  echo "Installing them with apt-get."
+  # One unreachable source fails the update, though the packages may still be there.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" apt-get install -y -qq --no-install-recommends "$@"
+}
+
+# Installs what the build lacks, and the packages given.
+install_prerequisites() {
+  have cargo || fail "halox needs Rust. Install it from https://rustup.rs, then run this again."
+  local missing=("$@")
+  { have cc && have c++ && have make; } || missing+=(build-essential)
+  have cmake || missing+=(cmake)
+  have pkg-config || missing+=(pkg-config)
+  have_libclang || missing+=(libclang-dev)
+  have_mpi || [[ " $* " == *" libopenmpi-dev "* ]] || missing+=(libopenmpi-dev openmpi-bin)
+  install_packages "${missing[@]}"
+}
+
+build() { cmake --build build --parallel "$(getconf _NPROCESSORS_ONLN)" "$@"; }
