@@ -1,7 +1,41 @@
-//! x
+//! Halo exchange for MPI simulators.
+//!
+//! A [`Context`] stands for a group of ranks. Objects are created on it collectively, and then exchange
+//! data with their neighbours only: through shared memory on a node, and as MPI messages between nodes.
+//!
+//! ```
+//! use halox::{Block, Context, Layer, Publisher, Triple};
+//!
+//! # fn main() -> halox::Result<()> {
+//! let context = Context::serial()?; // or Context::new(&world)
+//! let block = Block::new(&context, Triple::default(), Triple::default())?;
+//! let layer = Layer { nx: 4, ny: 1, nf: 1, nbatch: 1, left: 0, right: 0, down: 0, up: 0 };
+//! let mut publisher = Publisher::new(&block, &layer, 2, true)?;
+//! publisher.publish(&[0.0f32, 3.0, 0.0, 4.0], 1.0)?;
+//! publisher.increase_time_level()?;
+//! assert_eq!(publisher.read(1)?.active(0).len(), 2);
+//! # Ok(())
+//! # }
+//! ```
+
+mod block;
+mod border;
 mod element;
 mod error;
+mod exchange;
+mod ffi;
 mod kernels;
 mod plan;
+mod publisher;
 mod settings;
 mod size;
+mod transport;
+
+pub use block::{Block, Triple};
+pub use border::{Border, Layer};
+pub use element::{Element, Op, Scalar, Value};
+pub use error::{Error, ErrorKind, Result};
+pub use exchange::{Context, Request, Statistics};
+pub use kernels::active::Active;
+pub use publisher::{Level, Publisher};
+pub use settings::Settings;

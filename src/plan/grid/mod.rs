@@ -186,6 +186,8 @@ impl Layout {
 }
 
 impl Pattern {
+    pub const WHOLE_HALO: Self = Self::Halo { width: MAX_HALO, star: false };
+
     fn spans(self, line: &Line, tile: usize) -> Vec<Span> {
         match self {
             Self::Halo { width, star } | Self::OwnedHalo { width, star } => {

@@ -1,0 +1,115 @@
+//! An object's access to the engine.
+
+use super::patience::Patience;
+use super::queue::Queue;
+use super::{Call, Context, Part, Request, Statistics, Storage};
+use crate::error::Result;
+use crate::transport::mpi;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// Held by an object and by its requests. When the last of them goes, the context inherits the queue.
+#[derive(Clone)]
+pub struct Channel(Rc<Open>);
+
+struct Open {
+    queue: Rc<RefCell<Queue>>,
+    context: Context,
+}
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        if self.context.comm().is_none() || !mpi::has_ended() {
+            let mut queue = self.queue.borrow_mut();
+            queue.close();
+            queue.drain();
+        }
+    }
+}
+
+impl Channel {
+    pub(super) fn new(context: Context, queue: Rc<RefCell<Queue>>) -> Self {
+        Self(Rc::new(Open { queue, context }))
+    }
+
+    #[inline]
+    pub fn context(&self) -> &Context {
+        &self.0.context
+    }
+
+    pub fn tag(&self) -> u16 {
+        self.0.queue.borrow().tag()
+    }
+
+    /// Begins an exchange and returns its number.
+    ///
+    /// # Safety
+    /// The parts' arrays must hold what their plans name, and stay valid until the exchange has ended or
+    /// been abandoned. [`Storage::Pinned`] must come from [`Self::blocking_storage`].
+    #[inline]
+    pub unsafe fn begin(&self, call: Call, parts: impl IntoIterator<Item = Part>) -> Result<u64> {
+        self.context().check_running()?;
+        self.0.queue.borrow_mut().begin(call, parts)
+    }
+
+    /// The same, for a caller who will hold a request.
+    ///
+    /// # Safety
+    /// See [`Self::begin`].
+    #[inline]
+    pub unsafe fn request(&self, call: Call, parts: impl IntoIterator<Item = Part>) -> Result<Request> {
+        self.begin(call, parts).map(|number| Request::new(self.clone(), number))
+    }
+
+    /// The storage of a caller's array in a call that waits at once. A time-out would return early.
+    #[inline]
+    pub fn blocking_storage(&self) -> Storage {
+        match self.context().settings().timeout {
+            Some(_) => Storage::Lent,
+            None => Storage::Pinned,
+        }
+    }
+
+    /// Whether exchange `number` has ended. If not, it gives way to MPI and to other processes.
+    pub fn test(&self, number: u64) -> Result<bool> {
+        self.context().check_running()?;
+        let ended = self.0.queue.borrow_mut().advance(number, true);
+        if !ended {
+            self.context().give_way();
+            return Ok(false);
+        }
+        self.0.queue.borrow().outcome(number).map(|()| true)
+    }
+
+    #[inline]
+    pub fn wait(&self, number: u64) -> Result<()> {
+        self.context().check_running()?;
+        let mut queue = self.0.queue.borrow_mut();
+        let mut patience = Patience::new(self.context());
+        while !queue.advance(number, patience.is_worn()) {
+            patience.pause(|| queue.awaited())?;
+        }
+        queue.outcome(number)
+    }
+
+    /// Ends what it can without waiting if more than `depth` exchanges are in flight, to bound their buffers.
+    #[inline]
+    pub fn relieve(&self, depth: usize) {
+        let mut queue = self.0.queue.borrow_mut();
+        if queue.in_flight() > depth && self.context().check_running().is_ok() {
+            queue.advance(u64::MAX, false);
+        }
+    }
+
+    pub fn abandon(&self, number: u64) {
+        self.0.queue.borrow_mut().abandon(number);
+    }
+
+    pub fn set_name(&self, name: &str) {
+        self.0.queue.borrow_mut().name = Some(name.to_owned());
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        self.0.queue.borrow().statistics()
+    }
+}

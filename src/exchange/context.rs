@@ -1,0 +1,162 @@
+//! The ranks that work together, and what their objects have in common.
+
+use super::agreement::Tags;
+use super::queue::Queue;
+use super::{lifecycle, patience};
+use crate::error::{ensure, Result};
+use crate::settings::Settings;
+use crate::transport::mpi::{self, Cache, Comm, Fold, RawComm};
+use crate::transport::shared::Node;
+use std::cell::{Cell, RefCell};
+use std::mem::ManuallyDrop;
+use std::rc::Rc;
+
+/// A group of ranks on which objects are created. It has a duplicate of its communicator, so it never
+/// touches the application's messages. Clones are the same context, and its objects keep it alive.
+#[derive(Clone)]
+pub struct Context(Rc<Owner>);
+
+/// Hands the core over when the last user has gone; the core lives on while MPI uses its buffers.
+struct Owner(ManuallyDrop<Rc<Core>>);
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        // SAFETY: the field is not used again. It is moved so that this thread keeps no reference.
+        lifecycle::close(unsafe { ManuallyDrop::take(&mut self.0) });
+    }
+}
+
+pub(super) struct Core {
+    /// `None` in a serial context.
+    pub comm: Option<Rc<Comm>>,
+    pub node: Option<Rc<Node>>,
+    pub settings: Settings,
+    /// The queue of each object that some rank may still use, in order of creation: the same on all ranks.
+    pub queues: RefCell<Vec<Rc<RefCell<Queue>>>>,
+    pub tags: RefCell<Tags>,
+    pub spins: Cell<u32>,
+    /// A collective call has failed half-way, so the ranks are out of step.
+    pub broken: Cell<bool>,
+}
+
+impl Context {
+    /// Collective. A context with the settings of the environment.
+    #[cfg(feature = "mpi")]
+    pub fn new(comm: &impl ::mpi::topology::Communicator) -> Result<Self> {
+        Self::from_raw(comm.as_raw(), Settings::from_environment())
+    }
+
+    /// Collective. A context with the given settings.
+    #[cfg(feature = "mpi")]
+    pub fn with_settings(comm: &impl ::mpi::topology::Communicator, settings: Settings) -> Result<Self> {
+        Self::from_raw(comm.as_raw(), Ok(settings))
+    }
+
+    /// A context of one rank that never calls MPI.
+    pub fn serial() -> Result<Self> {
+        Ok(Self::assemble(None, None, Settings::from_environment()?))
+    }
+
+    pub(crate) fn from_raw(raw: RawComm, settings: Result<Settings>) -> Result<Self> {
+        Comm::check(raw)?;
+        Self::adopt(Comm::duplicate(raw)?, settings)
+    }
+
+    /// The context that belongs to `raw` until that is freed. Collective on the first call.
+    pub(crate) fn cached(raw: RawComm) -> Result<Self> {
+        static CONTEXTS: Cache<Context> = Cache::new();
+        Comm::check(raw)?;
+        if let Some(context) = CONTEXTS.get(raw)? {
+            return Ok(context);
+        }
+        let context = Self::from_raw(raw, Settings::from_environment())?;
+        CONTEXTS.set(raw, context.clone())?;
+        Ok(context)
+    }
+
+    /// Collective. A context for the ranks that give the same `colour`.
+    pub(crate) fn split(&self, colour: usize) -> Result<Self> {
+        match self.comm() {
+            Some(comm) => Self::adopt(comm.split(colour)?, Ok(self.settings().clone())),
+            None => Ok(self.clone()),
+        }
+    }
+
+    fn adopt(comm: Comm, settings: Result<Settings>) -> Result<Self> {
+        mpi::at_finalize(lifecycle::finalize)?;
+        lifecycle::sweep();
+        let comm = Rc::new(comm);
+        // Settings are agreed like any other argument, on a context that has none yet.
+        let bare = Self::assemble(Some(comm.clone()), None, Settings::default());
+        let mut settings =
+            bare.agree("creating a context", |_| settings.and_then(|all| all.check().map(|()| all)))?;
+        settings.split_bytes =
+            bare.fold("creating a context", &[settings.split_bytes as i64], Fold::Min)?[0] as usize;
+        let node = Node::join(&comm, settings.shared_memory, settings.shared_memory_limit)?;
+        Ok(Self::assemble(Some(comm), node, settings))
+    }
+
+    fn assemble(comm: Option<Rc<Comm>>, node: Option<Rc<Node>>, settings: Settings) -> Self {
+        let core = Rc::new(Core {
+            comm,
+            node,
+            settings,
+            queues: RefCell::default(),
+            tags: RefCell::default(),
+            spins: Cell::new(patience::MOST_SPINS),
+            broken: Cell::new(false),
+        });
+        lifecycle::open(&core);
+        Self(Rc::new(Owner(ManuallyDrop::new(core))))
+    }
+
+    /// This process's rank.
+    #[inline]
+    pub fn rank(&self) -> usize {
+        self.comm().map_or(0, |comm| comm.rank())
+    }
+
+    /// The number of ranks.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.comm().map_or(1, |comm| comm.size())
+    }
+
+    /// The settings in force.
+    #[inline]
+    pub fn settings(&self) -> &Settings {
+        &self.core().settings
+    }
+
+    #[inline]
+    pub(super) fn core(&self) -> &Core {
+        &self.0 .0
+    }
+
+    #[inline]
+    pub(crate) fn comm(&self) -> Option<&Rc<Comm>> {
+        self.core().comm.as_ref()
+    }
+
+    pub(crate) fn node(&self) -> Option<&Rc<Node>> {
+        self.core().node.as_ref()
+    }
+
+    /// Fails once MPI has ended under a context that needs it.
+    #[inline]
+    pub(crate) fn check_running(&self) -> Result<()> {
+        self.comm().map_or(Ok(()), |_| mpi::check_not_ended())
+    }
+
+    /// Runs one step of a collective call. If it fails, the other ranks may have gone on.
+    pub(crate) fn in_step<T>(&self, step: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.check_running()?;
+        let broken = &self.core().broken;
+        ensure!(
+            !broken.get(),
+            State,
+            "an earlier collective call failed half-way; the context can only be destroyed"
+        );
+        step().inspect_err(|_| broken.set(true))
+    }
+}

@@ -1,0 +1,20 @@
+//! The engine: carries plans out, with begin, test and wait.
+
+mod agreement;
+mod channel;
+mod context;
+mod flight;
+mod lifecycle;
+mod patience;
+mod queue;
+mod request;
+mod statistics;
+mod storage;
+
+pub use agreement::Terms;
+pub use channel::Channel;
+pub use context::Context;
+pub use flight::{Call, Part};
+pub use request::Request;
+pub use statistics::Statistics;
+pub use storage::Storage;

@@ -1,0 +1,205 @@
+//! The exchanges of one object. They are numbered as they begin, and end in that order.
+//!
+//! A neighbour that has begun an exchange has begun all earlier ones, so finishing those first never
+//! waits for more than the exchange itself. It lets every link be a plain queue.
+
+use super::flight::{Call, Flight, Neighbour, Part};
+use super::patience::name_ranks;
+use super::Statistics;
+use crate::error::{Error, Result};
+use crate::transport::{Link, Route};
+use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
+
+/// Buffers are weighed against the messages of this many exchanges.
+const TRIM_PERIOD: u64 = 64;
+
+pub struct Queue {
+    kind: &'static str,
+    pub name: Option<String>,
+    rank: usize,
+    tag: u16,
+    neighbours: Vec<Neighbour>,
+    positions: FxHashMap<usize, usize>,
+    /// `None` in a serial context. It follows the links, whose mailboxes point into its root.
+    route: Option<Route>,
+    // Boxes keep the moves between the two lists small.
+    flying: VecDeque<Box<Flight>>,
+    #[allow(clippy::vec_box)]
+    spare: Vec<Box<Flight>>,
+    ended: u64,
+    /// The first exchange that failed. The ranks are out of step from then on.
+    failure: Option<(u64, Error)>,
+    closed: bool,
+    counts: Statistics,
+}
+
+impl Queue {
+    pub fn new(kind: &'static str, rank: usize, tag: u16, route: Option<Route>) -> Self {
+        Self {
+            kind,
+            name: None,
+            rank,
+            tag,
+            neighbours: Vec::new(),
+            positions: FxHashMap::default(),
+            route,
+            flying: VecDeque::new(),
+            spare: Vec::new(),
+            ended: 0,
+            failure: None,
+            closed: false,
+            counts: Statistics::default(),
+        }
+    }
+
+    pub fn tag(&self) -> u16 {
+        self.tag
+    }
+
+    pub fn in_flight(&self) -> usize {
+        self.flying.len()
+    }
+
+    /// Begins an exchange and returns its number.
+    ///
+    /// # Safety
+    /// See [`Flight::launch`].
+    #[inline]
+    pub unsafe fn begin(&mut self, call: Call, parts: impl IntoIterator<Item = Part>) -> Result<u64> {
+        let number = self.ended + self.flying.len() as u64;
+        self.outcome(number)?;
+        if number % TRIM_PERIOD == TRIM_PERIOD - 1 {
+            self.trim();
+        }
+        let mut flight = self.spare.pop().unwrap_or_else(|| Box::new(Flight::new()));
+        flight.parts.extend(parts);
+        (flight.call, flight.abandoned) = (call, false);
+        flight.prepare(self.rank, &mut self.neighbours, |neighbours, rank| {
+            if let Some(&position) = self.positions.get(&rank) {
+                return Ok(position);
+            }
+            let route = self.route.as_ref().expect("a serial context has no other rank");
+            neighbours.push(Neighbour { link: Link::open(route, rank)?, copies: 0 });
+            self.positions.insert(rank, neighbours.len() - 1);
+            Ok(neighbours.len() - 1)
+        })?;
+        if let Err(error) = flight.launch(&mut self.neighbours, &mut self.counts) {
+            self.fail(number, call, error);
+            // MPI may be using the arrays that it keeps alive.
+            std::mem::forget(flight);
+            return self.outcome(number).map(|()| number);
+        }
+        self.counts.exchanges += 1;
+        self.flying.push_back(flight);
+        Ok(number)
+    }
+
+    /// Works on the exchanges up to `number`, and tells whether that one has ended.
+    /// `thorough` adds checks that are too slow for a spin.
+    #[inline]
+    pub fn advance(&mut self, number: u64, thorough: bool) -> bool {
+        while self.ended <= number {
+            if !self.flying.front_mut().is_some_and(|flight| flight.advance(&mut self.neighbours, thorough)) {
+                return false;
+            }
+            let Some(mut flight) = self.flying.pop_front() else { break };
+            if let Some(error) = flight.failure.take() {
+                self.fail(self.ended, flight.call, error);
+            }
+            flight.parts.clear();
+            self.spare.push(flight);
+            self.ended += 1;
+        }
+        true
+    }
+
+    #[cold]
+    fn fail(&mut self, number: u64, call: Call, error: Error) {
+        let error = error.about(self.describe(number, call));
+        self.failure.get_or_insert((number, error));
+    }
+
+    /// How exchange `number` went.
+    #[inline]
+    pub fn outcome(&self, number: u64) -> Result<()> {
+        match &self.failure {
+            Some((first, error)) if *first <= number => Err(error.clone()),
+            _ => Ok(()),
+        }
+    }
+
+    /// The object as messages call it. The name is escaped, so that it stays one line of text.
+    pub fn title(&self) -> String {
+        self.name.as_ref().map_or_else(|| self.kind.to_owned(), |name| format!("{} {name:?}", self.kind))
+    }
+
+    fn describe(&self, number: u64, call: Call) -> String {
+        format!("{}, {} number {}", self.title(), call.operation, number + 1)
+    }
+
+    pub fn awaited(&self) -> String {
+        let oldest = |flight: &Flight| {
+            format!("{} waits for {}", self.describe(self.ended, flight.call), name_ranks(flight.awaited()))
+        };
+        self.flying.front().map_or_else(|| self.title(), |flight| oldest(flight))
+    }
+
+    /// From now on, exchange `number` leaves the caller's arrays alone.
+    pub fn abandon(&mut self, number: u64) {
+        if let Some(flight) = number.checked_sub(self.ended).and_then(|at| self.flying.get_mut(at as usize)) {
+            flight.abandoned = true;
+        }
+    }
+
+    #[cold]
+    fn trim(&mut self) {
+        // Legs in flight refer to neighbours by position.
+        let (pinned, before) = (!self.flying.is_empty(), self.neighbours.len());
+        self.neighbours.retain_mut(|neighbour| neighbour.link.trim() || pinned);
+        if self.neighbours.len() < before {
+            self.positions = self
+                .neighbours
+                .iter()
+                .enumerate()
+                .map(|(at, neighbour)| (neighbour.link.rank(), at))
+                .collect();
+        }
+    }
+
+    /// The object is gone. What it sent is still delivered, and what it is sent is discarded.
+    pub fn close(&mut self) {
+        self.closed = true;
+        self.flying.iter_mut().for_each(|flight| flight.abandoned = true);
+        if let Some(root) = self.route.as_ref().and_then(|route| route.root.as_ref()) {
+            root.close();
+        }
+    }
+
+    /// Lets a closed queue catch up, and tells whether MPI is done with its buffers.
+    pub fn drain(&mut self) -> bool {
+        self.advance(u64::MAX, true);
+        self.spare.clear();
+        self.neighbours.iter_mut().fold(true, |quiet, neighbour| {
+            let link_is_quiet = neighbour.link.is_quiet();
+            neighbour.link.shrink();
+            quiet & link_is_quiet
+        })
+    }
+
+    /// Whether the object is gone and has left no message behind, so that its tag can serve again.
+    pub fn is_spent(&mut self) -> bool {
+        self.closed && self.drain() && self.flying.is_empty() && self.failure.is_none()
+    }
+
+    /// Leaves what is in flight to MPI, which is about to end.
+    pub fn let_go(&mut self) {
+        self.neighbours.iter_mut().for_each(|neighbour| neighbour.link.let_go());
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        let links = self.neighbours.iter().map(|neighbour| neighbour.link.staging_bytes());
+        let loopbacks = self.flying.iter().chain(&self.spare).map(|flight| flight.staging_bytes());
+        Statistics { staging_bytes: links.chain(loopbacks).sum::<usize>() as u64, ..self.counts }
+    }
+}

@@ -1,0 +1,47 @@
+//! Arrays that halox allocates, which neighbours on the node can copy to and from directly.
+
+use super::{Context, Terms};
+use crate::element::Element;
+use crate::error::Result;
+use crate::plan::{Peer, Plan};
+use crate::transport::Memory;
+use std::rc::Rc;
+
+/// Who keeps an array alive, which decides who may touch it when.
+#[derive(Clone)]
+pub enum Storage {
+    /// The caller, who may give the exchange up. It is only touched inside halox calls.
+    Lent,
+    /// The caller, who is blocked until the exchange ends. MPI may use it in place.
+    Pinned,
+    /// halox. With `direct`, every rank has it in shared memory wherever that matters.
+    Owned { memory: Rc<Memory>, direct: bool },
+}
+
+/// A direct copy saves a pass over the data, but costs a second handshake and, on short runs, whole cache
+/// lines for a few bytes. `bytes` and `runs` count both directions, so both ranks get the same answer.
+#[inline]
+pub(super) fn direct_copy_wins(bytes: usize, runs: usize) -> bool {
+    bytes >= 4096 && bytes >= runs * 192
+}
+
+impl Context {
+    /// Whether an exchange of one array by `plan` would gain from having it in shared memory.
+    pub(crate) fn would_copy_directly(&self, plan: &Plan, element: Element) -> bool {
+        let is_near =
+            |rank| rank != self.rank() && self.node().is_some_and(|node| node.seat_of(rank).is_some());
+        let gains = |peer: &Peer| {
+            let bytes = (peer.send.len() + peer.receive.len()).saturating_mul(element.size());
+            peer.direct.as_ref().is_some_and(|direct| direct_copy_wins(bytes, direct.rows))
+        };
+        plan.peers.iter().any(|peer| is_near(peer.rank) && gains(peer))
+    }
+
+    /// Zeroed memory, shared if that is `wanted` and possible. The vote tells whether every rank got its wish.
+    pub(crate) fn allocate(&self, bytes: usize, wanted: bool, terms: &mut Terms) -> Result<Memory> {
+        let Some(node) = self.node().filter(|_| wanted) else { return Memory::heap(bytes) };
+        let shared = Memory::shared_zeroed(node, bytes);
+        terms.vote(shared.is_some());
+        shared.map_or_else(|| Memory::heap(bytes), Ok)
+    }
+}

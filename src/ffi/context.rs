@@ -1,0 +1,118 @@
+//! Contexts and statistics.
+
+use super::convert::{self, borrow, check_reserved, natural, or_default, output};
+use super::status::{guard, hx_status};
+use crate::error::{error, Result};
+use crate::transport::mpi;
+use crate::{Context, Settings, Statistics};
+use std::ffi::c_int;
+use std::time::Duration;
+
+/// A group of ranks on which objects are created. It has a duplicate of its communicator.
+pub struct hx_context(pub(super) Context);
+
+/// A zero field leaves the setting to the environment.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct hx_context_options {
+    /// Seconds after which a wait returns `HX_ERROR_TIMEOUT`.
+    pub timeout: f64,
+    /// MPI messages are split into pieces of this many bytes, at most 2^30.
+    pub split_bytes: i64,
+    /// Not 0: ranks of one node use MPI messages too.
+    pub no_shared_memory: i64,
+    pub reserved: [i64; 13],
+}
+
+impl hx_context_options {
+    fn settings(self) -> Result<Settings> {
+        check_reserved(&self.reserved, "the options")?;
+        let mut settings = Settings::from_environment()?;
+        settings.shared_memory &= self.no_shared_memory == 0;
+        if self.timeout != 0.0 {
+            let bad = |_| {
+                error!(Argument, "the timeout is {}, expected a positive number of seconds", self.timeout)
+            };
+            settings.timeout = Some(Duration::try_from_secs_f64(self.timeout).map_err(bad)?);
+        }
+        if self.split_bytes != 0 {
+            settings.split_bytes = natural(self.split_bytes, "split_bytes")?;
+        }
+        Ok(settings)
+    }
+}
+
+/// What an object has done on this rank.
+#[repr(C)]
+pub struct hx_statistics {
+    /// Exchanges begun.
+    pub exchanges: i64,
+    /// Bytes that the rank sent to itself.
+    pub bytes_self: i64,
+    /// Bytes sent through mailboxes in shared memory.
+    pub bytes_mailbox: i64,
+    /// Bytes copied straight into a neighbour's array.
+    pub bytes_direct: i64,
+    /// Bytes sent as MPI messages.
+    pub bytes_mpi: i64,
+    /// The size of the staging buffers that are held now.
+    pub staging_bytes: i64,
+    pub reserved: [i64; 10],
+}
+
+impl From<Statistics> for hx_statistics {
+    fn from(counts: Statistics) -> Self {
+        Self {
+            exchanges: counts.exchanges as i64,
+            bytes_self: counts.bytes_self as i64,
+            bytes_mailbox: counts.bytes_mailbox as i64,
+            bytes_direct: counts.bytes_direct as i64,
+            bytes_mpi: counts.bytes_mpi as i64,
+            staging_bytes: counts.staging_bytes as i64,
+            reserved: [0; 10],
+        }
+    }
+}
+
+/// `hx_context_create` for a communicator's Fortran handle. Collective. `options` may be null.
+#[no_mangle]
+pub unsafe extern "C" fn hx_context_create_fortran(
+    comm: c_int,
+    options: *const hx_context_options,
+    context: *mut *mut hx_context,
+) -> hx_status {
+    convert::create(context, |checked| {
+        Context::from_raw(mpi::from_fortran(comm)?, checked.and(or_default(options).settings()))
+            .map(hx_context)
+    })
+}
+
+/// `hx_context_attach` for a communicator's Fortran handle.
+#[no_mangle]
+pub unsafe extern "C" fn hx_context_attach_fortran(comm: c_int, context: *mut *mut hx_context) -> hx_status {
+    convert::create(context, |_| Context::cached(mpi::from_fortran(comm)?).map(hx_context))
+}
+
+/// Creates a context of one rank that never calls MPI, and works before `MPI_Init` too.
+#[no_mangle]
+pub unsafe extern "C" fn hx_context_create_serial(context: *mut *mut hx_context) -> hx_status {
+    convert::create(context, |_| Context::serial().map(hx_context))
+}
+
+/// Destroys the handle. The context itself lasts as long as its objects.
+#[no_mangle]
+pub unsafe extern "C" fn hx_context_destroy(context: *mut hx_context) -> hx_status {
+    convert::destroy(context)
+}
+
+/// This process's rank.
+#[no_mangle]
+pub unsafe extern "C" fn hx_context_rank(context: *const hx_context, rank: *mut c_int) -> hx_status {
+    guard(|| output(rank, "rank")?.set(borrow(context, "the context")?.0.rank() as c_int))
+}
+
+/// The number of ranks.
+#[no_mangle]
+pub unsafe extern "C" fn hx_context_size(context: *const hx_context, size: *mut c_int) -> hx_status {
+    guard(|| output(size, "size")?.set(borrow(context, "the context")?.0.size() as c_int))
+}

@@ -1,0 +1,356 @@
+//! A ring of past states of a field, each with its borders filled and its active cells listed.
+
+mod lists;
+
+use crate::block::Block;
+use crate::border::Layer;
+use crate::element::{Element, Value};
+use crate::error::{ensure, Result};
+use crate::exchange::{Call, Channel, Context, Part, Statistics, Storage, Terms};
+use crate::kernels::active::Active;
+use crate::plan::grid::{Layout, Pattern};
+use crate::plan::Plan;
+use crate::size;
+use crate::transport::{Memory, ALIGNMENT};
+use lists::Lists;
+use std::rc::Rc;
+
+/// Beyond this many levels in flight, a new exchange first ends those that it can. Staging then follows
+/// how far the neighbours lag, however long the delays are.
+const LEVELS_IN_FLIGHT: usize = 8;
+
+/// Keeps the last states of a layer. Delay 0 is the newest. All ranks publish and exchange in the same
+/// order; they may wait and read in any order.
+pub struct Publisher {
+    channel: Channel,
+    plan: Rc<Plan>,
+    element: Element,
+    /// Elements in a level, and the batch elements that they fall into.
+    len: usize,
+    batch: usize,
+    memory: Rc<Memory>,
+    direct: bool,
+    /// The exchange that each slot of the ring may still be waiting for.
+    exchanges: Vec<Option<u64>>,
+    /// The slot of delay 0.
+    newest: usize,
+    /// For each slot and batch element.
+    times: Vec<f64>,
+    lists: Option<Lists>,
+}
+
+/// A level whose borders and lists are complete.
+#[derive(Clone, Copy)]
+pub struct Level<'a> {
+    publisher: &'a Publisher,
+    slot: usize,
+}
+
+/// What a publisher is made for.
+pub(crate) struct Shape {
+    pub layout: Layout,
+    pub element: Element,
+    pub batch: usize,
+    pub ring: Ring,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Ring {
+    pub levels: usize,
+    pub sparse: bool,
+    /// What the caller takes a level's length to be.
+    pub array_len: Option<usize>,
+}
+
+impl Publisher {
+    /// Collective over the block. All `levels` start as zeros, with an update time of minus infinity.
+    /// A `sparse` publisher lists the active cells of each level.
+    pub fn new(block: &Block, layer: &Layer, levels: usize, sparse: bool) -> Result<Self> {
+        Self::for_layer(block, Ok((*layer, Ring { levels, sparse, array_len: None })))
+    }
+
+    pub(crate) fn for_layer(block: &Block, arguments: Result<(Layer, Ring)>) -> Result<Self> {
+        Self::create(block.context(), |terms| {
+            let (layer, ring) = arguments?;
+            let layout = layer.layout(block, terms)?;
+            Ok(Shape { layout, element: Element::of::<f32>(), batch: layer.nbatch, ring })
+        })
+    }
+
+    pub(crate) fn create(context: &Context, shape: impl FnOnce(&mut Terms) -> Result<Shape>) -> Result<Self> {
+        let created = context.create("publisher", |terms| {
+            let shape = shape(terms)?;
+            let Shape { ring: Ring { levels, sparse, array_len }, batch, element, .. } = shape;
+            ensure!(levels > 0, Argument, "the number of levels is 0, expected at least 1");
+            terms.same("the number of levels", levels);
+            let (plan, len) = (shape.layout.plan(Pattern::WHOLE_HALO)?, shape.layout.len());
+            let claimed = array_len.unwrap_or(len);
+            ensure!(claimed == len, Argument, "the array has {claimed} items, but its geometry has {len}");
+            let level = size::product("a level", &[len, element.size()])?.next_multiple_of(ALIGNMENT);
+            let bytes = size::product("all levels", &[levels, level])?;
+            let lists = sparse.then(|| Lists::new(&plan, len, batch, levels)).transpose()?;
+            let memory = context.allocate(bytes, context.would_copy_directly(&plan, element), terms)?;
+            let times =
+                size::filled(f64::NEG_INFINITY, size::product("the update times", &[levels, batch])?)?;
+            Ok((shape, plan, memory, size::filled(None, levels)?, times, lists))
+        })?;
+        let (shape, plan, memory, exchanges, times, lists) = created.value;
+        Ok(Self {
+            channel: created.channel,
+            plan: Rc::new(plan),
+            element: shape.element,
+            len: shape.layout.len(),
+            batch: shape.batch,
+            memory: Rc::new(memory),
+            direct: created.unanimous,
+            exchanges,
+            newest: 0,
+            times,
+            lists,
+        })
+    }
+
+    /// The number of levels.
+    pub fn levels(&self) -> usize {
+        self.exchanges.len()
+    }
+
+    /// The number of elements in a level, halo and batch included.
+    pub fn level_len(&self) -> usize {
+        self.len
+    }
+
+    pub(crate) fn level_bytes(&self) -> usize {
+        self.len * self.element.size()
+    }
+
+    pub(crate) fn holds(&self, address: *const u8) -> bool {
+        address.addr().wrapping_sub(self.memory.start().addr()) < self.memory.len()
+    }
+
+    #[inline]
+    fn slot(&self, delay: usize) -> Result<usize> {
+        let levels = self.levels();
+        ensure!(delay < levels, Argument, "the delay is {delay}, expected 0 to {}", levels - 1);
+        Ok(if self.newest + delay < levels { self.newest + delay } else { self.newest + delay - levels })
+    }
+
+    #[inline]
+    fn start(&self, slot: usize) -> *mut u8 {
+        self.memory.start().wrapping_add(slot * self.level_bytes().next_multiple_of(ALIGNMENT))
+    }
+
+    /// The cells of a slot that has no exchange in flight, and its lists.
+    #[inline]
+    fn settled<T: Value>(&mut self, slot: usize) -> (&mut [T], Option<&mut Lists>) {
+        assert!(self.exchanges[slot].is_none());
+        // SAFETY: the slot is aligned and initialised, and only an exchange in flight could touch it.
+        let cells = unsafe {
+            std::slice::from_raw_parts_mut(self.start(slot).cast(), self.level_bytes() / size_of::<T>())
+        };
+        (cells, self.lists.as_mut())
+    }
+
+    /// Waits for the slot's exchange, and leaves its lists for later.
+    #[inline]
+    fn settle(&mut self, slot: usize) -> Result<()> {
+        if let Some(number) = self.exchanges[slot] {
+            self.channel.wait(number)?;
+            self.exchanges[slot] = None;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn begin(&mut self, slot: usize, operation: &'static str) -> Result<()> {
+        self.channel.relieve(LEVELS_IN_FLIGHT);
+        let storage = Storage::Owned { memory: self.memory.clone(), direct: self.direct };
+        let part = Part::in_place(&self.plan, self.start(slot), self.element, storage);
+        // SAFETY: the plan was made for a level, and the part keeps the levels alive.
+        self.exchanges[slot] = Some(unsafe { self.channel.begin(Call::forward(operation), [part]) }?);
+        Ok(())
+    }
+
+    fn set_time(&mut self, slot: usize, time: f64) {
+        self.times[slot * self.batch..][..self.batch].fill(time);
+    }
+
+    /// Copies `activity`, halo included, into level 0 and begins exchanging its borders.
+    /// If level 0 is still in flight, it waits for that first.
+    pub fn publish<T: Value>(&mut self, activity: &[T], time: f64) -> Result<()> {
+        let (bytes, expected) = (size_of_val(activity), self.level_bytes());
+        ensure!(bytes == expected, Argument, "the activity has {bytes} bytes, but a level has {expected}");
+        let (activity, slot): (&[u8], _) = (bytemuck::cast_slice(activity), self.newest);
+        self.channel.context().check_running()?;
+        self.settle(slot)?;
+        match (self.settled::<u8>(slot), bytemuck::try_cast_slice(activity)) {
+            ((level, Some(lists)), Ok(floats)) => lists.start(slot, floats, bytemuck::cast_slice_mut(level)),
+            ((level, lists), _) => {
+                level.copy_from_slice(activity);
+                lists.into_iter().for_each(|lists| lists.forget(slot));
+            }
+        }
+        self.set_time(slot, time);
+        self.begin(slot, "publish")
+    }
+
+    /// Level 0, to write the next state into without a copy. It holds what it held before.
+    /// [`Self::commit`] then publishes it.
+    pub fn acquire<T: Value>(&mut self) -> Result<&mut [T]> {
+        self.edit(0)
+    }
+
+    /// Publishes what has been written into level 0.
+    pub fn commit(&mut self, time: f64) -> Result<()> {
+        self.exchange_borders(0)?;
+        self.set_time(self.newest, time);
+        Ok(())
+    }
+
+    /// A level to change. Its lists are rebuilt when it is next waited for.
+    pub fn edit<T: Value>(&mut self, delay: usize) -> Result<&mut [T]> {
+        let slot = self.slot(delay)?;
+        self.check_type::<T>()?;
+        self.settle(slot)?;
+        let (cells, lists) = self.settled(slot);
+        lists.into_iter().for_each(|lists| lists.forget(slot));
+        Ok(cells)
+    }
+
+    fn check_type<T: Value>(&self) -> Result<()> {
+        let (asked, size) = (size_of::<T>(), self.element.size());
+        let fits = size.checked_rem(asked) == Some(0) && align_of::<T>() <= ALIGNMENT;
+        ensure!(fits, Argument, "the type has {asked} bytes, but the elements have {size}");
+        Ok(())
+    }
+
+    /// Makes level 0 a copy of level 1, borders and lists included, and sends nothing.
+    /// With a single level it does nothing.
+    pub fn copy_forward(&mut self, time: f64) -> Result<()> {
+        let Ok(older) = self.slot(1) else { return Ok(()) };
+        let newest = self.newest;
+        self.wait(1)?;
+        self.settle(newest)?;
+        // SAFETY: these are two different slots, and neither is in flight.
+        unsafe { self.start(older).copy_to_nonoverlapping(self.start(newest), self.level_bytes()) };
+        self.lists.iter_mut().for_each(|lists| lists.copy(older, newest));
+        self.set_time(newest, time);
+        Ok(())
+    }
+
+    /// Begins exchanging the borders of a level again, after any exchange of it that is still in flight.
+    #[inline]
+    pub fn exchange_borders(&mut self, delay: usize) -> Result<()> {
+        let slot = self.slot(delay)?;
+        self.settle(slot)?;
+        self.begin(slot, "exchange")?;
+        self.lists.iter_mut().for_each(|lists| lists.forget(slot));
+        Ok(())
+    }
+
+    /// Whether a level is complete, lists included. It never blocks.
+    pub fn is_exchange_finished(&mut self, delay: usize) -> Result<bool> {
+        let finished =
+            self.exchanges[self.slot(delay)?].map_or(Ok(true), |number| self.channel.test(number))?;
+        Ok(finished && self.wait(delay).map(|()| true)?)
+    }
+
+    /// Waits until a level's borders and lists are complete.
+    #[inline]
+    pub fn wait(&mut self, delay: usize) -> Result<()> {
+        let slot = self.slot(delay)?;
+        self.settle(slot)?;
+        if let (cells, Some(lists)) = self.settled(slot) {
+            lists.complete(slot, cells);
+        }
+        Ok(())
+    }
+
+    /// Brings the lists of all levels up to date, waiting for those in flight. A dense publisher has none.
+    pub fn update_all_active_indices(&mut self) -> Result<()> {
+        (0..self.levels()).rev().try_for_each(|delay| self.update_active_indices(delay))
+    }
+
+    /// The same for one level.
+    pub fn update_active_indices(&mut self, delay: usize) -> Result<()> {
+        self.slot(delay)?;
+        if self.lists.is_some() {
+            self.wait(delay)?;
+        }
+        Ok(())
+    }
+
+    /// Waits for the oldest level and makes it level 0, contents intact. The others age by one.
+    pub fn increase_time_level(&mut self) -> Result<()> {
+        let oldest = self.levels() - 1;
+        self.wait(oldest)?;
+        self.newest = self.slot(oldest)?;
+        Ok(())
+    }
+
+    /// Waits for a level and returns it.
+    pub fn read(&mut self, delay: usize) -> Result<Level<'_>> {
+        self.wait(delay)?;
+        self.level(delay)
+    }
+
+    /// A level that has been waited for. Unlike [`Self::read`], it lets several be held at once.
+    pub fn level(&self, delay: usize) -> Result<Level<'_>> {
+        let slot = self.slot(delay)?;
+        let complete =
+            self.exchanges[slot].is_none() && self.lists.as_ref().is_none_or(|lists| lists.is_complete(slot));
+        ensure!(complete, State, "the level at delay {delay} has not been waited for");
+        Ok(Level { publisher: self, slot })
+    }
+
+    /// The time at which a batch element of a level was published.
+    pub fn last_update_time(&self, batch_element: usize, delay: usize) -> Result<f64> {
+        let last = self.batch - 1;
+        ensure!(
+            batch_element <= last,
+            Argument,
+            "the batch element is {batch_element}, expected 0 to {last}"
+        );
+        Ok(self.times[self.slot(delay)? * self.batch + batch_element])
+    }
+
+    /// Names the object in messages.
+    pub fn set_name(&self, name: &str) {
+        self.channel.set_name(name);
+    }
+
+    /// What the object has done so far.
+    pub fn statistics(&self) -> Statistics {
+        self.channel.statistics()
+    }
+}
+
+impl<'a> Level<'a> {
+    /// All cells, halo included.
+    pub fn cells<T: Value>(&self) -> Result<&'a [T]> {
+        let publisher = self.publisher;
+        publisher.check_type::<T>()?;
+        // SAFETY: the slot has no exchange in flight, and none can begin while the publisher is borrowed.
+        Ok(unsafe {
+            std::slice::from_raw_parts(
+                publisher.start(self.slot).cast(),
+                publisher.level_bytes() / size_of::<T>(),
+            )
+        })
+    }
+
+    /// The active cells of a batch element in ascending order. It is empty if the publisher is dense.
+    ///
+    /// # Panics
+    /// If a sparse publisher has no such batch element.
+    pub fn active(&self, batch_element: usize) -> &'a [Active] {
+        self.publisher.lists.as_ref().map_or(&[], |lists| lists.list(self.slot, batch_element))
+    }
+
+    /// Where the cells, the counts and the lists start. None of them ever moves.
+    pub(crate) fn addresses(&self) -> (*const u8, *const i64, *const Active) {
+        let none = (std::ptr::null(), std::ptr::null());
+        let (counts, lists) = self.publisher.lists.as_ref().map_or(none, |lists| lists.addresses(self.slot));
+        (self.publisher.start(self.slot), counts, lists)
+    }
+}

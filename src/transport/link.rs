@@ -1,0 +1,174 @@
+//! One object's messages to and from one other rank, in order, by the best way that there is.
+
+use super::mpi::Comm;
+use super::pool::Pool;
+use super::shared::{Arrival, Mailbox, Root};
+use super::wire::Wire;
+use crate::error::Result;
+use std::rc::Rc;
+
+/// A received message. Its bytes stay in place until [`Link::finish_reading`].
+#[derive(Clone, Copy)]
+pub struct Message {
+    pub data: *const u8,
+    pub len: usize,
+    /// MPI messages carry none.
+    pub signature: Option<u32>,
+    /// It has landed where the receiver wanted it.
+    pub in_place: bool,
+}
+
+/// What all links of one object have in common.
+pub struct Route {
+    pub comm: Rc<Comm>,
+    pub tag: u16,
+    pub split: usize,
+    pub root: Option<Root>,
+}
+
+pub struct Link {
+    rank: usize,
+    mailbox: Option<Mailbox>,
+    wire: Wire,
+    used_since_trim: bool,
+}
+
+impl Link {
+    pub fn open(route: &Route, rank: usize) -> Result<Self> {
+        let mailbox = route.root.as_ref().map(|root| root.mailbox(rank)).transpose()?.flatten();
+        let wire = Wire::new(route.comm.clone(), rank, route.tag, route.split);
+        Ok(Self { rank, mailbox, wire, used_since_trim: true })
+    }
+
+    pub fn rank(&self) -> usize {
+        self.rank
+    }
+
+    /// The mailbox, which both ends have or lack alike.
+    #[inline]
+    pub fn mailbox(&self) -> Option<&Mailbox> {
+        self.mailbox.as_ref()
+    }
+
+    /// Whether the next message from this side goes through shared memory.
+    #[inline]
+    pub fn sends_shared(&self) -> bool {
+        self.mailbox.as_ref().is_some_and(Mailbox::sends)
+    }
+
+    /// Where to write the next message. Nothing is lost if it is never sent.
+    #[inline]
+    pub fn prepare_send(&mut self, len: usize) -> Result<*mut u8> {
+        match self.mailbox.as_mut().and_then(|mailbox| mailbox.prepare(len)) {
+            Some(place) => Ok(place),
+            None => self.wire.prepare_send(len),
+        }
+    }
+
+    /// Finds room for a message that cannot be received in place.
+    #[inline]
+    pub fn prepare_receive(&mut self, len: usize) -> Result<()> {
+        match self.mailbox {
+            Some(_) => Ok(()),
+            None => self.wire.prepare_receive(len),
+        }
+    }
+
+    /// Announces a message, so that MPI can take it without this rank's help.
+    ///
+    /// # Safety
+    /// `in_place` must stay valid for `len` bytes until the message has been received.
+    #[inline]
+    pub unsafe fn expect(&mut self, in_place: Option<*mut u8>, len: usize) -> Result<()> {
+        match self.mailbox {
+            Some(_) => Ok(()),
+            None => self.wire.expect(in_place, len),
+        }
+    }
+
+    /// Sends the prepared message or, on a link without a mailbox, `in_place`. Returns what to pass to
+    /// [`Self::has_delivered`]. A mailbox's overflow is not waited for, since its receiver cannot foresee it.
+    ///
+    /// # Safety
+    /// `in_place` must stay valid for `len` bytes until the message is delivered.
+    #[inline]
+    pub unsafe fn send(&mut self, in_place: Option<*mut u8>, len: usize, signature: u32) -> Result<u64> {
+        self.used_since_trim = true;
+        match &mut self.mailbox {
+            Some(mailbox) if mailbox.sends() => mailbox.send(len, signature),
+            Some(_) => {
+                self.wire.send(None, len)?;
+                self.wire.has_delivered(u64::MAX)?;
+            }
+            None => return self.wire.send(in_place, len),
+        }
+        Ok(0)
+    }
+
+    #[inline]
+    pub fn has_delivered(&mut self, count: u64) -> Result<bool> {
+        Ok(count == 0 || self.wire.has_delivered(count)?)
+    }
+
+    /// The next message, which should have at most `len` bytes, if it has arrived.
+    #[inline]
+    pub fn receive(&mut self, len: usize) -> Result<Option<Message>> {
+        match self.mailbox.as_mut().map(Mailbox::receive).transpose()? {
+            Some(Arrival::Nothing) => Ok(None),
+            Some(Arrival::Message(message)) => Ok(Some(message)),
+            Some(Arrival::Ended) if !self.wire.expects() => {
+                self.wire.prepare_receive(len)?;
+                // SAFETY: the message goes to the wire's own buffer.
+                unsafe { self.wire.expect(None, len) }?;
+                self.wire.receive()
+            }
+            _ => self.wire.receive(),
+        }
+    }
+
+    #[inline]
+    pub fn finish_reading(&mut self) -> Result<()> {
+        if !self.mailbox.as_mut().map_or(Ok(false), Mailbox::finish_reading)? {
+            self.wire.finish_reading();
+        }
+        Ok(())
+    }
+
+    /// Whether the other rank has destroyed the object and has nothing more under way to this one.
+    pub fn is_deserted(&mut self) -> bool {
+        let is_deserted =
+            |mailbox: &mut Mailbox| mailbox.is_closed() && matches!(mailbox.receive(), Ok(Arrival::Nothing));
+        self.mailbox.as_mut().is_some_and(is_deserted)
+    }
+
+    /// Frees the buffers that recent messages have not needed. Tells whether the link is worth keeping.
+    pub fn trim(&mut self) -> bool {
+        let used = std::mem::take(&mut self.used_since_trim);
+        let quiet = self.wire.is_quiet();
+        self.wire.pools().into_iter().for_each(Pool::trim);
+        if let Some(mailbox) = &mut self.mailbox {
+            mailbox.trim(!used);
+        }
+        used || !quiet || self.mailbox.is_some()
+    }
+
+    /// Frees every buffer that is not in use.
+    pub fn shrink(&mut self) {
+        self.wire.pools().into_iter().for_each(Pool::clear);
+        self.mailbox.iter_mut().for_each(Mailbox::shrink);
+    }
+
+    /// Whether MPI is done with every buffer. Until then the link must not be dropped.
+    pub fn is_quiet(&mut self) -> bool {
+        self.wire.is_quiet()
+    }
+
+    /// Leaves what is in flight to MPI, which is about to end.
+    pub fn let_go(&mut self) {
+        self.wire.let_go();
+    }
+
+    pub fn staging_bytes(&self) -> usize {
+        self.wire.staging_bytes() + self.mailbox.as_ref().map_or(0, Mailbox::staging_bytes)
+    }
+}

@@ -1,0 +1,72 @@
+//! Memory that halox owns and that MPI or a neighbour may write to behind Rust's back.
+
+use super::shared::{Address, Node};
+use crate::error::Result;
+use crate::size;
+use std::rc::Rc;
+
+/// Two cache lines, since processors fetch lines in pairs.
+pub const ALIGNMENT: usize = 128;
+
+/// An aligned block that never moves. It hands out pointers only, never references.
+pub struct Memory {
+    start: *mut u8,
+    len: usize,
+    home: Home,
+}
+
+enum Home {
+    Heap(*mut libc::c_void),
+    Node(Rc<Node>, Address),
+}
+
+impl Memory {
+    /// Zeroed private memory, whose pages cost nothing until they are used.
+    pub fn heap(len: usize) -> Result<Self> {
+        // SAFETY: calloc takes any size.
+        let block = unsafe { libc::calloc(len.saturating_add(ALIGNMENT), 1) };
+        if block.is_null() {
+            return Err(size::out_of_memory(len));
+        }
+        let start = block.cast::<u8>().map_addr(|address| address.next_multiple_of(ALIGNMENT));
+        Ok(Self { start, len, home: Home::Heap(block) })
+    }
+
+    /// Reserved memory that the node's other ranks can map, with arbitrary contents, if there is enough.
+    pub fn shared(node: &Rc<Node>, len: usize) -> Option<Self> {
+        let (address, start) = node.allocate(len)?;
+        Some(Self { start, len, home: Home::Node(node.clone(), address) })
+    }
+
+    /// The same, zeroed.
+    pub fn shared_zeroed(node: &Rc<Node>, len: usize) -> Option<Self> {
+        // SAFETY: the block is `len` bytes long, and nobody else knows of it yet.
+        Self::shared(node, len).inspect(|memory| unsafe { memory.start.write_bytes(0, len) })
+    }
+
+    pub fn start(&self) -> *mut u8 {
+        self.start
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Where the node's other ranks find the block.
+    pub fn address(&self) -> Option<Address> {
+        match self.home {
+            Home::Heap(_) => None,
+            Home::Node(_, address) => Some(address),
+        }
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        match &self.home {
+            // SAFETY: the block came from calloc.
+            Home::Heap(block) => unsafe { libc::free(*block) },
+            Home::Node(node, address) => node.release(*address, self.len),
+        }
+    }
+}

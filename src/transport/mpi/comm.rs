@@ -1,0 +1,184 @@
+//! A communicator that halox owns.
+
+use super::{blank, call, constant, count, has_ended, Pending, RawComm, Shared};
+use crate::error::{ensure, Result};
+use bytemuck::Pod;
+use std::cell::Cell;
+use std::ffi::c_int;
+
+/// No message ever has this tag.
+const UNUSED_TAG: c_int = 0;
+
+/// How words are reduced over all ranks.
+#[derive(Clone, Copy)]
+pub enum Fold {
+    And,
+    Min,
+    Sum,
+}
+
+pub struct Comm {
+    raw: Cell<RawComm>,
+    rank: usize,
+    size: usize,
+}
+
+impl Comm {
+    /// Refuses what cannot carry a context, before MPI's error handler gets to abort over it.
+    pub fn check(raw: RawComm) -> Result<()> {
+        super::check_running()?;
+        ensure!(raw != constant!(RSMPI_COMM_NULL) && raw != blank(), Argument, "the communicator is null");
+        let mut inter = 0;
+        call!(MPI_Comm_test_inter(raw, &mut inter))?;
+        ensure!(inter == 0, Argument, "the communicator is an intercommunicator, expected one group");
+        Ok(())
+    }
+
+    /// Collective. `raw` must have passed [`Self::check`].
+    pub fn duplicate(raw: RawComm) -> Result<Self> {
+        let mut copy = blank();
+        call!(MPI_Comm_dup(raw, &mut copy))?;
+        Self::adopt(copy)
+    }
+
+    fn adopt(raw: RawComm) -> Result<Self> {
+        let (mut rank, mut size) = (0, 0);
+        call!(MPI_Comm_set_errhandler(raw, constant!(RSMPI_ERRORS_RETURN)))?;
+        call!(MPI_Comm_rank(raw, &mut rank))?;
+        call!(MPI_Comm_size(raw, &mut size))?;
+        Ok(Self { raw: Cell::new(raw), rank: rank as usize, size: size as usize })
+    }
+
+    /// Collective. A duplicate for the application, with the error handler that it expects.
+    pub fn for_application(&self) -> Result<Self> {
+        let copy = Self::duplicate(self.raw())?;
+        call!(MPI_Comm_set_errhandler(copy.raw(), constant!(RSMPI_ERRORS_ARE_FATAL)))?;
+        Ok(copy)
+    }
+
+    /// Collective. Ranks of one colour stay together, in their present order.
+    pub fn split(&self, colour: usize) -> Result<Self> {
+        let mut part = blank();
+        call!(MPI_Comm_split(self.raw(), count(colour)?, 0, &mut part))?;
+        Self::adopt(part)
+    }
+
+    /// Collective. The ranks that can share memory with this one, in their present order.
+    pub fn split_by_node(&self) -> Result<Self> {
+        let (mut part, kind) = (blank(), constant!(RSMPI_COMM_TYPE_SHARED));
+        call!(MPI_Comm_split_type(self.raw(), kind, 0, constant!(RSMPI_INFO_NULL), &mut part))?;
+        Self::adopt(part)
+    }
+
+    pub fn raw(&self) -> RawComm {
+        self.raw.get()
+    }
+
+    pub fn rank(&self) -> usize {
+        self.rank
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Lets MPI work on the application's messages and ours. Only a probe that finds nothing is sure to.
+    pub fn progress(&self) {
+        let (mut found, anyone) = (0, constant!(RSMPI_ANY_SOURCE));
+        // A real failure will show in the call that it concerns.
+        let _ = call!(MPI_Iprobe(anyone, UNUSED_TAG, self.raw(), &mut found, constant!(RSMPI_STATUS_IGNORE)));
+    }
+
+    /// # Safety
+    /// `data` must stay valid for `len` bytes until the request is done.
+    #[inline]
+    pub unsafe fn send(&self, data: *const u8, len: usize, rank: usize, tag: u16) -> Result<Pending> {
+        let (mut request, byte) = (blank(), constant!(RSMPI_UINT8_T));
+        call!(MPI_Isend(
+            data.cast(),
+            count(len)?,
+            byte,
+            rank as c_int,
+            tag.into(),
+            self.raw(),
+            &mut request
+        ))?;
+        Ok(Pending(request))
+    }
+
+    /// # Safety
+    /// `data` must stay valid for `len` bytes until the request is done.
+    #[inline]
+    pub unsafe fn receive(&self, data: *mut u8, len: usize, rank: usize, tag: u16) -> Result<Pending> {
+        let (mut request, byte) = (blank(), constant!(RSMPI_UINT8_T));
+        call!(MPI_Irecv(
+            data.cast(),
+            count(len)?,
+            byte,
+            rank as c_int,
+            tag.into(),
+            self.raw(),
+            &mut request
+        ))?;
+        Ok(Pending(request))
+    }
+
+    /// Collective. Everyone's `mine`, in rank order.
+    pub fn all_gather<T: Pod>(&self, mine: &[T]) -> Result<Vec<T>> {
+        let mut all = crate::size::filled(T::zeroed(), mine.len() * self.size)?;
+        let (len, byte) = (count(size_of_val(mine))?, constant!(RSMPI_UINT8_T));
+        call!(MPI_Allgather(
+            mine.as_ptr().cast(),
+            len,
+            byte,
+            all.as_mut_ptr().cast(),
+            len,
+            byte,
+            self.raw()
+        ))?;
+        Ok(all)
+    }
+
+    /// Collective. Starts folding the first half of `words` over all ranks into the second half.
+    pub fn start_fold(&self, mut words: Vec<i64>, fold: Fold) -> Result<Shared<i64>> {
+        let op = match fold {
+            Fold::And => constant!(RSMPI_BAND),
+            Fold::Min => constant!(RSMPI_MIN),
+            Fold::Sum => constant!(RSMPI_SUM),
+        };
+        let (mut request, word, half) = (blank(), constant!(RSMPI_INT64_T), words.len() / 2);
+        let mine = words.as_mut_ptr();
+        call!(MPI_Iallreduce(
+            mine.cast(),
+            mine.add(half).cast(),
+            count(half)?,
+            word,
+            op,
+            self.raw(),
+            &mut request
+        ))?;
+        Ok(Shared::new(Pending(request), words))
+    }
+
+    /// Collective. Starts replacing `bytes` with those of `root`.
+    pub fn start_broadcast(&self, mut bytes: Vec<u8>, root: usize) -> Result<Shared<u8>> {
+        let (mut request, byte, len) = (blank(), constant!(RSMPI_UINT8_T), count(bytes.len())?);
+        call!(MPI_Ibcast(bytes.as_mut_ptr().cast(), len, byte, root as c_int, self.raw(), &mut request))?;
+        Ok(Shared::new(Pending(request), bytes))
+    }
+
+    /// Frees the communicator ahead of the last reference to it.
+    pub fn free(&self) {
+        let mut raw = self.raw.replace(constant!(RSMPI_COMM_NULL));
+        if raw != constant!(RSMPI_COMM_NULL) && !has_ended() {
+            // Destroying cannot fail, so a refusal only means that MPI keeps the communicator.
+            let _ = call!(MPI_Comm_free(&mut raw));
+        }
+    }
+}
+
+impl Drop for Comm {
+    fn drop(&mut self) {
+        self.free();
+    }
+}

@@ -1,0 +1,311 @@
+//! An unbounded queue in each direction between two ranks of a node.
+//!
+//! Messages form a chain of cells in the sender's memory. Each names the cell of the next, so the
+//! receiver always polls one known cache line, and the sender adds cells without asking. Each also says
+//! how far its sender has read, which frees cells without further traffic. A sender that runs out of
+//! shared memory ends the chain, and goes on with MPI messages.
+
+use super::protocol::{Envelope, Header, Job, Notice};
+use super::{Address, Node};
+use crate::error::Result;
+use crate::transport::pool::Pool;
+use crate::transport::{Memory, Message};
+use std::collections::VecDeque;
+use std::ptr::NonNull;
+use std::rc::Rc;
+
+const CELL: usize = 128;
+
+/// A longer payload has a block of its own, whose address takes its place in the cell.
+const INLINE: usize = CELL - size_of::<Header>();
+
+/// In place of a cell's address: the rest comes by MPI.
+const END_OF_CHAIN: Address = Address::MAX;
+
+/// What a rank tells one neighbour about one object.
+#[repr(C, align(64))]
+struct Entry {
+    first_cell: Notice,
+    /// How many of the neighbour's messages have been read, for when no message can say so.
+    read: Notice,
+    /// The direct copies into this rank's arrays.
+    job: Job,
+    /// The object has been destroyed. Only the entry of the rank's own seat is used.
+    closed: Notice,
+}
+
+/// An object's entries for all seats. Through them, two ranks open a mailbox without a handshake.
+pub struct Root {
+    node: Rc<Node>,
+    entries: Memory,
+    tag: u16,
+}
+
+impl Root {
+    /// Neighbours may look for the root once a collective call has shown that every rank has one.
+    pub fn new(node: &Rc<Node>, tag: u16) -> Option<Self> {
+        let entries = Memory::shared_zeroed(node, node.ranks().len() * size_of::<Entry>())?;
+        node.root_address(node.seat(), tag).ok()?.set(entries.address()?);
+        Some(Self { node: node.clone(), entries, tag })
+    }
+
+    /// The mailbox with `rank`, if that is on this node. It must not outlive the root.
+    pub fn mailbox(&self, rank: usize) -> Result<Option<Mailbox>> {
+        let Some(seat) = self.node.seat_of(rank) else { return Ok(None) };
+        let theirs = self.node.locate(self.node.root_address(seat, self.tag)?.get())?;
+        Ok(Some(Mailbox {
+            mine: EntryRef::new(self.entries.start(), seat),
+            theirs: EntryRef::new(theirs, self.node.seat()),
+            their_own: EntryRef::new(theirs, seat),
+            node: self.node.clone(),
+            outbox: Outbox::default(),
+            inbox: Inbox::Unopened,
+            read: 0,
+        }))
+    }
+
+    /// Tells the neighbours that nothing more will be sent.
+    pub fn close(&self) {
+        EntryRef::new(self.entries.start(), self.node.seat()).get().closed.set(1);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct EntryRef(*const Entry);
+
+impl EntryRef {
+    fn new(entries: *mut u8, seat: usize) -> Self {
+        Self(entries.cast::<Entry>().wrapping_add(seat))
+    }
+
+    #[inline]
+    fn get(&self) -> &Entry {
+        // SAFETY: entries are atomics, and a root is kept until every rank is done with its object.
+        unsafe { &*self.0 }
+    }
+}
+
+#[inline]
+fn header<'a>(cell: *mut u8) -> &'a Header {
+    // SAFETY: a cell starts with a header, which is all atomics, and is kept until it has been read.
+    unsafe { &*cell.cast() }
+}
+
+#[inline]
+fn inline_payload(cell: *mut u8) -> *mut u8 {
+    cell.wrapping_add(size_of::<Header>())
+}
+
+#[derive(Default)]
+struct Outbox {
+    /// The cell that the receiver will look at next.
+    announced: Option<Memory>,
+    ended: bool,
+    sent: u64,
+    unread: VecDeque<(Memory, Option<Memory>)>,
+    spare_cells: Vec<Memory>,
+    payloads: Pool,
+    prepared: Option<Memory>,
+}
+
+#[derive(Clone, Copy)]
+enum Inbox {
+    Unopened,
+    At(NonNull<u8>),
+    Ended,
+}
+
+pub enum Arrival {
+    Nothing,
+    Message(Message),
+    /// This and all later messages come by MPI.
+    Ended,
+}
+
+pub struct Mailbox {
+    node: Rc<Node>,
+    mine: EntryRef,
+    theirs: EntryRef,
+    their_own: EntryRef,
+    outbox: Outbox,
+    inbox: Inbox,
+    read: u64,
+}
+
+impl Mailbox {
+    /// Where to write a message of `len` bytes, or `None` if it has to go by MPI.
+    #[inline]
+    pub fn prepare(&mut self, len: usize) -> Option<*mut u8> {
+        let place = if self.outbox.ended { None } else { self.reserve(len) };
+        if place.is_none() {
+            self.end_chain();
+        }
+        place
+    }
+
+    #[inline]
+    fn reserve(&mut self, len: usize) -> Option<*mut u8> {
+        let out = &mut self.outbox;
+        if out.announced.is_none() {
+            let first = out.announced.insert(Memory::shared_zeroed(&self.node, CELL)?);
+            self.mine.get().first_cell.set(first.address()?);
+        }
+        if out.spare_cells.is_empty() {
+            out.spare_cells.push(Memory::shared_zeroed(&self.node, CELL)?);
+        }
+        if let Some(unsent) = out.prepared.take() {
+            out.payloads.give(unsent);
+        }
+        if len <= INLINE {
+            return out.announced.as_ref().map(|cell| inline_payload(cell.start()));
+        }
+        let payload =
+            out.payloads.take(len).or_else(|size| Memory::shared(&self.node, size).ok_or(())).ok()?;
+        Some(out.prepared.insert(payload).start())
+    }
+
+    #[cold]
+    fn end_chain(&mut self) {
+        let out = &mut self.outbox;
+        if std::mem::replace(&mut out.ended, true) {
+            return;
+        }
+        let last = Envelope { next: END_OF_CHAIN, len: 0, read: 0, signature: 0 };
+        match &out.announced {
+            Some(cell) => header(cell.start()).post(out.sent, last),
+            None => self.mine.get().first_cell.set(END_OF_CHAIN),
+        }
+        self.shrink();
+    }
+
+    /// Whether messages from this side still go through the mailbox.
+    #[inline]
+    pub fn sends(&self) -> bool {
+        !self.outbox.ended
+    }
+
+    /// Sends the prepared message.
+    #[inline]
+    pub fn send(&mut self, len: usize, signature: u32) {
+        let out = &mut self.outbox;
+        let next = out.spare_cells.pop().expect("a message is prepared before it is sent");
+        let envelope = Envelope { next: shared(&next), len: len as u64, read: self.read as u32, signature };
+        let (cell, payload) = (out.announced.replace(next).expect("prepared"), out.prepared.take());
+        if let Some(payload) = &payload {
+            // SAFETY: the cell has room for an address, and the receiver does not look before the post.
+            unsafe { inline_payload(cell.start()).cast::<Address>().write(shared(payload)) };
+        }
+        header(cell.start()).post(out.sent, envelope);
+        out.sent += 1;
+        out.unread.push_back((cell, payload));
+    }
+
+    /// Looks for the next message, which stays in place until [`Self::finish_reading`].
+    #[inline]
+    pub fn receive(&mut self) -> Result<Arrival> {
+        let cell = match self.inbox {
+            Inbox::At(cell) => cell.as_ptr(),
+            Inbox::Unopened => return self.open_inbox(),
+            Inbox::Ended => {
+                self.reclaim(self.theirs.get().read.get() as u32);
+                return Ok(Arrival::Ended);
+            }
+        };
+        let Some(envelope) = header(cell).collect(self.read) else { return Ok(Arrival::Nothing) };
+        if envelope.next == END_OF_CHAIN {
+            self.inbox = Inbox::Ended;
+            return Ok(Arrival::Ended);
+        }
+        let (mut data, len) = (inline_payload(cell), envelope.len as usize);
+        if len > INLINE {
+            // SAFETY: the sender wrote the address before its post.
+            data = self.node.locate(unsafe { data.cast::<Address>().read() })?;
+        }
+        Ok(Arrival::Message(Message { data, len, signature: Some(envelope.signature), in_place: false }))
+    }
+
+    #[cold]
+    fn open_inbox(&mut self) -> Result<Arrival> {
+        self.inbox = match self.theirs.get().first_cell.get() {
+            0 => return Ok(Arrival::Nothing),
+            END_OF_CHAIN => Inbox::Ended,
+            first => self.inbox_at(first)?,
+        };
+        self.receive()
+    }
+
+    #[inline]
+    fn inbox_at(&self, cell: Address) -> Result<Inbox> {
+        Ok(NonNull::new(self.node.locate(cell)?).map_or(Inbox::Ended, Inbox::At))
+    }
+
+    /// Gives the received message back to its sender. Tells whether it came through the mailbox.
+    #[inline]
+    pub fn finish_reading(&mut self) -> Result<bool> {
+        let Inbox::At(cell) = self.inbox else { return Ok(false) };
+        let envelope =
+            header(cell.as_ptr()).collect(self.read).expect("a message is received before it is read");
+        self.inbox = self.inbox_at(envelope.next)?;
+        self.read += 1;
+        self.mine.get().read.set(self.read);
+        self.reclaim(envelope.read);
+        Ok(true)
+    }
+
+    /// Takes back the messages that the neighbour has read. `read` may be older than what is known.
+    #[inline]
+    fn reclaim(&mut self, read: u32) {
+        let out = &mut self.outbox;
+        let still_unread = (out.sent as u32).wrapping_sub(read) as usize;
+        while out.unread.len() > still_unread {
+            let Some((cell, payload)) = out.unread.pop_front() else { break };
+            out.spare_cells.push(cell);
+            if let Some(payload) = payload {
+                out.payloads.give(payload);
+            }
+        }
+    }
+
+    /// Frees what recent messages have not needed. On a mailbox in use, the messages themselves tell
+    /// what has been read; asking too would make the number of buffers depend on timing.
+    pub fn trim(&mut self, idle: bool) {
+        if idle {
+            self.reclaim(self.theirs.get().read.get() as u32);
+        }
+        self.outbox.payloads.trim();
+    }
+
+    /// Frees all that the neighbour has read.
+    pub fn shrink(&mut self) {
+        self.reclaim(self.theirs.get().read.get() as u32);
+        self.outbox.payloads.clear();
+        self.outbox.spare_cells.clear();
+    }
+
+    pub fn staging_bytes(&self) -> usize {
+        let out = &self.outbox;
+        let unread: usize =
+            out.unread.iter().filter_map(|(_, payload)| payload.as_ref()).map(Memory::len).sum();
+        unread + out.payloads.bytes() + CELL * (out.unread.len() + out.spare_cells.len())
+    }
+
+    /// Whether the neighbour has destroyed the object. What it sent before is visible once this is true.
+    pub fn is_closed(&self) -> bool {
+        self.their_own.get().closed.get() != 0
+    }
+
+    /// The direct copies into this rank's arrays, and those into the neighbour's.
+    #[inline]
+    pub fn jobs(&self) -> [&Job; 2] {
+        [&self.mine.get().job, &self.theirs.get().job]
+    }
+
+    pub fn node(&self) -> &Node {
+        &self.node
+    }
+}
+
+#[inline]
+fn shared(memory: &Memory) -> Address {
+    memory.address().expect("a mailbox holds shared memory only")
+}

@@ -1,0 +1,173 @@
+//! MPI messages to and from one rank, in order, split where they are long.
+
+use super::mpi::{Comm, Pending};
+use super::pool::Pool;
+use super::{Memory, Message};
+use crate::error::Result;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+/// One message in flight.
+struct Transfer {
+    data: *mut u8,
+    /// `None` if the message goes from or to the array itself.
+    staging: Option<Memory>,
+    /// How many of the queue's requests are still this message's.
+    pieces: usize,
+    moved: usize,
+}
+
+#[derive(Default)]
+struct Queue {
+    transfers: VecDeque<Transfer>,
+    requests: VecDeque<Pending>,
+    buffers: Pool,
+    prepared: Option<Memory>,
+}
+
+impl Queue {
+    fn prepare(&mut self, len: usize) -> Result<*mut u8> {
+        if let Some(unused) = self.prepared.take() {
+            self.buffers.give(unused);
+        }
+        Ok(self.prepared.insert(self.buffers.take(len).or_else(Memory::heap)?).start())
+    }
+
+    fn start(
+        &mut self,
+        in_place: Option<*mut u8>,
+        len: usize,
+        split: usize,
+        post: impl Fn(*mut u8, usize) -> Result<Pending>,
+    ) -> Result<()> {
+        let staging = if in_place.is_none() { self.prepared.take() } else { None };
+        let data =
+            in_place.or(staging.as_ref().map(Memory::start)).expect("a message is prepared before it starts");
+        let before = self.requests.len();
+        let posted = (0..len.max(1)).step_by(split).try_for_each(|at| {
+            self.requests.push_back(post(data.wrapping_add(at), split.min(len - at))?);
+            Ok(())
+        });
+        self.transfers.push_back(Transfer { data, staging, pieces: self.requests.len() - before, moved: 0 });
+        posted
+    }
+
+    /// The oldest message, if it is complete.
+    fn oldest(&mut self, test: impl Fn(&mut Pending) -> Result<Option<usize>>) -> Result<Option<&Transfer>> {
+        let Some(transfer) = self.transfers.front_mut() else { return Ok(None) };
+        while transfer.pieces > 0 {
+            let Some(outcome) = test(&mut self.requests[0]).transpose() else { return Ok(None) };
+            self.requests.pop_front();
+            transfer.pieces -= 1;
+            transfer.moved += outcome?;
+        }
+        Ok(Some(transfer))
+    }
+
+    fn retire_oldest(&mut self) {
+        if let Some(staging) = self.transfers.pop_front().and_then(|transfer| transfer.staging) {
+            self.buffers.give(staging);
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        let staged = self.transfers.iter().filter_map(|transfer| transfer.staging.as_ref());
+        self.buffers.bytes() + staged.map(Memory::len).sum::<usize>()
+    }
+}
+
+/// It must not be dropped before it [`is_quiet`](Self::is_quiet) or MPI has ended.
+pub struct Wire {
+    comm: Rc<Comm>,
+    rank: usize,
+    tag: u16,
+    split: usize,
+    sends: Queue,
+    receives: Queue,
+    delivered: u64,
+}
+
+impl Wire {
+    pub fn new(comm: Rc<Comm>, rank: usize, tag: u16, split: usize) -> Self {
+        Self { comm, rank, tag, split, sends: Queue::default(), receives: Queue::default(), delivered: 0 }
+    }
+
+    pub fn prepare_send(&mut self, len: usize) -> Result<*mut u8> {
+        self.sends.prepare(len)
+    }
+
+    pub fn prepare_receive(&mut self, len: usize) -> Result<()> {
+        self.receives.prepare(len).map(drop)
+    }
+
+    /// Sends `in_place`, or else the prepared buffer. Returns how many messages have now been sent.
+    ///
+    /// # Safety
+    /// `in_place` must stay valid for `len` bytes until the message is delivered.
+    pub unsafe fn send(&mut self, in_place: Option<*mut u8>, len: usize) -> Result<u64> {
+        self.sends
+            .start(in_place, len, self.split, |data, len| self.comm.send(data, len, self.rank, self.tag))?;
+        Ok(self.delivered + self.sends.transfers.len() as u64)
+    }
+
+    /// Posts the receive of at most `len` bytes into `in_place`, or else the prepared buffer.
+    ///
+    /// # Safety
+    /// `in_place` must stay valid for `len` bytes until the message has been received.
+    pub unsafe fn expect(&mut self, in_place: Option<*mut u8>, len: usize) -> Result<()> {
+        self.receives
+            .start(in_place, len, self.split, |data, len| self.comm.receive(data, len, self.rank, self.tag))
+    }
+
+    pub fn expects(&self) -> bool {
+        !self.receives.transfers.is_empty()
+    }
+
+    /// Whether the first `count` messages have left their buffers.
+    pub fn has_delivered(&mut self, count: u64) -> Result<bool> {
+        while self.delivered < count && self.sends.oldest(|send| Ok(send.is_done()?.then_some(0)))?.is_some()
+        {
+            self.sends.retire_oldest();
+            self.delivered += 1;
+        }
+        Ok(self.delivered >= count)
+    }
+
+    pub fn receive(&mut self) -> Result<Option<Message>> {
+        Ok(self.receives.oldest(Pending::received)?.map(|transfer| Message {
+            data: transfer.data,
+            len: transfer.moved,
+            signature: None,
+            in_place: transfer.staging.is_none(),
+        }))
+    }
+
+    pub fn finish_reading(&mut self) {
+        self.receives.retire_oldest();
+    }
+
+    /// Whether MPI is done with every buffer.
+    pub fn is_quiet(&mut self) -> bool {
+        if !self.sends.transfers.is_empty() {
+            // Nobody waits for these sends any more, so nobody is left to hear of a failure.
+            let _ = self.has_delivered(u64::MAX);
+        }
+        self.sends.requests.is_empty() && self.receives.requests.is_empty()
+    }
+
+    /// Leaves what is still in flight to MPI. The buffers must then be kept until MPI has ended.
+    pub fn let_go(&mut self) {
+        for queue in [&mut self.sends, &mut self.receives] {
+            queue.requests.drain(..).for_each(Pending::let_go);
+            queue.transfers.iter_mut().for_each(|transfer| transfer.pieces = 0);
+        }
+    }
+
+    pub fn pools(&mut self) -> [&mut Pool; 2] {
+        [&mut self.sends.buffers, &mut self.receives.buffers]
+    }
+
+    pub fn staging_bytes(&self) -> usize {
+        self.sends.bytes() + self.receives.bytes()
+    }
+}
