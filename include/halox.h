@@ -20,6 +20,9 @@
 #define HALOX_HAS_MPI
 #endif
 
+// The destination of a datum that goes nowhere. It needs the `may_drop` option.
+#define HX_DROP -1
+
 // How a call went. After a failure, `hx_last_error` has the cause.
 typedef enum {
   HX_OK = 0,
@@ -51,6 +54,11 @@ typedef struct hx_border hx_border;
 
 // A group of ranks on which objects are created. It has a duplicate of its communicator.
 typedef struct hx_context hx_context;
+
+// Moves datums that each have a destination: SPARTA's `Irregular`. It holds one plan at a time, for any
+// number of exchanges. The rank's own datums arrive first, then those of each other rank in ascending order
+// of rank, all in the order that they were sent. A planning call that fails leaves no plan.
+typedef struct hx_irregular hx_irregular;
 
 // A ring of the last states of a layer, with borders filled: PetaVision's `Publisher`. Delay 0 is the
 // newest. All ranks publish, commit and exchange in the same order; they may wait and read in any order.
@@ -134,6 +142,12 @@ typedef struct {
   int64_t no_shared_memory;
   int64_t reserved[13];
 } hx_context_options;
+
+typedef struct {
+  // Not 0: `HX_DROP` is a valid destination.
+  int64_t may_drop;
+  int64_t reserved[7];
+} hx_irregular_options;
 
 typedef struct {
   // Not 0: each level has a list of its active cells. A batch element may then have 2^32 cells at most.
@@ -243,6 +257,108 @@ hx_status hx_context_rank(const hx_context *context, int *rank);
 
 // The number of ranks.
 hx_status hx_context_size(const hx_context *context, int *size);
+
+// Creates an object without a plan. Collective, and about as cheap as one small reduction.
+hx_status hx_irregular_create(const hx_context *context,
+                              const hx_irregular_options *options,
+                              hx_irregular **irregular);
+
+// Destroys the object. Its requests stay valid.
+hx_status hx_irregular_destroy(hx_irregular *irregular);
+
+// Plans to send datum i to rank `destinations[i]`, which may be this one. Collective.
+// `received` is how many datums will arrive.
+hx_status hx_irregular_create_data_uniform(hx_irregular *irregular,
+                                           int64_t count,
+                                           const int *destinations,
+                                           int64_t *received);
+
+// The same for `count` datums that lie in order of destination. `counts` has an entry for each rank. Collective.
+hx_status hx_irregular_create_data_uniform_grouped(hx_irregular *irregular,
+                                                   int64_t count,
+                                                   const int64_t *counts,
+                                                   int64_t *received);
+
+// Plans for datums of `sizes[i]` bytes, which may be 0. Collective. The plan serves uniform exchanges too.
+hx_status hx_irregular_create_data_variable(hx_irregular *irregular,
+                                            int64_t count,
+                                            const int *destinations,
+                                            const int64_t *sizes,
+                                            int64_t *received,
+                                            int64_t *received_bytes);
+
+// Fixes the ranks that later augments may send to: in any order, without repeats. They need not list this
+// rank in turn. Collective.
+hx_status hx_irregular_create_procs(hx_irregular *irregular, int64_t count, const int *ranks);
+
+// `hx_irregular_create_data_uniform` for destinations that `hx_irregular_create_procs` listed, or this rank.
+// All ranks call it, but each waits for its neighbours only. A bad argument fails on this rank alone. Its
+// neighbours go on without it; if they had datums for it, their exchanges move all others and then fail.
+hx_status hx_irregular_augment_data_uniform(hx_irregular *irregular,
+                                            int64_t count,
+                                            const int *destinations,
+                                            int64_t *received);
+
+// Moves the planned datums, of `size` bytes each. The plan's partners make the same call.
+// The buffers must not overlap, and need no alignment.
+hx_status hx_irregular_exchange_uniform(hx_irregular *irregular,
+                                        int64_t size,
+                                        const void *send,
+                                        void *receive);
+
+// Begins `hx_irregular_exchange_uniform`. `send` may be reused and a new plan made at once.
+// `receive` must live until the request is finished.
+hx_status hx_irregular_begin_uniform(hx_irregular *irregular,
+                                     int64_t size,
+                                     const void *send,
+                                     void *receive,
+                                     hx_request **request);
+
+// Moves the datums of a variable plan, which lie end to end in both buffers.
+hx_status hx_irregular_exchange_variable(hx_irregular *irregular, const void *send, void *receive);
+
+// Begins `hx_irregular_exchange_variable`. Only `receive` must live until the request is finished.
+hx_status hx_irregular_begin_variable(hx_irregular *irregular,
+                                      const void *send,
+                                      void *receive,
+                                      hx_request **request);
+
+// Sends back one reply of `size` bytes for each datum that the plan brings here. The answer to datum i of
+// the planning call lands at position i of `answers`; that of a dropped datum is left alone.
+hx_status hx_irregular_exchange_replies(hx_irregular *irregular,
+                                        int64_t size,
+                                        const void *replies,
+                                        void *answers);
+
+// Begins `hx_irregular_exchange_replies`. Only `answers` must live until the request is finished.
+hx_status hx_irregular_begin_replies(hx_irregular *irregular,
+                                     int64_t size,
+                                     const void *replies,
+                                     void *answers,
+                                     hx_request **request);
+
+// Plans and exchanges `count` datums of `size` bytes in one call. Collective. `arrived` points to the
+// `received` datums, in memory that the caller may use until the end of the object's next migrate, whose
+// input it may be. The plan stays, for sources, replies and further exchanges.
+hx_status hx_irregular_migrate(hx_irregular *irregular,
+                               int64_t count,
+                               const int *destinations,
+                               int64_t size,
+                               const void *send,
+                               int64_t *received,
+                               void **arrived);
+
+// Writes the rank that each arriving datum comes from. `count` is the plan's `received`.
+hx_status hx_irregular_reverse(hx_irregular *irregular, int64_t count, int *sources);
+
+// Writes the size of each datum that arrives by a variable plan. `count` is the plan's `received`.
+hx_status hx_irregular_received_sizes(hx_irregular *irregular, int64_t count, int64_t *sizes);
+
+// Names the object in messages.
+hx_status hx_irregular_set_name(hx_irregular *irregular, const char *name);
+
+// What the object has done so far. Notes that travel with the counts are not included.
+hx_status hx_irregular_statistics(const hx_irregular *irregular, hx_statistics *statistics);
 
 // Creates a publisher whose `levels` levels hold zeros and an update time of minus infinity.
 // Collective over the block. `options` may be null.

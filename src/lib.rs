@@ -20,11 +20,14 @@
 
 mod block;
 mod border;
+#[allow(dead_code)]
 mod element;
 mod error;
 mod exchange;
 mod ffi;
+mod irregular;
 mod kernels;
+#[allow(dead_code, unused_imports)]
 mod plan;
 mod publisher;
 mod settings;
@@ -36,6 +39,7 @@ pub use border::{Border, Layer};
 pub use element::{Element, Op, Scalar, Value};
 pub use error::{Error, ErrorKind, Result};
 pub use exchange::{Context, Request, Statistics};
+pub use irregular::Irregular;
 pub use kernels::active::Active;
 pub use publisher::{Level, Publisher};
 pub use settings::Settings;

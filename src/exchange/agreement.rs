@@ -135,17 +135,12 @@ impl Context {
         self.retire(&words[3..]);
 
         if words[0] & SUCCEEDED == 0 {
-            let place = if self.size() > 1 {
-                format!("{action}, on rank {}", self.rank())
-            } else {
-                action.to_owned()
-            };
-            return Err(self.first_error(action, outcome.err().map(|error| error.about(place)))?);
+            return Err(self.first_error(action, outcome.err())?);
         }
         if words[1] | words[2] != !0 {
             let first = self.broadcast(action, terms.text.clone().into_bytes(), 0)?;
             let difference = difference(&String::from_utf8_lossy(&first), &terms.text, self.rank());
-            return Err(self.first_error(action, difference)?);
+            return Err(self.spread_first(action, difference)?);
         }
         outcome.map(|value| (value, words[0]))
     }
@@ -164,6 +159,12 @@ impl Context {
 
     /// Collective. The error of the lowest rank that has one.
     pub(crate) fn first_error(&self, action: &str, mine: Option<Error>) -> Result<Error> {
+        let place =
+            if self.size() > 1 { format!("{action}, on rank {}", self.rank()) } else { action.to_owned() };
+        self.spread_first(action, mine.map(|error| error.about(place)))
+    }
+
+    fn spread_first(&self, action: &str, mine: Option<Error>) -> Result<Error> {
         let candidate = if mine.is_some() { self.rank() } else { self.size() - 1 };
         let first = self.fold(action, &[candidate as i64], Fold::Min)?[0] as usize;
         let mine =

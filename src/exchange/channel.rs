@@ -3,7 +3,7 @@
 use super::patience::Patience;
 use super::queue::Queue;
 use super::{Call, Context, Part, Request, Statistics, Storage};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::transport::mpi;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -99,6 +99,11 @@ impl Channel {
         if queue.in_flight() > depth && self.context().check_running().is_ok() {
             queue.advance(u64::MAX, false);
         }
+    }
+
+    /// Refuses all further exchanges, because the ranks no longer agree on what comes next.
+    pub fn break_off(&self, cause: &Error) {
+        self.0.queue.borrow_mut().break_off(cause);
     }
 
     pub fn abandon(&self, number: u64) {

@@ -1,6 +1,7 @@
 //! The ranks that work together, and what their objects have in common.
 
 use super::agreement::Tags;
+use super::discovery::Discovery;
 use super::queue::Queue;
 use super::{lifecycle, patience};
 use crate::error::{ensure, Result};
@@ -34,6 +35,7 @@ pub(super) struct Core {
     /// The queue of each object that some rank may still use, in order of creation: the same on all ranks.
     pub queues: RefCell<Vec<Rc<RefCell<Queue>>>>,
     pub tags: RefCell<Tags>,
+    pub discovery: RefCell<Discovery>,
     pub spins: Cell<u32>,
     /// A collective call has failed half-way, so the ranks are out of step.
     pub broken: Cell<bool>,
@@ -93,7 +95,11 @@ impl Context {
         settings.split_bytes =
             bare.fold("creating a context", &[settings.split_bytes as i64], Fold::Min)?[0] as usize;
         let node = Node::join(&comm, settings.shared_memory, settings.shared_memory_limit)?;
-        Ok(Self::assemble(Some(comm), node, settings))
+        let all = |holds: bool| Ok(bare.fold("creating a context", &[holds.into()], Fold::And)? == [1]);
+        let discovery = Discovery::new(&comm, node.as_ref(), all)?;
+        let context = Self::assemble(Some(comm), node, settings);
+        context.core().discovery.replace(discovery);
+        Ok(context)
     }
 
     fn assemble(comm: Option<Rc<Comm>>, node: Option<Rc<Node>>, settings: Settings) -> Self {
@@ -103,6 +109,7 @@ impl Context {
             settings,
             queues: RefCell::default(),
             tags: RefCell::default(),
+            discovery: RefCell::default(),
             spins: Cell::new(patience::MOST_SPINS),
             broken: Cell::new(false),
         });

@@ -44,9 +44,9 @@ pub fn close(core: Rc<Core>) {
 }
 
 fn is_quiet(core: &Core) -> bool {
-    // A collective that was given up may still use the communicator.
     let quiet = core.queues.borrow().iter().fold(true, |quiet, queue| queue.borrow_mut().drain() & quiet);
-    quiet && !core.broken.get()
+    // A collective that was given up may still use the communicator.
+    quiet && !core.broken.get() && core.discovery.borrow_mut().is_quiet()
 }
 
 /// Frees the lingering contexts that have become quiet.

@@ -3,6 +3,7 @@
 mod agreement;
 mod channel;
 mod context;
+mod discovery;
 mod flight;
 mod lifecycle;
 mod patience;
@@ -14,6 +15,7 @@ mod storage;
 pub use agreement::Terms;
 pub use channel::Channel;
 pub use context::Context;
+pub use discovery::{Notes, MAX_NOTE};
 pub use flight::{Call, Part};
 pub use request::Request;
 pub use statistics::Statistics;

@@ -6,7 +6,7 @@
 use super::flight::{Call, Flight, Neighbour, Part};
 use super::patience::name_ranks;
 use super::Statistics;
-use crate::error::{Error, Result};
+use crate::error::{error, Error, Result};
 use crate::transport::{Link, Route};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -118,6 +118,11 @@ impl Queue {
     fn fail(&mut self, number: u64, call: Call, error: Error) {
         let error = error.about(self.describe(number, call));
         self.failure.get_or_insert((number, error));
+    }
+
+    pub fn break_off(&mut self, cause: &Error) {
+        let error = error!(State, "the object can only be destroyed after this failure: {cause}");
+        self.failure.get_or_insert((self.ended + self.flying.len() as u64, error));
     }
 
     /// How exchange `number` went.

@@ -1,7 +1,7 @@
 //! An exchange that has begun.
 
 use super::Channel;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// An exchange in flight. It keeps its object's messages flowing, so the object may be dropped first.
 /// Dropping it gives the exchange up: neighbours still get their data, and the caller's arrays are not
@@ -11,23 +11,39 @@ pub struct Request {
     channel: Channel,
     number: u64,
     ended: bool,
+    /// What to report once the exchange has ended.
+    shortfall: Option<Error>,
 }
 
 impl Request {
     #[inline]
     pub(super) fn new(channel: Channel, number: u64) -> Self {
-        Self { channel, number, ended: false }
+        Self { channel, number, ended: false, shortfall: None }
+    }
+
+    /// Makes the exchange end with `shortfall`, after it has done what it can.
+    #[inline]
+    pub(crate) fn ending_with(mut self, shortfall: Option<Error>) -> Self {
+        self.shortfall = shortfall;
+        self
+    }
+
+    #[inline]
+    fn end(&mut self) -> Result<()> {
+        self.ended = true;
+        self.shortfall.clone().map_or(Ok(()), Err)
     }
 
     /// Whether the exchange has ended. It never blocks.
     pub fn test(&mut self) -> Result<bool> {
-        self.channel.test(self.number).inspect(|&ended| self.ended = ended)
+        Ok(self.channel.test(self.number)? && self.end().map(|()| true)?)
     }
 
     /// Waits for the end of the exchange. After a time-out it can be called again.
     #[inline]
     pub fn wait(&mut self) -> Result<()> {
-        self.channel.wait(self.number).inspect(|()| self.ended = true)
+        self.channel.wait(self.number)?;
+        self.end()
     }
 
     /// Runs `work`, then waits. Whatever happens, the exchange is over or given up on return.

@@ -108,3 +108,16 @@ pub(super) fn check_reserved(reserved: &[i64], name: &str) -> Result<()> {
     );
     Ok(())
 }
+
+/// Refuses buffers that overlap. Each is given as its start and its bytes.
+#[inline]
+pub(super) fn check_apart(source: (*const u8, usize), target: (*const u8, usize)) -> Result<()> {
+    let ends_before =
+        |one: (*const u8, usize), other: *const u8| one.1 == 0 || one.0.wrapping_add(one.1) <= other;
+    ensure!(
+        ends_before(source, target.0) || ends_before(target, source.0),
+        Argument,
+        "the send and receive buffers overlap"
+    );
+    Ok(())
+}

@@ -10,6 +10,7 @@ mod block;
 mod border;
 mod context;
 mod convert;
+mod irregular;
 mod publisher;
 mod request;
 mod status;

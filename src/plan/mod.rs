@@ -1,6 +1,7 @@
 //! Who sends what. Plans are pure values, so those of all ranks can be checked in one process.
 
 pub mod grid;
+pub mod routes;
 mod selection;
 
 pub use selection::{Block, Dim, Run, Selection, MAX_AXES};

@@ -150,6 +150,12 @@ impl Selection {
         self.indexes.clear();
     }
 
+    /// Gives back the memory for more than `entries` runs or indexes.
+    pub fn shrink_to(&mut self, entries: usize) {
+        self.runs.shrink_to(entries);
+        self.indexes.shrink_to(entries);
+    }
+
     /// Appends consecutive elements.
     #[inline]
     pub fn push_run(&mut self, start: usize, len: usize) -> Result<()> {

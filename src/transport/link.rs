@@ -105,6 +105,19 @@ impl Link {
         Ok(0)
     }
 
+    /// Sends `parts` as one message that is not waited for.
+    #[inline]
+    pub fn send_copy(&mut self, parts: [&[u8]; 2]) -> Result<()> {
+        let len = parts[0].len() + parts[1].len();
+        let place = self.prepare_send(len)?;
+        // SAFETY: the place has room for both parts, and belongs to the link.
+        unsafe {
+            place.copy_from_nonoverlapping(parts[0].as_ptr(), parts[0].len());
+            place.add(parts[0].len()).copy_from_nonoverlapping(parts[1].as_ptr(), parts[1].len());
+            self.send(None, len, 0).map(drop)
+        }
+    }
+
     #[inline]
     pub fn has_delivered(&mut self, count: u64) -> Result<bool> {
         Ok(count == 0 || self.wire.has_delivered(count)?)

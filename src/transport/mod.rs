@@ -10,3 +10,4 @@ mod wire;
 
 pub use link::{Link, Message, Route};
 pub use memory::{Memory, ALIGNMENT};
+pub use pool::Pool;

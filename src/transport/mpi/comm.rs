@@ -123,6 +123,42 @@ impl Comm {
         Ok(Pending(request))
     }
 
+    /// A send that is done only once the receiver has taken it.
+    ///
+    /// # Safety
+    /// `data` must stay valid until the request is done.
+    pub unsafe fn send_synchronously(&self, data: &[u8], rank: usize, tag: u16) -> Result<Pending> {
+        let (mut request, byte, len) = (blank(), constant!(RSMPI_UINT8_T), count(data.len())?);
+        call!(MPI_Issend(
+            data.as_ptr().cast(),
+            len,
+            byte,
+            rank as c_int,
+            tag.into(),
+            self.raw(),
+            &mut request
+        ))?;
+        Ok(Pending(request))
+    }
+
+    /// Receives a message from anyone, if one is there, into the room that `place` finds for its rank and length.
+    pub fn receive_any<'a>(
+        &self,
+        tag: u16,
+        place: impl FnOnce(usize, usize) -> Result<&'a mut [u8]>,
+    ) -> Result<bool> {
+        let (mut found, mut message, mut status, mut len) =
+            (0, blank(), blank::<super::sys::MPI_Status>(), 0);
+        let (anyone, byte) = (constant!(RSMPI_ANY_SOURCE), constant!(RSMPI_UINT8_T));
+        call!(MPI_Improbe(anyone, tag.into(), self.raw(), &mut found, &mut message, &mut status))?;
+        if found != 0 {
+            call!(MPI_Get_count(&status, byte, &mut len))?;
+            let room = place(status.MPI_SOURCE as usize, len as usize)?;
+            call!(MPI_Mrecv(room.as_mut_ptr().cast(), count(room.len())?, byte, &mut message, &mut status))?;
+        }
+        Ok(found != 0)
+    }
+
     /// Collective. Everyone's `mine`, in rank order.
     pub fn all_gather<T: Pod>(&self, mine: &[T]) -> Result<Vec<T>> {
         let mut all = crate::size::filled(T::zeroed(), mine.len() * self.size)?;
