@@ -9,16 +9,17 @@ pub const MAX_BYTES: usize = 1 << 48;
 /// Multiplies `factors`, which make up the size of `what`.
 #[inline]
 pub(crate) fn product(what: &str, factors: &[usize]) -> Result<usize> {
-    if factors.contains(&0) {
-        return Ok(0);
+    let total = factors.iter().fold(1usize, |total, &factor| total.saturating_mul(factor));
+    if total > MAX_BYTES {
+        return Err(too_large(what, factors));
     }
-    factors
-        .iter()
-        .try_fold(1usize, |total, &factor| total.checked_mul(factor).filter(|&total| total <= MAX_BYTES))
-        .ok_or_else(|| {
-            let factors: Vec<_> = factors.iter().map(usize::to_string).collect();
-            error!(Argument, "the size of {what} is {}, above the limit of 2^48", factors.join(" x "))
-        })
+    Ok(total)
+}
+
+#[cold]
+fn too_large(what: &str, factors: &[usize]) -> Error {
+    let factors: Vec<_> = factors.iter().map(usize::to_string).collect();
+    error!(Argument, "the size of {what} is {}, above the limit of 2^48", factors.join(" x "))
 }
 
 pub(crate) fn out_of_memory(bytes: usize) -> Error {

@@ -1,6 +1,7 @@
 //! One exchange, from its begin until everything has arrived.
 
 use super::storage::{direct_copy_wins, Storage};
+use super::stores::Stores;
 use super::Statistics;
 use crate::element::{Element, Op};
 use crate::error::{ensure, error, Error, Result};
@@ -10,7 +11,7 @@ use crate::size;
 use crate::transport::shared::Address;
 use crate::transport::{Link, Memory, Message};
 use std::ops::Range;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 /// One array's share of an exchange.
 #[derive(Clone)]
@@ -41,11 +42,13 @@ pub struct Call {
     pub op: Option<Op>,
     /// A digest of whatever else the ranks must have chosen alike.
     pub signature: u32,
+    /// The plans are likely to be used again. Remembering one would make its owner copy it to change it.
+    pub repeats: bool,
 }
 
 impl Call {
     pub const fn forward(operation: &'static str) -> Self {
-        Self { operation, backward: false, op: None, signature: 0 }
+        Self { operation, backward: false, op: None, signature: 0, repeats: true }
     }
 
     #[inline]
@@ -61,7 +64,14 @@ impl Call {
 /// A link, and how many direct copies it has carried.
 pub struct Neighbour {
     pub link: Link,
-    pub copies: u64,
+    copies: u64,
+    stores: Stores,
+}
+
+impl Neighbour {
+    pub fn new(link: Link) -> Self {
+        Self { link, copies: 0, stores: Stores::new() }
+    }
 }
 
 /// One part's transfers with one rank.
@@ -116,6 +126,8 @@ pub struct Flight {
     pub failure: Option<Error>,
     pieces: Vec<Piece>,
     legs: Vec<Leg>,
+    /// The plans, element sizes and direction that the legs were made for.
+    layout: Vec<(Weak<Plan>, usize, bool)>,
     /// Stages what the rank sends to itself, where that cannot be copied at once.
     loopback: Option<Memory>,
 }
@@ -130,11 +142,12 @@ impl Flight {
             failure: None,
             pieces: Vec::new(),
             legs: Vec::new(),
+            layout: Vec::new(),
             loopback: None,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pieces(&self, leg: &Leg) -> impl Iterator<Item = (&Part, &Peer)> + Clone {
         self.pieces[leg.pieces.clone()].iter().map(|piece| {
             let part = &self.parts[piece.part];
@@ -151,6 +164,44 @@ impl Flight {
         neighbours: &mut Vec<Neighbour>,
         mut find: impl FnMut(&mut Vec<Neighbour>, usize) -> Result<usize>,
     ) -> Result<()> {
+        if !self.is_laid_out() {
+            self.layout.clear();
+            self.lay_out(own_rank, |rank| find(neighbours, rank))?;
+            let key = |part: &Part| (Rc::downgrade(&part.plan), part.element.size(), self.call.backward);
+            if self.call.repeats {
+                self.layout.extend(self.parts.iter().map(key));
+            }
+        }
+        let mut legs = std::mem::take(&mut self.legs);
+        let prepared = legs.iter_mut().try_for_each(|leg| {
+            (leg.received, leg.send_in_place, leg.receive_in_place) = (false, None, None);
+            match leg.neighbour {
+                Some(neighbour) => self.prepare_link(leg, &mut neighbours[neighbour].link),
+                None => self.prepare_loopback(leg),
+            }
+        });
+        self.legs = legs;
+        prepared
+    }
+
+    /// Whether the legs of the last exchange fit this one too.
+    #[inline]
+    fn is_laid_out(&self) -> bool {
+        let fits = |(part, (plan, size, backward)): (&Part, &(Weak<Plan>, usize, bool))| {
+            plan.as_ptr() == Rc::as_ptr(&part.plan)
+                && (*size, *backward) == (part.element.size(), self.call.backward)
+        };
+        self.layout.len() == self.parts.len()
+            && !self.parts.is_empty()
+            && self.parts.iter().zip(&self.layout).all(fits)
+    }
+
+    /// The neighbours have changed places.
+    pub fn forget_layout(&mut self) {
+        self.layout.clear();
+    }
+
+    fn lay_out(&mut self, own_rank: usize, mut find: impl FnMut(usize) -> Result<usize>) -> Result<()> {
         self.pieces.clear();
         self.legs.clear();
         for (part, array) in self.parts.iter().enumerate() {
@@ -166,14 +217,8 @@ impl Flight {
         let mut start = 0;
         while let Some(&Piece { rank, .. }) = self.pieces.get(start) {
             let end = start + self.pieces[start..].iter().take_while(|piece| piece.rank == rank).count();
-            let mut leg = self.measure(rank, start..end)?;
-            if rank == own_rank {
-                self.prepare_loopback(&mut leg)?;
-            } else {
-                let neighbour = *leg.neighbour.insert(find(neighbours, rank)?);
-                self.prepare_link(&mut leg, &mut neighbours[neighbour].link)?;
-            }
-            self.legs.push(leg);
+            let neighbour = (rank != own_rank).then(|| find(rank)).transpose()?;
+            self.legs.push(Leg { neighbour, ..self.measure(rank, start..end)? });
             start = end;
         }
         Ok(())
@@ -285,11 +330,17 @@ impl Flight {
         }
         for at in 0..self.legs.len() {
             let leg = &self.legs[at];
-            let Some(link) = leg.neighbour.map(|neighbour| &mut neighbours[neighbour].link) else { continue };
+            let Some(Neighbour { link, stores, .. }) =
+                leg.neighbour.map(|neighbour| &mut neighbours[neighbour])
+            else {
+                continue;
+            };
             if leg.direct {
                 self.write_addresses(leg);
+            } else if link.sends_shared() {
+                stores.write(leg.send_len, |streaming| self.pack(leg, streaming));
             } else if leg.send_in_place.is_none() {
-                self.pack(leg);
+                self.pack(leg, false);
             }
             let delivery = link.send(leg.send_in_place, leg.message_lens().0, self.signature(leg))?;
             *match (leg.direct, link.sends_shared()) {
@@ -307,17 +358,21 @@ impl Flight {
         Ok(())
     }
 
-    #[inline]
-    unsafe fn pack(&self, leg: &Leg) {
+    #[inline(always)]
+    unsafe fn pack(&self, leg: &Leg, streaming: bool) {
         let mut message = leg.staging;
         for (part, peer) in self.pieces(leg) {
             let (send, size) = (self.call.sides(peer).0, part.element.size());
-            kernels::pack(send, part.source, message, size);
+            if streaming {
+                kernels::pack_streaming(send, part.source, message, size);
+            } else {
+                kernels::pack(send, part.source, message, size);
+            }
             message = message.wrapping_add(send.len() * size);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn unpack(&self, leg: &Leg, mut message: *const u8) {
         for (part, peer) in self.pieces(leg) {
             let (receive, size) = (self.call.sides(peer).1, part.element.size());
@@ -339,7 +394,7 @@ impl Flight {
 
     unsafe fn send_to_self(&self, leg: &Leg) {
         if !leg.direct {
-            self.pack(leg);
+            self.pack(leg, false);
             if self.call.op.is_none() {
                 self.unpack(leg, leg.staging);
             }

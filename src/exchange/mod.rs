@@ -11,6 +11,7 @@ mod queue;
 mod request;
 mod statistics;
 mod storage;
+mod stores;
 
 pub use agreement::Terms;
 pub use channel::Channel;

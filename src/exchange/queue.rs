@@ -72,7 +72,9 @@ impl Queue {
         if number % TRIM_PERIOD == TRIM_PERIOD - 1 {
             self.trim();
         }
-        let mut flight = self.spare.pop().unwrap_or_else(|| Box::new(Flight::new()));
+        let last_of_kind = self.spare.iter().rposition(|flight| flight.call.repeats == call.repeats);
+        let mut flight =
+            last_of_kind.map_or_else(|| Box::new(Flight::new()), |at| self.spare.swap_remove(at));
         flight.parts.extend(parts);
         (flight.call, flight.abandoned) = (call, false);
         flight.prepare(self.rank, &mut self.neighbours, |neighbours, rank| {
@@ -80,7 +82,7 @@ impl Queue {
                 return Ok(position);
             }
             let route = self.route.as_ref().expect("a serial context has no other rank");
-            neighbours.push(Neighbour { link: Link::open(route, rank)?, copies: 0 });
+            neighbours.push(Neighbour::new(Link::open(route, rank)?));
             self.positions.insert(rank, neighbours.len() - 1);
             Ok(neighbours.len() - 1)
         })?;
@@ -163,6 +165,7 @@ impl Queue {
         let (pinned, before) = (!self.flying.is_empty(), self.neighbours.len());
         self.neighbours.retain_mut(|neighbour| neighbour.link.trim() || pinned);
         if self.neighbours.len() < before {
+            self.spare.iter_mut().for_each(|flight| flight.forget_layout());
             self.positions = self
                 .neighbours
                 .iter()

@@ -120,7 +120,8 @@ impl Irregular {
             storage,
         };
         // SAFETY: the plan was made for these datums and this result, which both outlast the request.
-        unsafe { self.channel.request(Call::forward("migrate"), [part]) }?.wait()?;
+        unsafe { self.channel.request(Call { repeats: false, ..Call::forward("migrate") }, [part]) }?
+            .wait()?;
         for lent in Rc::make_mut(&mut buffers.long).peers.drain(..) {
             let peer = self.routes.peer(lent.rank);
             for (home, datums) in [(&mut peer.send, lent.send), (&mut peer.receive, lent.receive)] {

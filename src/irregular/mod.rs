@@ -262,7 +262,10 @@ impl Irregular {
         let storage = if blocking { self.channel.blocking_storage() } else { Storage::Lent };
         let part =
             Part { plan: plan.clone(), source, target, element: Element::new(Scalar::Byte, size)?, storage };
-        Ok(self.channel.request(call, [part])?.ending_with(self.undeliverable.clone()))
+        Ok(self
+            .channel
+            .request(Call { repeats: false, ..call }, [part])?
+            .ending_with(self.undeliverable.clone()))
     }
 
     fn check_lens(&self, payload: Payload, given: (usize, usize)) -> Result<()> {

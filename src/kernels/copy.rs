@@ -1,28 +1,51 @@
 //! Packing, unpacking and array-to-array copies.
 
-use super::walk::{self, Action, Visits};
+use super::walk::{self, Action, Once, Visits};
 use crate::plan::{Block, Selection};
 use std::ptr::copy_nonoverlapping;
+use std::sync::atomic::{compiler_fence, Ordering};
 
-/// From this length on, the C library's `memcpy` is worth its call.
-const LONG_RUN: usize = 2048;
+/// From this length on, the C library's `memcpy` wins by going round the cache. Below it, the string
+/// instruction that it uses is up to five times slower on AMD processors for some pairs of addresses.
+const LONG_RUN: usize = 8 << 20;
 
 /// Copies the selected elements of `array`, each of `size` bytes, into `message`.
 ///
 /// # Safety
 /// See the module above.
-#[inline]
+#[inline(always)]
 pub unsafe fn pack(selection: &Selection, array: *const u8, message: *mut u8, size: usize) {
-    walk::selection::<false>(Move, selection, message, array, size);
+    match selection.contiguous() {
+        Some(start) => Move.apply(Once(message, array.wrapping_add(start * size)), selection.len() * size),
+        None => walk::selection::<false>(Move, selection, message, array, size),
+    }
+}
+
+/// The same, with long runs written past the cache where the processor can.
+///
+/// # Safety
+/// See the module above.
+pub unsafe fn pack_streaming(selection: &Selection, array: *const u8, message: *mut u8, size: usize) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        walk::selection::<false>(Stream, selection, message, array, size);
+        // Streaming stores are not ordered by a release.
+        std::arch::x86_64::_mm_sfence();
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    pack(selection, array, message, size);
 }
 
 /// Copies `message` into the selected elements of `array`.
 ///
 /// # Safety
 /// See the module above.
-#[inline]
+#[inline(always)]
 pub unsafe fn unpack(selection: &Selection, message: *const u8, array: *mut u8, size: usize) {
-    walk::selection::<true>(Move, selection, array, message, size);
+    match selection.contiguous() {
+        Some(start) => Move.apply(Once(array.wrapping_add(start * size), message), selection.len() * size),
+        None => walk::selection::<true>(Move, selection, array, message, size),
+    }
 }
 
 /// Copies straight from one array to another.
@@ -36,18 +59,47 @@ pub unsafe fn copy_blocks(blocks: &[Block], from: *const u8, to: *mut u8, size: 
     }
 }
 
+#[cfg(target_arch = "x86_64")]
+#[derive(Clone, Copy)]
+struct Stream;
+
+#[cfg(target_arch = "x86_64")]
+impl Action for Stream {
+    unsafe fn apply(self, visits: impl Visits, bytes: usize) {
+        use std::arch::x86_64::{_mm_loadu_si128, _mm_stream_si128};
+        if bytes < 256 {
+            return Move.apply(visits, bytes);
+        }
+        visits.each(|to, from| {
+            let head = to.align_offset(64);
+            let tail = head + (bytes - head) / 64 * 64;
+            copy_nonoverlapping(from, to, head);
+            for line in (head..tail).step_by(64) {
+                for at in [line, line + 16, line + 32, line + 48] {
+                    _mm_stream_si128(to.add(at).cast(), _mm_loadu_si128(from.add(at).cast()));
+                }
+            }
+            copy_nonoverlapping(from.add(tail), to.add(tail), bytes - tail);
+        });
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Move;
 
 impl Action for Move {
-    #[inline]
+    #[inline(always)]
     unsafe fn apply(self, visits: impl Visits, bytes: usize) {
         #[cfg(target_arch = "x86_64")]
         if bytes > 32 && std::arch::is_x86_feature_detected!("avx2") {
             return by_length_avx2(visits, bytes);
         }
-        by_length(visits, bytes);
+        by_length_anywhere(visits, bytes);
     }
+}
+
+unsafe fn by_length_anywhere(visits: impl Visits, bytes: usize) {
+    by_length(visits, bytes);
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -71,20 +123,26 @@ unsafe fn by_length(visits: impl Visits, bytes: usize) {
         17..=32 => both_ends::<16>(visits, bytes),
         33..=64 => both_ends::<32>(visits, bytes),
         65..=128 => both_ends::<64>(visits, bytes),
-        129..LONG_RUN => visits.each(
+        129..LONG_RUN if cfg!(target_arch = "x86_64") => visits.each(
             #[inline(always)]
-            |to, from| {
-                let mut at = 0;
-                while at < bytes - 64 {
-                    copy_nonoverlapping(from.add(at), to.add(at), 64);
-                    // Opaque to the optimiser, which would otherwise turn this loop into a call.
-                    at = std::hint::black_box(at + 64);
-                }
-                copy_nonoverlapping(from.add(bytes - 64), to.add(bytes - 64), 64);
-            },
+            |to, from| in_lines(to, from, bytes),
         ),
         _ => visits.each(|to, from| copy_nonoverlapping(from, to, bytes)),
     }
+}
+
+/// Moves more than 128 bytes, storing whole cache lines between the two ends.
+#[inline(always)]
+unsafe fn in_lines(to: *mut u8, from: *const u8, bytes: usize) {
+    copy_nonoverlapping(from, to, 64);
+    let mut at = 64 - to.addr() % 64;
+    while at < bytes - 64 {
+        copy_nonoverlapping(from.add(at), to.add(at), 64);
+        // Keeps the optimiser from turning this loop back into a call.
+        compiler_fence(Ordering::SeqCst);
+        at += 64;
+    }
+    copy_nonoverlapping(from.add(bytes - 64), to.add(bytes - 64), 64);
 }
 
 #[inline(always)]

@@ -12,4 +12,4 @@ mod tests;
 mod walk;
 
 pub use arithmetic::{combine, fill};
-pub use copy::{copy_blocks, pack, unpack};
+pub use copy::{copy_blocks, pack, pack_streaming, unpack};

@@ -49,10 +49,12 @@ fn pack_and_unpack_move_exactly_the_selection() {
         let mut model: Vec<u8> =
             cells.iter().flat_map(|cell| array[cell * size..][..size].to_vec()).collect();
         model.extend([9; 70]);
-        let mut message = vec![9; model.len()];
-        // SAFETY: the cells lie within the array, and the message has room for them.
-        unsafe { pack(&selection, array.as_ptr(), message.as_mut_ptr(), size) };
-        assert_eq!(message, model);
+        for version in [pack, pack_streaming] {
+            let mut message = vec![9; model.len()];
+            // SAFETY: the cells lie within the array, and the message has room for them.
+            unsafe { version(&selection, array.as_ptr(), message.as_mut_ptr(), size) };
+            assert_eq!(message, model);
+        }
 
         let (message, mut model) = (noise(&mut random, cells.len() * size), array.clone());
         for (at, cell) in cells.iter().enumerate() {

@@ -15,6 +15,17 @@ pub trait Action: Copy {
     unsafe fn apply(self, visits: impl Visits, bytes: usize);
 }
 
+/// A single pair: to, from.
+#[derive(Clone, Copy)]
+pub struct Once(pub *mut u8, pub *const u8);
+
+impl Visits for Once {
+    #[inline(always)]
+    fn each(self, visit: impl Fn(*mut u8, *const u8)) {
+        visit(self.0, self.1);
+    }
+}
+
 /// Rows at even distances, in bytes.
 #[derive(Clone, Copy)]
 struct Rows {
@@ -85,7 +96,9 @@ unsafe fn nest<const BACKWARDS: bool>(
     size: usize,
     bytes: usize,
 ) {
-    let Some((outer, inner)) = dims.split_last() else { return action.apply(first, bytes) };
+    let Some((outer, inner)) = dims.split_last() else {
+        return action.apply(Once(first.to, first.from), bytes);
+    };
     let (to, from) = if BACKWARDS { (outer.from, outer.to) } else { (outer.to, outer.from) };
     let rows =
         Rows { to_step: to * size as isize, from_step: from * size as isize, count: outer.count, ..first };
@@ -115,7 +128,7 @@ pub unsafe fn selection<const INTO_ARRAY: bool>(
     for run in selection.runs() {
         let (to_start, from_start) = if INTO_ARRAY { (run.start, position) } else { (position, run.start) };
         action.apply(
-            Rows::one(to.wrapping_add(to_start * size), from.wrapping_add(from_start * size)),
+            Once(to.wrapping_add(to_start * size), from.wrapping_add(from_start * size)),
             run.len * size,
         );
         position += run.len;

@@ -57,7 +57,7 @@ impl Link {
     }
 
     /// Where to write the next message. Nothing is lost if it is never sent.
-    #[inline]
+    #[inline(always)]
     pub fn prepare_send(&mut self, len: usize) -> Result<*mut u8> {
         match self.mailbox.as_mut().and_then(|mailbox| mailbox.prepare(len)) {
             Some(place) => Ok(place),
@@ -91,7 +91,7 @@ impl Link {
     ///
     /// # Safety
     /// `in_place` must stay valid for `len` bytes until the message is delivered.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn send(&mut self, in_place: Option<*mut u8>, len: usize, signature: u32) -> Result<u64> {
         self.used_since_trim = true;
         match &mut self.mailbox {
@@ -124,7 +124,7 @@ impl Link {
     }
 
     /// The next message, which should have at most `len` bytes, if it has arrived.
-    #[inline]
+    #[inline(always)]
     pub fn receive(&mut self, len: usize) -> Result<Option<Message>> {
         match self.mailbox.as_mut().map(Mailbox::receive).transpose()? {
             Some(Arrival::Nothing) => Ok(None),
@@ -139,7 +139,7 @@ impl Link {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn finish_reading(&mut self) -> Result<()> {
         if !self.mailbox.as_mut().map_or(Ok(false), Mailbox::finish_reading)? {
             self.wire.finish_reading();

@@ -6,7 +6,7 @@
 //! shared memory ends the chain, and goes on with MPI messages.
 
 use super::protocol::{Envelope, Header, Job, Notice};
-use super::{Address, Node};
+use super::{prefetch, Address, Node};
 use crate::error::Result;
 use crate::transport::pool::Pool;
 use crate::transport::{Memory, Message};
@@ -18,6 +18,9 @@ const CELL: usize = 128;
 
 /// A longer payload has a block of its own, whose address takes its place in the cell.
 const INLINE: usize = CELL - size_of::<Header>();
+
+/// So much of a payload is fetched ahead of its use. The processor finds the rest by itself.
+const PREFETCHED: usize = 2048;
 
 /// In place of a cell's address: the rest comes by MPI.
 const END_OF_CHAIN: Address = Address::MAX;
@@ -134,7 +137,7 @@ pub struct Mailbox {
 
 impl Mailbox {
     /// Where to write a message of `len` bytes, or `None` if it has to go by MPI.
-    #[inline]
+    #[inline(always)]
     pub fn prepare(&mut self, len: usize) -> Option<*mut u8> {
         let place = if self.outbox.ended { None } else { self.reserve(len) };
         if place.is_none() {
@@ -143,7 +146,7 @@ impl Mailbox {
         place
     }
 
-    #[inline]
+    #[inline(always)]
     fn reserve(&mut self, len: usize) -> Option<*mut u8> {
         let out = &mut self.outbox;
         if out.announced.is_none() {
@@ -185,7 +188,7 @@ impl Mailbox {
     }
 
     /// Sends the prepared message.
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, len: usize, signature: u32) {
         let out = &mut self.outbox;
         let next = out.spare_cells.pop().expect("a message is prepared before it is sent");
@@ -201,7 +204,7 @@ impl Mailbox {
     }
 
     /// Looks for the next message, which stays in place until [`Self::finish_reading`].
-    #[inline]
+    #[inline(always)]
     pub fn receive(&mut self) -> Result<Arrival> {
         let cell = match self.inbox {
             Inbox::At(cell) => cell.as_ptr(),
@@ -211,17 +214,37 @@ impl Mailbox {
                 return Ok(Arrival::Ended);
             }
         };
+        prefetch::for_reading(cell, CELL);
         let Some(envelope) = header(cell).collect(self.read) else { return Ok(Arrival::Nothing) };
         if envelope.next == END_OF_CHAIN {
             self.inbox = Inbox::Ended;
             return Ok(Arrival::Ended);
         }
-        let (mut data, len) = (inline_payload(cell), envelope.len as usize);
-        if len > INLINE {
-            // SAFETY: the sender wrote the address before its post.
-            data = self.node.locate(unsafe { data.cast::<Address>().read() })?;
+        let (data, len) = (self.payload(cell, envelope)?, envelope.len as usize);
+        if self.outbox.sent > self.read + 1 {
+            self.look_ahead(envelope.next)?;
         }
         Ok(Arrival::Message(Message { data, len, signature: Some(envelope.signature), in_place: false }))
+    }
+
+    #[inline(always)]
+    fn payload(&self, cell: *mut u8, envelope: Envelope) -> Result<*mut u8> {
+        if envelope.len as usize <= INLINE {
+            return Ok(inline_payload(cell));
+        }
+        // SAFETY: the sender wrote the address before its post.
+        self.node.locate(unsafe { inline_payload(cell).cast::<Address>().read() })
+    }
+
+    /// This side has sent further messages, so the other probably has too. Fetches the next one's payload
+    /// and the cell after it while the present one is unpacked.
+    fn look_ahead(&self, next: Address) -> Result<()> {
+        let cell = self.node.locate(next)?;
+        if let Some(envelope) = header(cell).collect(self.read + 1).filter(|next| next.next != END_OF_CHAIN) {
+            prefetch::for_reading(self.node.locate(envelope.next)?, CELL);
+            prefetch::for_reading(self.payload(cell, envelope)?, PREFETCHED.min(envelope.len as usize));
+        }
+        Ok(())
     }
 
     #[cold]
@@ -240,7 +263,7 @@ impl Mailbox {
     }
 
     /// Gives the received message back to its sender. Tells whether it came through the mailbox.
-    #[inline]
+    #[inline(always)]
     pub fn finish_reading(&mut self) -> Result<bool> {
         let Inbox::At(cell) = self.inbox else { return Ok(false) };
         let envelope =
@@ -253,14 +276,16 @@ impl Mailbox {
     }
 
     /// Takes back the messages that the neighbour has read. `read` may be older than what is known.
-    #[inline]
+    #[inline(always)]
     fn reclaim(&mut self, read: u32) {
         let out = &mut self.outbox;
         let still_unread = (out.sent as u32).wrapping_sub(read) as usize;
         while out.unread.len() > still_unread {
             let Some((cell, payload)) = out.unread.pop_front() else { break };
+            prefetch::for_writing(cell.start(), CELL);
             out.spare_cells.push(cell);
             if let Some(payload) = payload {
+                prefetch::for_writing(payload.start(), payload.len().min(PREFETCHED));
                 out.payloads.give(payload);
             }
         }

@@ -2,6 +2,7 @@
 
 mod mailbox;
 mod node;
+mod prefetch;
 mod protocol;
 mod space;
 
