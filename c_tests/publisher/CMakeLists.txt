@@ -1,0 +1,23 @@
+function(publisher_test source)
+  halox_mpi_test(SOURCE publisher/${source} LABELS publisher ${ARGN})
+endfunction()
+
+# The argument is the number of trials. Each rank models all tiles, so larger jobs get fewer.
+publisher_test(random_borders.c RANKS 1 4 ARGS 30)
+publisher_test(random_borders.c RANKS 9 ARGS 12)
+publisher_test(random_publishers.c RANKS 1 2 4 ARGS 30)
+publisher_test(random_publishers.c RANKS 12 ARGS 12)
+
+publisher_test(paths.c RANKS 4)
+publisher_test(pitfalls.c RANKS 1 3)
+publisher_test(huge_offsets.c RANKS 2 MODES shared messages)
+publisher_test(tags.c RANKS 2 MODES shared messages)
+publisher_test(tags.c RANKS 4 MODES two-nodes)
+publisher_test(many_levels.c RANKS 4)
+publisher_test(progress.c RANKS 2 6)
+publisher_test(lifetimes.c RANKS 4)
+publisher_test(errors.c RANKS 1 4)
+publisher_test(classes.cpp RANKS 1 4)
+publisher_test(classes.cpp RANKS 12 MODES shared)
+publisher_test(allocations.cpp RANKS 1 4 ARGS 2 5)
+target_link_libraries(test_publisher_allocations_cpp PRIVATE ${CMAKE_DL_LIBS})
