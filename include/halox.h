@@ -55,10 +55,20 @@ typedef struct hx_border hx_border;
 // A group of ranks on which objects are created. It has a duplicate of its communicator.
 typedef struct hx_context hx_context;
 
+// Which rank owns which of the indexes below a global size, which is at most 2^48.
+typedef struct hx_distribution hx_distribution;
+
+// Which owned elements fill which ghosts of unstructured data. It serves any arrays of any type.
+typedef struct hx_halo hx_halo;
+
 // Moves datums that each have a destination: SPARTA's `Irregular`. It holds one plan at a time, for any
 // number of exchanges. The rank's own datums arrive first, then those of each other rank in ascending order
 // of rank, all in the order that they were sent. A planning call that fails leaves no plan.
 typedef struct hx_irregular hx_irregular;
+
+// How many elements go to, or come from, each partner: LAMA's `CommunicationPlan`. It is a plain value
+// that never changes. Its entries ascend by rank, and their ranges follow one another in a buffer.
+typedef struct hx_plan hx_plan;
 
 // A ring of the last states of a layer, with borders filled: PetaVision's `Publisher`. Delay 0 is the
 // newest. All ranks publish, commit and exchange in the same order; they may wait and read in any order.
@@ -132,6 +142,12 @@ typedef struct {
   int64_t reserved[10];
 } hx_statistics;
 
+// The type of the numbers in an array: one of `HX_BYTE` to `HX_DOUBLE_COMPLEX`.
+typedef int hx_type;
+
+// How values are combined: `HX_SUM`, `HX_MIN` or `HX_MAX`.
+typedef int hx_op;
+
 // A zero field leaves the setting to the environment.
 typedef struct {
   // Seconds after which a wait returns `HX_ERROR_TIMEOUT`.
@@ -144,10 +160,53 @@ typedef struct {
 } hx_context_options;
 
 typedef struct {
+  // Not 0: ghost k is the k-th required index. Otherwise ghosts are in ascending order of owner, and as
+  // required within an owner, which is LAMA's order and the faster.
+  int64_t keep_order;
+  int64_t reserved[7];
+} hx_halo_options;
+
+// What a rank swaps with one neighbour, which may be itself.
+typedef struct {
+  int rank;
+  int64_t send_count;
+  // The owned elements that the neighbour gets.
+  const int64_t *send;
+  int64_t receive_count;
+  // The ghosts that its elements fill, counted from the first ghost.
+  const int64_t *receive;
+} hx_halo_neighbor;
+
+// One array of an update.
+typedef struct {
+  void *owned;
+  // Null if the ghosts follow the owned elements.
+  void *ghosts;
+  hx_type type;
+  // Values per element. 0 means 1.
+  int components;
+} hx_halo_array;
+
+typedef struct {
+  // Owned elements in an array.
+  int64_t owned;
+  int64_t ghosts;
+  // Elements that an update sends, repeats included.
+  int64_t provided;
+} hx_halo_info;
+
+typedef struct {
   // Not 0: `HX_DROP` is a valid destination.
   int64_t may_drop;
   int64_t reserved[7];
 } hx_irregular_options;
+
+typedef struct {
+  int rank;
+  int64_t quantity;
+  // The sum of the quantities before it.
+  int64_t offset;
+} hx_plan_entry;
 
 typedef struct {
   // Not 0: each level has a list of its active cells. A batch element may then have 2^32 cells at most.
@@ -175,6 +234,39 @@ typedef struct {
   // The lists, each in ascending order. That of batch element b starts at entry b * length / nbatch.
   const hx_active *active;
 } hx_cube;
+
+// Opaque data without arithmetic.
+#define HX_BYTE 1
+
+#define HX_INT8 2
+
+#define HX_UINT8 3
+
+#define HX_INT16 4
+
+#define HX_UINT16 5
+
+#define HX_INT32 6
+
+#define HX_UINT32 7
+
+#define HX_INT64 8
+
+#define HX_UINT64 9
+
+#define HX_FLOAT 10
+
+#define HX_DOUBLE 11
+
+#define HX_FLOAT_COMPLEX 12
+
+#define HX_DOUBLE_COMPLEX 13
+
+#define HX_SUM 1
+
+#define HX_MIN 2
+
+#define HX_MAX 3
 
 #ifdef __cplusplus
 extern "C" {
@@ -240,6 +332,121 @@ hx_status hx_border_set_name(hx_border *border, const char *name);
 // What the object has done so far.
 hx_status hx_border_statistics(const hx_border *border, hx_statistics *statistics);
 
+// The context's level of thread support: 0 for `MPI_THREAD_SINGLE`, up to 3 for `MPI_THREAD_MULTIPLE`.
+hx_status hx_context_thread_level(const hx_context *context, int *level);
+
+// `MPI_Barrier`. This and the following calls, up to `hx_context_all_to_all`, are MPI's own collectives
+// behind local checks: they have no time-out, and an argument that is bad on one rank only leaves the others
+// waiting. Counts are of `type`, and a rank's share is at most 2^31 - 1 of them.
+hx_status hx_context_barrier(const hx_context *context);
+
+// Replaces `data` with that of `root`. Collective.
+hx_status hx_context_broadcast(const hx_context *context, hx_type type, int root, int64_t count, void *data);
+
+// Combines `send` of all ranks, element by element, into `receive` on all ranks. Collective.
+hx_status hx_context_all_reduce(const hx_context *context,
+                                hx_type type,
+                                hx_op op,
+                                int64_t count,
+                                const void *send,
+                                void *receive);
+
+// On `root`, replaces `value` with the largest of all ranks, and `location` with the smallest that was
+// passed with it. Other ranks keep theirs. Collective.
+hx_status hx_context_max_location(const hx_context *context,
+                                  hx_type type,
+                                  int root,
+                                  void *value,
+                                  int64_t *location);
+
+// Collects `count` values from each rank in `receive` on `root`, in order of rank. Collective.
+hx_status hx_context_gather(const hx_context *context,
+                            hx_type type,
+                            int root,
+                            int64_t count,
+                            const void *send,
+                            void *receive);
+
+// The reverse of `hx_context_gather`. Collective.
+hx_status hx_context_scatter(const hx_context *context,
+                             hx_type type,
+                             int root,
+                             int64_t count,
+                             const void *send,
+                             void *receive);
+
+// `hx_context_gather` with a count of each rank's own. `sizes` lists them on `root`, at most 2^31 - 1 in all.
+// Collective. Bad buffers and counts that contradict the sizes fail on all ranks.
+hx_status hx_context_gather_sizes(const hx_context *context,
+                                  hx_type type,
+                                  int root,
+                                  int64_t count,
+                                  const int64_t *sizes,
+                                  const void *send,
+                                  void *receive);
+
+// The reverse of `hx_context_gather_sizes`. Collective.
+hx_status hx_context_scatter_sizes(const hx_context *context,
+                                   hx_type type,
+                                   int root,
+                                   int64_t count,
+                                   const int64_t *sizes,
+                                   const void *send,
+                                   void *receive);
+
+// `hx_context_gather` with the result on every rank. Collective.
+hx_status hx_context_all_gather(const hx_context *context,
+                                hx_type type,
+                                int64_t count,
+                                const void *send,
+                                void *receive);
+
+// Sends `count` values to each rank, and receives as many from each. Collective.
+hx_status hx_context_all_to_all(const hx_context *context,
+                                hx_type type,
+                                int64_t count,
+                                const void *send,
+                                void *receive);
+
+// The rank `steps` places up the ring of ranks, at most once round.
+hx_status hx_context_neighbor(const hx_context *context, int steps, int *rank);
+
+// Sends `count` values to the rank `direction` places up the ring, and receives from the one as far down,
+// whose count may differ. All ranks call it. More than `capacity` values is an error on this rank alone.
+hx_status hx_context_shift(const hx_context *context,
+                           hx_type type,
+                           int direction,
+                           int64_t count,
+                           const void *send,
+                           int64_t capacity,
+                           void *receive,
+                           int64_t *received);
+
+// Begins a shift with the same `count` on all ranks. Only `receive` must live until the request is finished.
+hx_status hx_context_begin_shift(const hx_context *context,
+                                 hx_type type,
+                                 int direction,
+                                 int64_t count,
+                                 const void *send,
+                                 void *receive,
+                                 hx_request **request);
+
+// Swaps `data` with `partner`, who names this rank and has the same count.
+hx_status hx_context_swap(const hx_context *context, hx_type type, int partner, int64_t count, void *data);
+
+// Writes the 2 sizes of the grid of `ranks` ranks with the least surface for a domain of `x` by `y`.
+// Numbers in `LAMA_NP` or `NP4LAMA`, such as `4x0`, fix the axes for which they are not 0. It needs no MPI.
+hx_status hx_factorize2(int ranks, double x, double y, int *grid);
+
+// The same with 3 sizes.
+hx_status hx_factorize3(int ranks, double x, double y, double z, int *grid);
+
+// Writes where `rank` lies in a `grid` of 2 sizes whose product is `ranks`. The first axis varies fastest.
+hx_status hx_position2(int ranks, int rank, const int *grid, int *position);
+
+// The same with 3 sizes.
+hx_status hx_position3(int ranks, int rank, const int *grid, int *position);
+
 // `hx_context_create` for a communicator's Fortran handle. Collective. `options` may be null.
 hx_status hx_context_create_fortran(int comm, const hx_context_options *options, hx_context **context);
 
@@ -257,6 +464,130 @@ hx_status hx_context_rank(const hx_context *context, int *rank);
 
 // The number of ranks.
 hx_status hx_context_size(const hx_context *context, int *size);
+
+// Ranges of `size` / ranks indexes, rounded up. The last ranks may get less, or nothing.
+hx_status hx_distribution_create_block(const hx_context *context,
+                                       int64_t size,
+                                       hx_distribution **distribution);
+
+// Chunks of `chunk` indexes that are dealt out to the ranks in turn.
+hx_status hx_distribution_create_cyclic(const hx_context *context,
+                                        int64_t size,
+                                        int64_t chunk,
+                                        hx_distribution **distribution);
+
+// Consecutive ranges. `sizes` has `count` entries: one for each rank.
+hx_status hx_distribution_create_from_sizes(const hx_context *context,
+                                            int64_t size,
+                                            int64_t count,
+                                            const int64_t *sizes,
+                                            hx_distribution **distribution);
+
+// Consecutive ranges, of which this rank's has `local_size` indexes. Collective.
+hx_status hx_distribution_create_from_own_size(const hx_context *context,
+                                               int64_t size,
+                                               int64_t local_size,
+                                               hx_distribution **distribution);
+
+// The same, checking that this rank's range starts at `first`. Collective.
+hx_status hx_distribution_create_from_own_range(const hx_context *context,
+                                                int64_t size,
+                                                int64_t first,
+                                                int64_t local_size,
+                                                hx_distribution **distribution);
+
+// Consecutive ranges in proportion to each rank's `weight`, which may be 0. Collective.
+hx_status hx_distribution_create_from_own_weight(const hx_context *context,
+                                                 int64_t size,
+                                                 float weight,
+                                                 hx_distribution **distribution);
+
+// Each rank lists its `count` indexes in the order of its local array. Collective.
+// An index may have no owner or several, but no rank may list it twice.
+hx_status hx_distribution_create_general(const hx_context *context,
+                                         int64_t size,
+                                         int64_t count,
+                                         const int64_t *globals,
+                                         hx_distribution **distribution);
+
+// Destroys the distribution. Halos that were built from it live on.
+hx_status hx_distribution_destroy(hx_distribution *distribution);
+
+// The number of indexes on all ranks, and on this one.
+hx_status hx_distribution_size(const hx_distribution *distribution, int64_t *global, int64_t *local);
+
+// The local index of `global`, or -1 if this rank does not own it.
+hx_status hx_distribution_to_local(const hx_distribution *distribution, int64_t global, int64_t *local);
+
+// The global index of `local`.
+hx_status hx_distribution_to_global(const hx_distribution *distribution, int64_t local, int64_t *global);
+
+// Writes the owner of each of `count` indexes, or -1. Of several owners it is this rank, or else the next
+// one up the ring. Collective for a general distribution, and local for the others.
+hx_status hx_distribution_compute_owners(const hx_distribution *distribution,
+                                         int64_t count,
+                                         const int64_t *globals,
+                                         int *owners);
+
+// Creates a halo with a ghost for each of `count` global indexes, which may repeat and may be owned here.
+// Collective. An index that no rank owns is an error. `options` may be null.
+hx_status hx_halo_create(const hx_distribution *distribution,
+                         int64_t count,
+                         const int64_t *required,
+                         const hx_halo_options *options,
+                         hx_halo **halo);
+
+// Creates a halo for arrays of `owned` elements and `ghosts` ghosts from the lists for `count` neighbours.
+// Collective. Each send list must be as long as the neighbour's receive list for this rank.
+hx_status hx_halo_create_from_lists(const hx_context *context,
+                                    int64_t owned,
+                                    int64_t ghosts,
+                                    int count,
+                                    const hx_halo_neighbor *neighbors,
+                                    hx_halo **halo);
+
+// Destroys the halo. Its requests stay valid.
+hx_status hx_halo_destroy(hx_halo *halo);
+
+// Fills the ghosts of `count` arrays, with one message per neighbour. The neighbours make the same call.
+hx_status hx_halo_exchange(hx_halo *halo, int count, const hx_halo_array *arrays);
+
+// Begins `hx_halo_exchange`. The owned elements may be changed at once; the ghosts must live until the
+// request is finished.
+hx_status hx_halo_begin(hx_halo *halo, int count, const hx_halo_array *arrays, hx_request **request);
+
+// Combines every ghost into its owner, in ascending order of the ghosts' ranks, so with the same bits on
+// every run. The ghosts keep their values. A NaN wins a minimum or maximum.
+hx_status hx_halo_exchange_reverse(hx_halo *halo, hx_op op, int count, const hx_halo_array *arrays);
+
+// Begins `hx_halo_exchange_reverse`. The ghosts may be changed at once; the owned elements must live until
+// the request is finished.
+hx_status hx_halo_begin_reverse(hx_halo *halo,
+                                hx_op op,
+                                int count,
+                                const hx_halo_array *arrays,
+                                hx_request **request);
+
+// Describes the halo.
+hx_status hx_halo_describe(const hx_halo *halo, hx_halo_info *info);
+
+// Writes the ghost of each of the `count` indexes that `hx_halo_create` was given.
+hx_status hx_halo_slots(const hx_halo *halo, int64_t count, int64_t *slots);
+
+// Writes the `count` local indexes that an update sends, in ascending order of the rank that gets them.
+hx_status hx_halo_provided(const hx_halo *halo, int64_t count, int64_t *provided);
+
+// Creates the plan of how many ghosts come from each rank.
+hx_status hx_plan_create_required(const hx_halo *halo, hx_plan **plan);
+
+// Creates the plan of how many elements go to each rank.
+hx_status hx_plan_create_provided(const hx_halo *halo, hx_plan **plan);
+
+// Names the object in messages.
+hx_status hx_halo_set_name(hx_halo *halo, const char *name);
+
+// What the object has done so far.
+hx_status hx_halo_statistics(const hx_halo *halo, hx_statistics *statistics);
 
 // Creates an object without a plan. Collective, and about as cheap as one small reduction.
 hx_status hx_irregular_create(const hx_context *context,
@@ -359,6 +690,56 @@ hx_status hx_irregular_set_name(hx_irregular *irregular, const char *name);
 
 // What the object has done so far. Notes that travel with the counts are not included.
 hx_status hx_irregular_statistics(const hx_irregular *irregular, hx_statistics *statistics);
+
+// A plan with `quantities[rank]` for each of `ranks` ranks. Unless `compress` is 0, zeros get no entry.
+hx_status hx_plan_create(int ranks, const int64_t *quantities, int compress, hx_plan **plan);
+
+// A plan that counts how often each of `ranks` ranks occurs in `owners`.
+hx_status hx_plan_create_from_owners(int ranks,
+                                     int64_t count,
+                                     const int *owners,
+                                     int compress,
+                                     hx_plan **plan);
+
+// `other` without its zero entries.
+hx_status hx_plan_create_compressed(const hx_plan *other, hx_plan **plan);
+
+// `other` for `factor` values per element.
+hx_status hx_plan_create_scaled(const hx_plan *other, int64_t factor, hx_plan **plan);
+
+// `other` for `counts[i]` values for its element i. Entries that become zero stay.
+hx_status hx_plan_create_expanded(const hx_plan *other, const int64_t *counts, hx_plan **plan);
+
+// The compressed plan whose quantity for p is that of p's `other` for this rank. Collective.
+hx_status hx_plan_create_transposed(const hx_context *context, const hx_plan *other, hx_plan **plan);
+
+// Destroys the plan. Exchanges in flight do not need it.
+hx_status hx_plan_destroy(hx_plan *plan);
+
+// The number of entries, and the sum of their quantities.
+hx_status hx_plan_size(const hx_plan *plan, int64_t *entries, int64_t *total);
+
+// Entry number `index`.
+hx_status hx_plan_get(const hx_plan *plan, int64_t index, hx_plan_entry *entry);
+
+// Sends each entry's range of `send` to its partner, and fills the ranges of `receive`. Only partners take
+// part, and must list each other, even for nothing. Any two ranks begin their exchanges, shifts and swaps
+// in the same order. A quantity that differs from the partner's is an error on the receiver.
+hx_status hx_context_exchange_by_plan(const hx_context *context,
+                                      hx_type type,
+                                      const hx_plan *send_plan,
+                                      const void *send,
+                                      const hx_plan *receive_plan,
+                                      void *receive);
+
+// Begins `hx_context_exchange_by_plan`. Only `receive` must live until the request is finished.
+hx_status hx_context_begin_by_plan(const hx_context *context,
+                                   hx_type type,
+                                   const hx_plan *send_plan,
+                                   const void *send,
+                                   const hx_plan *receive_plan,
+                                   void *receive,
+                                   hx_request **request);
 
 // Creates a publisher whose `levels` levels hold zeros and an update time of minus infinity.
 // Collective over the block. `options` may be null.

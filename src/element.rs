@@ -100,7 +100,7 @@ macro_rules! values {
         })+
     };
 }
-values!(i8 => I8, u8 => U8, i16 => I16, u16 => U16, i32 => I32, u32 => U32, i64 => I64, u64 => U64, f32 => F32, f64 => F64);
+values!(i8 => I8, u8 => U8, i16 => I16, u16 => U16, i32 => I32, u32 => U32, i64 => I64, u64 => U64, usize => U64, f32 => F32, f64 => F64);
 
 impl<T: Value, const N: usize> Value for [T; N]
 where

@@ -18,13 +18,17 @@
 //! # }
 //! ```
 
+#[cfg(not(all(target_os = "linux", target_pointer_width = "64")))]
+compile_error!("halox needs 64-bit Linux");
+
 mod block;
 mod border;
-#[allow(dead_code)]
+mod collectives;
 mod element;
 mod error;
 mod exchange;
 mod ffi;
+mod indexed;
 mod irregular;
 mod kernels;
 #[allow(dead_code, unused_imports)]
@@ -36,10 +40,13 @@ mod transport;
 
 pub use block::{Block, Triple};
 pub use border::{Border, Layer};
+pub use collectives::ThreadLevel;
 pub use element::{Element, Op, Scalar, Value};
 pub use error::{Error, ErrorKind, Result};
 pub use exchange::{Context, Request, Statistics};
+pub use indexed::{CommunicationPlan, Distribution, GhostOrder, Halo, HaloArray, HaloNeighbor, PlanEntry};
 pub use irregular::Irregular;
 pub use kernels::active::Active;
+pub use plan::factorize::{factorize2, factorize3, grid_position};
 pub use publisher::{Level, Publisher};
 pub use settings::Settings;

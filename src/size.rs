@@ -16,6 +16,11 @@ pub(crate) fn product(what: &str, factors: &[usize]) -> Result<usize> {
     Ok(total)
 }
 
+/// Adds `terms`, which make up the size of `what`.
+pub(crate) fn sum(what: &str, terms: &[usize]) -> Result<usize> {
+    product(what, &[terms.iter().fold(0, |total, &term| total.saturating_add(term))])
+}
+
 #[cold]
 fn too_large(what: &str, factors: &[usize]) -> Error {
     let factors: Vec<_> = factors.iter().map(usize::to_string).collect();

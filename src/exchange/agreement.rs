@@ -138,7 +138,7 @@ impl Context {
             return Err(self.first_error(action, outcome.err())?);
         }
         if words[1] | words[2] != !0 {
-            let first = self.broadcast(action, terms.text.clone().into_bytes(), 0)?;
+            let first = self.tell_all(action, terms.text.clone().into_bytes(), 0)?;
             let difference = difference(&String::from_utf8_lossy(&first), &terms.text, self.rank());
             return Err(self.spread_first(action, difference)?);
         }
@@ -170,7 +170,7 @@ impl Context {
         let mine =
             mine.unwrap_or_else(|| error!(Mismatch, "{action}: the ranks run different builds of halox"));
         let bytes =
-            self.broadcast(action, [&[mine.kind() as u8], mine.message().as_bytes()].concat(), first)?;
+            self.tell_all(action, [&[mine.kind() as u8], mine.message().as_bytes()].concat(), first)?;
         Ok(Error::new(ErrorKind::from_code(bytes[0]), String::from_utf8_lossy(&bytes[1..])))
     }
 
@@ -184,7 +184,7 @@ impl Context {
     }
 
     /// Collective. The `bytes` of `root`.
-    pub(crate) fn broadcast(&self, action: &str, mut bytes: Vec<u8>, root: usize) -> Result<Vec<u8>> {
+    pub(crate) fn tell_all(&self, action: &str, mut bytes: Vec<u8>, root: usize) -> Result<Vec<u8>> {
         let Some(comm) = self.comm() else { return Ok(bytes) };
         let len = if self.rank() == root { bytes.len() } else { 0 };
         bytes.resize(self.fold(action, &[len as i64], Fold::Sum)?[0] as usize, 0);

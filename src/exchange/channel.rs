@@ -10,16 +10,20 @@ use std::rc::Rc;
 
 /// Held by an object and by its requests. When the last of them goes, the context inherits the queue.
 #[derive(Clone)]
-pub struct Channel(Rc<Open>);
-
-struct Open {
+pub struct Channel {
+    _closer: Option<Rc<Closer>>,
     queue: Rc<RefCell<Queue>>,
     context: Context,
 }
 
-impl Drop for Open {
+struct Closer {
+    queue: Rc<RefCell<Queue>>,
+    uses_mpi: bool,
+}
+
+impl Drop for Closer {
     fn drop(&mut self) {
-        if self.context.comm().is_none() || !mpi::has_ended() {
+        if !(self.uses_mpi && mpi::has_ended()) {
             let mut queue = self.queue.borrow_mut();
             queue.close();
             queue.drain();
@@ -29,16 +33,22 @@ impl Drop for Open {
 
 impl Channel {
     pub(super) fn new(context: Context, queue: Rc<RefCell<Queue>>) -> Self {
-        Self(Rc::new(Open { queue, context }))
+        let closer = Closer { queue: queue.clone(), uses_mpi: context.comm().is_some() };
+        Self { _closer: Some(Rc::new(closer)), queue, context }
+    }
+
+    /// The channel for exchanges between partners, which lasts as long as the context.
+    pub(super) fn of_context(context: &Context) -> Self {
+        Self { _closer: None, queue: context.core().queues.borrow()[0].clone(), context: context.clone() }
     }
 
     #[inline]
     pub fn context(&self) -> &Context {
-        &self.0.context
+        &self.context
     }
 
     pub fn tag(&self) -> u16 {
-        self.0.queue.borrow().tag()
+        self.queue.borrow().tag()
     }
 
     /// Begins an exchange and returns its number.
@@ -49,7 +59,7 @@ impl Channel {
     #[inline]
     pub unsafe fn begin(&self, call: Call, parts: impl IntoIterator<Item = Part>) -> Result<u64> {
         self.context().check_running()?;
-        self.0.queue.borrow_mut().begin(call, parts)
+        self.queue.borrow_mut().begin(call, parts)
     }
 
     /// The same, for a caller who will hold a request.
@@ -73,18 +83,18 @@ impl Channel {
     /// Whether exchange `number` has ended. If not, it gives way to MPI and to other processes.
     pub fn test(&self, number: u64) -> Result<bool> {
         self.context().check_running()?;
-        let ended = self.0.queue.borrow_mut().advance(number, true);
+        let ended = self.queue.borrow_mut().advance(number, true);
         if !ended {
             self.context().give_way();
             return Ok(false);
         }
-        self.0.queue.borrow().outcome(number).map(|()| true)
+        self.queue.borrow_mut().outcome(number).map(|()| true)
     }
 
     #[inline]
     pub fn wait(&self, number: u64) -> Result<()> {
         self.context().check_running()?;
-        let mut queue = self.0.queue.borrow_mut();
+        let mut queue = self.queue.borrow_mut();
         let mut patience = Patience::new(self.context());
         while !queue.advance(number, patience.is_worn()) {
             patience.pause(|| queue.awaited())?;
@@ -95,7 +105,7 @@ impl Channel {
     /// Ends what it can without waiting if more than `depth` exchanges are in flight, to bound their buffers.
     #[inline]
     pub fn relieve(&self, depth: usize) {
-        let mut queue = self.0.queue.borrow_mut();
+        let mut queue = self.queue.borrow_mut();
         if queue.in_flight() > depth && self.context().check_running().is_ok() {
             queue.advance(u64::MAX, false);
         }
@@ -103,18 +113,18 @@ impl Channel {
 
     /// Refuses all further exchanges, because the ranks no longer agree on what comes next.
     pub fn break_off(&self, cause: &Error) {
-        self.0.queue.borrow_mut().break_off(cause);
+        self.queue.borrow_mut().break_off(cause);
     }
 
     pub fn abandon(&self, number: u64) {
-        self.0.queue.borrow_mut().abandon(number);
+        self.queue.borrow_mut().abandon(number);
     }
 
     pub fn set_name(&self, name: &str) {
-        self.0.queue.borrow_mut().name = Some(name.to_owned());
+        self.queue.borrow_mut().name = Some(name.to_owned());
     }
 
     pub fn statistics(&self) -> Statistics {
-        self.0.queue.borrow().statistics()
+        self.queue.borrow().statistics()
     }
 }

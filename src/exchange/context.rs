@@ -1,16 +1,20 @@
 //! The ranks that work together, and what their objects have in common.
 
 use super::agreement::Tags;
-use super::discovery::Discovery;
+use super::discovery::{Discovery, MAILBOX_TAG};
 use super::queue::Queue;
 use super::{lifecycle, patience};
 use crate::error::{ensure, Result};
+use crate::plan::Plan;
 use crate::settings::Settings;
 use crate::transport::mpi::{self, Cache, Comm, Fold, RawComm};
-use crate::transport::shared::Node;
+use crate::transport::shared::{Node, Root};
+use crate::transport::Route;
 use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
+
+const PARTNER_TAG: u16 = 4;
 
 /// A group of ranks on which objects are created. It has a duplicate of its communicator, so it never
 /// touches the application's messages. Clones are the same context, and its objects keep it alive.
@@ -34,6 +38,8 @@ pub(super) struct Core {
     pub settings: Settings,
     /// The queue of each object that some rank may still use, in order of creation: the same on all ranks.
     pub queues: RefCell<Vec<Rc<RefCell<Queue>>>>,
+    /// The plan of the latest exchange between partners, whose queue is the first.
+    pub partners: RefCell<Rc<Plan>>,
     pub tags: RefCell<Tags>,
     pub discovery: RefCell<Discovery>,
     pub spins: Cell<u32>,
@@ -56,7 +62,7 @@ impl Context {
 
     /// A context of one rank that never calls MPI.
     pub fn serial() -> Result<Self> {
-        Ok(Self::assemble(None, None, Settings::from_environment()?))
+        Ok(Self::assemble(None, None, Settings::from_environment()?, None))
     }
 
     pub(crate) fn from_raw(raw: RawComm, settings: Result<Settings>) -> Result<Self> {
@@ -89,25 +95,38 @@ impl Context {
         lifecycle::sweep();
         let comm = Rc::new(comm);
         // Settings are agreed like any other argument, on a context that has none yet.
-        let bare = Self::assemble(Some(comm.clone()), None, Settings::default());
+        let bare = Self::assemble(Some(comm.clone()), None, Settings::default(), None);
         let mut settings =
             bare.agree("creating a context", |_| settings.and_then(|all| all.check().map(|()| all)))?;
         settings.split_bytes =
             bare.fold("creating a context", &[settings.split_bytes as i64], Fold::Min)?[0] as usize;
         let node = Node::join(&comm, settings.shared_memory, settings.shared_memory_limit)?;
-        let all = |holds: bool| Ok(bare.fold("creating a context", &[holds.into()], Fold::And)? == [1]);
-        let discovery = Discovery::new(&comm, node.as_ref(), all)?;
-        let context = Self::assemble(Some(comm), node, settings);
-        context.core().discovery.replace(discovery);
+        let roots =
+            [MAILBOX_TAG, PARTNER_TAG].map(|tag| (tag, node.as_ref().and_then(|node| Root::new(node, tag))));
+        let rooted = roots.iter().all(|(_, root)| root.is_some() == node.is_some());
+        let rooted = bare.fold("creating a context", &[rooted.into()], Fold::And)? == [1];
+        let split = settings.split_bytes;
+        let [notes, partners] =
+            roots.map(|(tag, root)| Route { comm: comm.clone(), tag, split, root: root.filter(|_| rooted) });
+        let context = Self::assemble(Some(comm), node, settings, Some(partners));
+        context.core().discovery.replace(Discovery::new(notes));
         Ok(context)
     }
 
-    fn assemble(comm: Option<Rc<Comm>>, node: Option<Rc<Node>>, settings: Settings) -> Self {
+    fn assemble(
+        comm: Option<Rc<Comm>>,
+        node: Option<Rc<Node>>,
+        settings: Settings,
+        partners: Option<Route>,
+    ) -> Self {
+        let partners =
+            Queue::for_partners(comm.as_ref().map_or(0, |comm| comm.rank()), PARTNER_TAG, partners);
         let core = Rc::new(Core {
             comm,
             node,
             settings,
-            queues: RefCell::default(),
+            queues: RefCell::new(vec![Rc::new(RefCell::new(partners))]),
+            partners: RefCell::default(),
             tags: RefCell::default(),
             discovery: RefCell::default(),
             spins: Cell::new(patience::MOST_SPINS),
@@ -155,15 +174,19 @@ impl Context {
         self.comm().map_or(Ok(()), |_| mpi::check_not_ended())
     }
 
-    /// Runs one step of a collective call. If it fails, the other ranks may have gone on.
-    pub(crate) fn in_step<T>(&self, step: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.check_running()?;
-        let broken = &self.core().broken;
+    /// Fails if collective calls are no longer possible.
+    pub(crate) fn check_in_step(&self) -> Result<()> {
         ensure!(
-            !broken.get(),
+            !self.core().broken.get(),
             State,
             "an earlier collective call failed half-way; the context can only be destroyed"
         );
-        step().inspect_err(|_| broken.set(true))
+        self.check_running()
+    }
+
+    /// Runs one step of a collective call. If it fails, the other ranks may have gone on.
+    pub(crate) fn in_step<T>(&self, step: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.check_in_step()?;
+        step().inspect_err(|_| self.core().broken.set(true))
     }
 }

@@ -10,17 +10,15 @@ use super::Context;
 use crate::error::{error, Result};
 use crate::size;
 use crate::transport::mpi::{Comm, Fold, Pending};
-use crate::transport::shared::{Node, Root};
 use crate::transport::{Link, Route};
 use std::ops::Range;
-use std::rc::Rc;
 
 /// The longest note.
 pub const MAX_NOTE: usize = 32 << 10;
 
 /// No rank can be two rounds ahead of another, so two tags keep the rounds apart.
 const ROUND_TAGS: [u16; 2] = [1, 2];
-const MAILBOX_TAG: u16 = 3;
+pub const MAILBOX_TAG: u16 = 3;
 
 /// Precedes a note on the node: the call's digest in the high half, and these bits.
 const STATUS: usize = size_of::<u64>();
@@ -42,6 +40,18 @@ impl Notes {
         self.bytes.resize(start + len, 0);
         self.entries.push((rank, start..start + len));
         Ok(&mut self.bytes[start..])
+    }
+
+    /// A note that is one number.
+    #[inline]
+    pub fn add_value(&mut self, rank: usize, value: impl bytemuck::Pod) -> Result<()> {
+        let bytes = bytemuck::bytes_of(&value);
+        self.add(rank, bytes.len()).map(|note| note.copy_from_slice(bytes))
+    }
+
+    /// The number at the start of each note.
+    pub fn values<T: bytemuck::Pod>(&self) -> impl Iterator<Item = (usize, T)> + '_ {
+        self.iter().map(|(rank, note)| (rank, bytemuck::pod_read_unaligned(&note[..size_of::<T>()])))
     }
 
     /// In ascending order of rank.
@@ -70,17 +80,12 @@ pub struct Discovery {
 }
 
 impl Discovery {
-    /// Collective. `all` tells whether something holds on every rank.
-    pub fn new(
-        comm: &Rc<Comm>,
-        node: Option<&Rc<Node>>,
-        all: impl FnOnce(bool) -> Result<bool>,
-    ) -> Result<Self> {
-        let root = node.and_then(|node| Root::new(node, MAILBOX_TAG));
-        let usable = all(root.is_some() == node.is_some())?;
-        let route =
-            |root| Route { comm: comm.clone(), tag: MAILBOX_TAG, split: usize::MAX, root: Some(root) };
-        Ok(Self { route: root.filter(|_| usable).map(route), ..Self::default() })
+    /// `route` has a root if the ranks of a node can use their mailboxes.
+    pub fn new(route: Route) -> Self {
+        Self {
+            route: route.root.is_some().then_some(Route { split: usize::MAX, ..route }),
+            ..Self::default()
+        }
     }
 
     /// Whether MPI is done with the buffers of notes that overflowed a mailbox.
@@ -190,7 +195,7 @@ impl Context {
         read: impl FnOnce(&mut S, &Notes) -> Result<()>,
     ) -> Result<()> {
         // After a round that failed half-way, MPI may still be reading its notes.
-        self.in_step(|| Ok(()))?;
+        self.check_in_step()?;
         let mut discovery = self.core().discovery.borrow_mut();
         discovery.outgoing.clear();
         discovery.incoming.clear();

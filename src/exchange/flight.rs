@@ -51,6 +51,13 @@ impl Call {
         Self { operation, backward: false, op: None, signature: 0, repeats: true }
     }
 
+    /// Adds a choice to the signature.
+    #[inline]
+    pub fn sign(&mut self, choice: usize) {
+        self.signature =
+            (self.signature ^ choice as u32).wrapping_add(1).wrapping_mul(0x9e37_79b9).rotate_left(13);
+    }
+
     #[inline]
     fn sides(self, peer: &Peer) -> (&Selection, &Selection) {
         if self.backward {
@@ -65,12 +72,15 @@ impl Call {
 pub struct Neighbour {
     pub link: Link,
     copies: u64,
+    /// How many exchanges have begun on the link, and how many have taken their message.
+    begun: u64,
+    taken: u64,
     stores: Stores,
 }
 
 impl Neighbour {
     pub fn new(link: Link) -> Self {
-        Self { link, copies: 0, stores: Stores::new() }
+        Self { link, copies: 0, begun: 0, taken: 0, stores: Stores::new() }
     }
 }
 
@@ -96,6 +106,8 @@ struct Leg {
     staging: *mut u8,
     send_in_place: Option<*mut u8>,
     receive_in_place: Option<*mut u8>,
+    /// Which of the link's messages is this leg's.
+    turn: u64,
     received: bool,
     /// See [`Link::has_delivered`].
     delivery: u64,
@@ -124,6 +136,7 @@ pub struct Flight {
     /// Nobody wants the result, and the caller's arrays may be gone.
     pub abandoned: bool,
     pub failure: Option<Error>,
+    over: bool,
     pieces: Vec<Piece>,
     legs: Vec<Leg>,
     /// The plans, element sizes and direction that the legs were made for.
@@ -140,6 +153,7 @@ impl Flight {
             call,
             abandoned: false,
             failure: None,
+            over: false,
             pieces: Vec::new(),
             legs: Vec::new(),
             layout: Vec::new(),
@@ -236,6 +250,7 @@ impl Flight {
             staging: std::ptr::null_mut(),
             send_in_place: None,
             receive_in_place: None,
+            turn: 0,
             received: false,
             delivery: 0,
         };
@@ -319,6 +334,7 @@ impl Flight {
     /// The parts' arrays must hold what their plans name, for as long as their storage says.
     #[inline]
     pub unsafe fn launch(&mut self, neighbours: &mut [Neighbour], counts: &mut Statistics) -> Result<()> {
+        self.over = false;
         let mut own = None;
         for (at, leg) in self.legs.iter().enumerate() {
             match leg.neighbour {
@@ -330,7 +346,7 @@ impl Flight {
         }
         for at in 0..self.legs.len() {
             let leg = &self.legs[at];
-            let Some(Neighbour { link, stores, .. }) =
+            let Some(Neighbour { link, stores, begun, .. }) =
                 leg.neighbour.map(|neighbour| &mut neighbours[neighbour])
             else {
                 continue;
@@ -348,7 +364,8 @@ impl Flight {
                 (false, true) => &mut counts.bytes_mailbox,
                 (false, false) => &mut counts.bytes_mpi,
             } += leg.send_len as u64;
-            self.legs[at].delivery = delivery;
+            (self.legs[at].delivery, self.legs[at].turn) = (delivery, *begun);
+            *begun += 1;
         }
         if let Some(at) = own {
             counts.bytes_self += self.legs[at].send_len as u64;
@@ -427,6 +444,9 @@ impl Flight {
     /// only, so that MPI is done with the arrays when it is reported.
     #[inline]
     pub fn advance(&mut self, neighbours: &mut [Neighbour], thorough: bool) -> bool {
+        if self.over {
+            return true;
+        }
         let (mut over, mut all_received) = (true, true);
         for at in 0..self.legs.len() {
             let in_turn = all_received || self.call.op.is_none();
@@ -447,6 +467,7 @@ impl Flight {
                     .for_each(|fill| unsafe { kernels::fill(fill, part.target, part.element) });
             }
         }
+        self.over = over;
         over
     }
 
@@ -461,14 +482,17 @@ impl Flight {
             self.legs[at].received = true;
             return Ok(());
         };
-        if !leg.received {
+        if !leg.received && leg.turn == neighbour.taken {
             let taken = self.take_message(leg, neighbour, thorough);
-            self.legs[at].received = taken != Ok(false);
+            if !matches!(taken, Ok(false)) {
+                self.legs[at].received = true;
+                neighbour.taken += 1;
+            }
             taken?;
         }
         let leg = &mut self.legs[at];
         let delivered = neighbour.link.has_delivered(leg.delivery);
-        if delivered != Ok(false) {
+        if !matches!(delivered, Ok(false)) {
             leg.delivery = 0;
         }
         delivered.map(drop)

@@ -1,7 +1,7 @@
-//! The exchanges of one object. They are numbered as they begin, and end in that order.
+//! The exchanges of one object. They are numbered as they begin, and each link carries them in that order.
 //!
-//! A neighbour that has begun an exchange has begun all earlier ones, so finishing those first never
-//! waits for more than the exchange itself. It lets every link be a plain queue.
+//! A neighbour that has begun an exchange has begun all earlier ones, so taking its earlier messages first
+//! never waits for more than the exchange itself. It lets every link be a plain queue.
 
 use super::flight::{Call, Flight, Neighbour, Part};
 use super::patience::name_ranks;
@@ -30,6 +30,8 @@ pub struct Queue {
     ended: u64,
     /// The first exchange that failed. The ranks are out of step from then on.
     failure: Option<(u64, Error)>,
+    /// Exchanges that have nothing to do with each other fail one by one. These have not been reported yet.
+    separate_failures: Option<Vec<(u64, Error)>>,
     closed: bool,
     counts: Statistics,
 }
@@ -48,9 +50,14 @@ impl Queue {
             spare: Vec::new(),
             ended: 0,
             failure: None,
+            separate_failures: None,
             closed: false,
             counts: Statistics::default(),
         }
+    }
+
+    pub fn for_partners(rank: usize, tag: u16, route: Option<Route>) -> Self {
+        Self { separate_failures: Some(Vec::new()), ..Self::new("context", rank, tag, route) }
     }
 
     pub fn tag(&self) -> u16 {
@@ -87,10 +94,10 @@ impl Queue {
             Ok(neighbours.len() - 1)
         })?;
         if let Err(error) = flight.launch(&mut self.neighbours, &mut self.counts) {
-            self.fail(number, call, error);
+            self.break_off(&error);
             // MPI may be using the arrays that it keeps alive.
             std::mem::forget(flight);
-            return self.outcome(number).map(|()| number);
+            return Err(error.about(self.describe(number, call)));
         }
         self.counts.exchanges += 1;
         self.flying.push_back(flight);
@@ -102,13 +109,12 @@ impl Queue {
     #[inline]
     pub fn advance(&mut self, number: u64, thorough: bool) -> bool {
         while self.ended <= number {
-            if !self.flying.front_mut().is_some_and(|flight| flight.advance(&mut self.neighbours, thorough)) {
-                return false;
+            let Some(oldest) = self.flying.front_mut() else { return false };
+            if !oldest.advance(&mut self.neighbours, thorough) {
+                return thorough && self.overtake(number);
             }
             let Some(mut flight) = self.flying.pop_front() else { break };
-            if let Some(error) = flight.failure.take() {
-                self.fail(self.ended, flight.call, error);
-            }
+            self.note_failure(self.ended, &mut flight.failure, flight.call);
             flight.parts.clear();
             self.spare.push(flight);
             self.ended += 1;
@@ -116,10 +122,32 @@ impl Queue {
         true
     }
 
+    /// The oldest exchange is stuck, perhaps on a rank that exchange `number` has nothing to do with.
     #[cold]
-    fn fail(&mut self, number: u64, call: Call, error: Error) {
+    fn overtake(&mut self, number: u64) -> bool {
+        let position = (number - self.ended) as usize;
+        let (mut over, mut combining) = (false, false);
+        for flight in self.flying.iter_mut().take(position.saturating_add(1)) {
+            // Exchanges that combine keep their order, since they may add to the same cells.
+            let combines = flight.call.op.is_some();
+            over = !(combines && combining) && flight.advance(&mut self.neighbours, true);
+            combining |= combines && !over;
+        }
+        let Some(flight) = self.flying.get_mut(position).filter(|_| over) else { return false };
+        let (mut failure, call) = (flight.failure.take(), flight.call);
+        self.note_failure(number, &mut failure, call);
+        true
+    }
+
+    #[inline]
+    fn note_failure(&mut self, number: u64, failure: &mut Option<Error>, call: Call) {
+        let Some(error) = failure.take() else { return };
         let error = error.about(self.describe(number, call));
-        self.failure.get_or_insert((number, error));
+        match &mut self.separate_failures {
+            Some(failures) => failures.push((number, error)),
+            None if self.failure.as_ref().is_some_and(|(first, _)| *first <= number) => {}
+            None => self.failure = Some((number, error)),
+        }
     }
 
     pub fn break_off(&mut self, cause: &Error) {
@@ -129,7 +157,12 @@ impl Queue {
 
     /// How exchange `number` went.
     #[inline]
-    pub fn outcome(&self, number: u64) -> Result<()> {
+    pub fn outcome(&mut self, number: u64) -> Result<()> {
+        if let Some(failures) = &mut self.separate_failures {
+            if let Some(at) = failures.iter().position(|(failed, _)| *failed == number) {
+                return Err(failures.swap_remove(at).1);
+            }
+        }
         match &self.failure {
             Some((first, error)) if *first <= number => Err(error.clone()),
             _ => Ok(()),

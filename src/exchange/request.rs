@@ -1,7 +1,7 @@
 //! An exchange that has begun.
 
 use super::Channel;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// An exchange in flight. It keeps its object's messages flowing, so the object may be dropped first.
 /// Dropping it gives the exchange up: neighbours still get their data, and the caller's arrays are not
@@ -29,21 +29,33 @@ impl Request {
     }
 
     #[inline]
-    fn end(&mut self) -> Result<()> {
+    fn end(&mut self, outcome: Result<()>) -> Result<()> {
+        if let Err(error) = outcome {
+            if error.kind() == ErrorKind::Timeout {
+                return Err(error);
+            }
+            self.shortfall = Some(error);
+        }
         self.ended = true;
         self.shortfall.clone().map_or(Ok(()), Err)
     }
 
     /// Whether the exchange has ended. It never blocks.
     pub fn test(&mut self) -> Result<bool> {
-        Ok(self.channel.test(self.number)? && self.end().map(|()| true)?)
+        if self.ended {
+            return self.end(Ok(())).map(|()| true);
+        }
+        match self.channel.test(self.number) {
+            Ok(false) => Ok(false),
+            outcome => self.end(outcome.map(drop)).map(|()| true),
+        }
     }
 
     /// Waits for the end of the exchange. After a time-out it can be called again.
     #[inline]
     pub fn wait(&mut self) -> Result<()> {
-        self.channel.wait(self.number)?;
-        self.end()
+        let outcome = if self.ended { Ok(()) } else { self.channel.wait(self.number) };
+        self.end(outcome)
     }
 
     /// Runs `work`, then waits. Whatever happens, the exchange is over or given up on return.

@@ -121,3 +121,17 @@ pub(super) fn check_apart(source: (*const u8, usize), target: (*const u8, usize)
     );
     Ok(())
 }
+
+/// `len` sizes, none of them negative.
+pub(super) unsafe fn naturals<'a>(pointer: *const i64, len: usize, name: &str) -> Result<&'a [usize]> {
+    let values = slice(pointer, len, name)?;
+    match values.iter().position(|&value| value < 0) {
+        Some(at) => Err(error!(Argument, "{name}[{at}] is {}, expected 0 or more", values[at])),
+        None => Ok(bytemuck::cast_slice(values)),
+    }
+}
+
+/// `count` indexes. A negative one becomes too large for any range.
+pub(super) unsafe fn indexes<'a>(pointer: *const i64, count: i64, name: &str) -> Result<&'a [usize]> {
+    slice(pointer, natural(count, "the count")?, name).map(bytemuck::cast_slice)
+}

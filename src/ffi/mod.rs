@@ -8,9 +8,14 @@
 
 mod block;
 mod border;
+mod collectives;
 mod context;
 mod convert;
+mod distribution;
+mod element;
+mod halo;
 mod irregular;
+mod plan;
 mod publisher;
 mod request;
 mod status;

@@ -1,7 +1,7 @@
 //! Planning and exchanging in one call. Datums travel with their count where they fit into a note, which
 //! saves a round of messages; for more than that, the round costs nothing in comparison.
 
-use super::{count_in, Irregular, Planning, COUNT};
+use super::{Irregular, Payload, Planning, COUNT};
 use crate::element::{Element, Scalar, Value};
 use crate::error::{ensure, Result};
 use crate::exchange::{Call, Notes, Part, MAX_NOTE};
@@ -54,6 +54,24 @@ impl Irregular {
         Ok(unsafe { std::slice::from_raw_parts_mut(start.cast(), count) })
     }
 
+    /// Collective. Migrates indexes, and returns those that arrive and where they come from.
+    pub(crate) fn deliver(
+        &mut self,
+        destinations: Result<Vec<i32>>,
+        indexes: &[usize],
+    ) -> Result<(Vec<usize>, Vec<i32>)> {
+        let count = self.plan_uniform(destinations.as_deref().map_err(Clone::clone))?;
+        let room = || Ok((size::filled(0, count)?, size::filled(0, count)?));
+        let (mut arrived, mut sources) = self.context().agree("sending indexes", |_| room())?;
+        self.exchange_slices(
+            Payload::Uniform(COUNT),
+            bytemuck::cast_slice(indexes),
+            bytemuck::cast_slice_mut(&mut arrived),
+        )?;
+        self.sources(&mut sources)?;
+        Ok((arrived, sources))
+    }
+
     /// Takes destinations, as many datums, and their size. Returns where the result is, and its count.
     pub(crate) fn migrate_bytes(
         &mut self,
@@ -81,7 +99,7 @@ impl Irregular {
             Ok(())
         };
         let read = |routes: &mut Routes, notes: &Notes| {
-            routes.finish(context.rank(), notes.iter().map(|(rank, note)| (rank, count_in(note))))?;
+            routes.finish(context.rank(), notes.values())?;
             let bytes = size::product("the arriving datums", &[routes.received, size])?;
             let start = result.insert(buffers.spare.take(bytes).or_else(Memory::heap)?).start();
             // SAFETY: the buffer is initialised, long enough, and nobody else's.

@@ -56,10 +56,6 @@ enum Planning {
 
 const COUNT: usize = size_of::<usize>();
 
-fn count_in(note: &[u8]) -> usize {
-    bytemuck::pod_read_unaligned(&note[..COUNT])
-}
-
 impl Irregular {
     /// The destination of a datum that goes nowhere.
     pub const DROP: i32 = crate::plan::routes::DROP;
@@ -113,13 +109,9 @@ impl Irregular {
                 .peers
                 .iter()
                 .filter(|peer| peer.rank != context.rank() && !peer.send.is_empty());
-            others.into_iter().try_for_each(|peer| {
-                notes.add(peer.rank, COUNT).map(|note| note.copy_from_slice(&peer.send.len().to_ne_bytes()))
-            })
+            others.into_iter().try_for_each(|peer| notes.add_value(peer.rank, peer.send.len()))
         };
-        let read = |routes: &mut Routes, notes: &Notes| {
-            routes.finish(context.rank(), notes.iter().map(|(rank, note)| (rank, count_in(note))))
-        };
+        let read = |routes: &mut Routes, notes: &Notes| routes.finish(context.rank(), notes.values());
         context.discover(action, digest, &mut self.routes, write, read)?;
         self.planned = true;
         Ok(self.routes.received)
@@ -167,9 +159,7 @@ impl Irregular {
 
     pub(crate) fn plan_variable(&mut self, datums: Result<(&[i32], &[usize])>) -> Result<(usize, usize)> {
         let (ranks, may_drop) = (self.context().size(), self.may_drop);
-        let total = |sizes: &[usize]| {
-            size::product("all datums", &[sizes.iter().fold(0usize, |sum, &size| sum.saturating_add(size))])
-        };
+        let total = |sizes| size::sum("all datums", sizes);
         let received = self.plan("create_data_variable", Planning::Variable, |routes| {
             let (destinations, sizes) = datums.clone()?;
             ensure!(

@@ -1,6 +1,8 @@
 //! Who sends what. Plans are pure values, so those of all ranks can be checked in one process.
 
+pub mod factorize;
 pub mod grid;
+pub mod partition;
 pub mod routes;
 mod selection;
 

@@ -227,8 +227,10 @@ impl Publisher {
     /// Makes level 0 a copy of level 1, borders and lists included, and sends nothing.
     /// With a single level it does nothing.
     pub fn copy_forward(&mut self, time: f64) -> Result<()> {
-        let Ok(older) = self.slot(1) else { return Ok(()) };
-        let newest = self.newest;
+        if self.levels() == 1 {
+            return Ok(());
+        }
+        let (newest, older) = (self.newest, self.slot(1)?);
         self.wait(1)?;
         self.settle(newest)?;
         // SAFETY: these are two different slots, and neither is in flight.

@@ -44,7 +44,8 @@ impl Queue {
         let data =
             in_place.or(staging.as_ref().map(Memory::start)).expect("a message is prepared before it starts");
         let before = self.requests.len();
-        let posted = (0..len.max(1)).step_by(split).try_for_each(|at| {
+        // The last piece is never full, so the receiver can tell where a message of the wrong length ends.
+        let posted = (0..=len).step_by(split).try_for_each(|at| {
             self.requests.push_back(post(data.wrapping_add(at), split.min(len - at))?);
             Ok(())
         });
@@ -53,12 +54,20 @@ impl Queue {
     }
 
     /// The oldest message, if it is complete.
-    fn oldest(&mut self, test: impl Fn(&mut Pending) -> Result<Option<usize>>) -> Result<Option<&Transfer>> {
+    fn oldest(
+        &mut self,
+        split: usize,
+        test: impl Fn(&mut Pending) -> Result<Option<usize>>,
+    ) -> Result<Option<&Transfer>> {
         let Some(transfer) = self.transfers.front_mut() else { return Ok(None) };
         while transfer.pieces > 0 {
             let Some(outcome) = test(&mut self.requests[0]).transpose() else { return Ok(None) };
             self.requests.pop_front();
             transfer.pieces -= 1;
+            let is_short = outcome.as_ref().is_ok_and(|&moved| moved < split);
+            if is_short {
+                self.requests.drain(..std::mem::take(&mut transfer.pieces)).for_each(Pending::cancel);
+            }
             transfer.moved += outcome?;
         }
         Ok(Some(transfer))
@@ -125,7 +134,8 @@ impl Wire {
 
     /// Whether the first `count` messages have left their buffers.
     pub fn has_delivered(&mut self, count: u64) -> Result<bool> {
-        while self.delivered < count && self.sends.oldest(|send| Ok(send.is_done()?.then_some(0)))?.is_some()
+        while self.delivered < count
+            && self.sends.oldest(0, |send| Ok(send.is_done()?.then_some(0)))?.is_some()
         {
             self.sends.retire_oldest();
             self.delivered += 1;
@@ -134,7 +144,12 @@ impl Wire {
     }
 
     pub fn receive(&mut self) -> Result<Option<Message>> {
-        Ok(self.receives.oldest(Pending::received)?.map(|transfer| Message {
+        let oldest = self.receives.oldest(self.split, Pending::received).map(|oldest| oldest.is_some());
+        if oldest.is_err() && self.receives.transfers.front().is_some_and(|transfer| transfer.pieces == 0) {
+            self.receives.retire_oldest();
+        }
+        let arrived = oldest?;
+        Ok(self.receives.transfers.front().filter(|_| arrived).map(|transfer| Message {
             data: transfer.data,
             len: transfer.moved,
             signature: None,

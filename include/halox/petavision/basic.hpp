@@ -210,7 +210,7 @@ private:
     hx_publisher_options options = hx_publisher_options();
     options.sparse = isSparse;
     if (cube_) layer_ = layerOf(cube_->loc, cube_->loc.nbatch);
-    // No layer is empty, but the C interface reads 0 as "not given".
+    // The C interface reads 0 as "not given", so an empty cube is passed on as an impossible length.
     if (cube_ && cube_ != &ownCube_) options.array_length = cube_->numItems ? cube_->numItems : -1;
     handle_ = detail::make(hx_publisher_destroy, hx_publisher_create, Host::handleOf(block).get(),
                            cube_ ? &layer_ : nullptr, numLevels, &options);

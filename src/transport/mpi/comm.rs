@@ -1,6 +1,7 @@
 //! A communicator that halox owns.
 
 use super::{blank, call, constant, count, has_ended, Pending, RawComm, Shared};
+use crate::element::Scalar;
 use crate::error::{ensure, Result};
 use bytemuck::Pod;
 use std::cell::Cell;
@@ -162,16 +163,7 @@ impl Comm {
     /// Collective. Everyone's `mine`, in rank order.
     pub fn all_gather<T: Pod>(&self, mine: &[T]) -> Result<Vec<T>> {
         let mut all = crate::size::filled(T::zeroed(), mine.len() * self.size)?;
-        let (len, byte) = (count(size_of_val(mine))?, constant!(RSMPI_UINT8_T));
-        call!(MPI_Allgather(
-            mine.as_ptr().cast(),
-            len,
-            byte,
-            all.as_mut_ptr().cast(),
-            len,
-            byte,
-            self.raw()
-        ))?;
+        self.gather(Scalar::Byte, bytemuck::cast_slice(mine), bytemuck::cast_slice_mut(&mut all), None)?;
         Ok(all)
     }
 

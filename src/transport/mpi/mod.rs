@@ -2,12 +2,14 @@
 //! communicators that they did not create, and panic where halox must return a status.
 
 mod attribute;
+mod collective;
 mod comm;
 mod pending;
 mod token;
 mod typed;
 
 pub use attribute::{at_finalize, Cache};
+pub use collective::{thread_level, Shares};
 pub use comm::{Comm, Fold};
 pub use pending::{Pending, Shared};
 pub use token::Tokens;

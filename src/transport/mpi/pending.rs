@@ -27,6 +27,13 @@ impl Pending {
         Ok(Some(len as usize))
     }
 
+    /// Withdraws a receive.
+    pub fn cancel(mut self) {
+        // This follows a failure that is being reported already.
+        let _ = call!(MPI_Cancel(&mut self.0))
+            .and_then(|()| call!(MPI_Wait(&mut self.0, constant!(RSMPI_STATUS_IGNORE))));
+    }
+
     /// Lets a send or receive go on unobserved.
     pub fn let_go(mut self) {
         // Nobody is left to hear of a failure.

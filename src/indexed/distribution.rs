@@ -1,0 +1,246 @@
+//! Which rank owns which global index.
+
+use crate::error::{ensure, error, Result};
+use crate::exchange::Context;
+use crate::irregular::Irregular;
+use crate::plan::partition::Partition;
+use crate::size;
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+
+/// A division of the indexes below a global size among the ranks of a context.
+pub struct Distribution {
+    context: Context,
+    len: usize,
+    kind: Kind,
+}
+
+enum Kind {
+    Formula(Partition),
+    Listed(Box<Directory>),
+}
+
+/// Owners that have no formula. Each index is registered with a keeper that does have one, so any rank
+/// finds any owner with one question and one answer.
+struct Directory {
+    globals: Vec<usize>,
+    locals: FxHashMap<usize, usize>,
+    keepers: Partition,
+    /// The indexes that this rank keeps, each with an owner, in ascending order.
+    register: Vec<(usize, i32)>,
+    post: RefCell<Irregular>,
+}
+
+/// How a rank describes its own range.
+#[derive(Clone, Copy)]
+pub(crate) enum Share {
+    Size(usize),
+    Range { first: usize, size: usize },
+    Weight(f32),
+}
+
+impl Distribution {
+    fn by_formula(
+        context: &Context,
+        len: usize,
+        partition: impl FnOnce() -> Result<Partition>,
+    ) -> Result<Self> {
+        size::product("the distribution", &[len])?;
+        Ok(Self { context: context.clone(), len, kind: Kind::Formula(partition()?) })
+    }
+
+    /// Ranges of `len / ranks` indexes, rounded up. The last ranks may get less, or nothing.
+    pub fn block(context: &Context, len: usize) -> Result<Self> {
+        Self::by_formula(context, len, || Ok(Partition::block(len, context.size())))
+    }
+
+    /// Chunks that are dealt out to the ranks in turn.
+    pub fn cyclic(context: &Context, len: usize, chunk: usize) -> Result<Self> {
+        Self::by_formula(context, len, || Partition::cyclic(len, context.size(), chunk))
+    }
+
+    /// Consecutive ranges, given the size of every rank's.
+    pub fn from_sizes(context: &Context, len: usize, sizes: &[usize]) -> Result<Self> {
+        Self::by_formula(context, len, || Partition::ranges(len, context.size(), sizes))
+    }
+
+    /// Collective. Consecutive ranges, given the size of this rank's.
+    pub fn from_own_size(context: &Context, len: usize, size: usize) -> Result<Self> {
+        Self::from_shares(context, Ok((len, Share::Size(size))))
+    }
+
+    /// Collective. The same, checking that this rank's range starts at `first`.
+    pub fn from_own_range(context: &Context, len: usize, first: usize, size: usize) -> Result<Self> {
+        Self::from_shares(context, Ok((len, Share::Range { first, size })))
+    }
+
+    /// Collective. Consecutive ranges in proportion to each rank's weight.
+    pub fn from_own_weight(context: &Context, len: usize, weight: f32) -> Result<Self> {
+        Self::from_shares(context, Ok((len, Share::Weight(weight))))
+    }
+
+    pub(crate) fn from_shares(context: &Context, share: Result<(usize, Share)>) -> Result<Self> {
+        const ACTION: &str = "creating the distribution";
+        let (len, share) = context.agree(ACTION, |terms| {
+            let (len, share) = share?;
+            terms.same("the global size", len);
+            terms.same("whether ranges come from weights", matches!(share, Share::Weight(_)));
+            Ok((len, share))
+        })?;
+        let (first, size) = match share {
+            Share::Weight(weight) => {
+                let weights = context.all_gather(&[weight])?;
+                return Self::by_formula(context, len, || Partition::weighted(len, &weights));
+            }
+            Share::Size(size) => (None, size),
+            Share::Range { first, size } => (Some(first), size),
+        };
+        let sizes = context.all_gather(&[size])?;
+        let distribution = Self::from_sizes(context, len, &sizes)?;
+        context.agree(ACTION, |_| {
+            let start = sizes[..context.rank()].iter().sum();
+            let first = first.filter(|_| size > 0).unwrap_or(start);
+            ensure!(
+                first == start,
+                Argument,
+                "the range starts at {first}, but those before it end at {start}"
+            );
+            Ok(distribution)
+        })
+    }
+
+    /// Collective. Each rank lists its indexes, in the order of its local array. An index may have no owner
+    /// or several, but no rank may list it twice.
+    pub fn general(context: &Context, len: usize, globals: &[usize]) -> Result<Self> {
+        Self::from_list(context, Ok((len, globals)))
+    }
+
+    pub(crate) fn from_list(context: &Context, list: Result<(usize, &[usize])>) -> Result<Self> {
+        let (len, globals, locals) = context.agree("creating the distribution", |terms| {
+            let (len, globals) = list?;
+            terms.same("the global size", size::product("the distribution", &[len])?);
+            let mut locals = FxHashMap::default();
+            locals.try_reserve(globals.len()).map_err(|_| size::out_of_memory(2 * size_of_val(globals)))?;
+            for (local, &global) in globals.iter().enumerate() {
+                ensure!(
+                    global < len,
+                    Argument,
+                    "index {local} of the list is {}, expected 0 to {}",
+                    global as i64,
+                    len as i64 - 1
+                );
+                ensure!(
+                    locals.insert(global, local).is_none(),
+                    Argument,
+                    "the list has index {global} twice"
+                );
+            }
+            Ok((len, size::collect(globals.iter().copied())?, locals))
+        })?;
+        let (keepers, mut post) = (Partition::block(len, context.size()), Irregular::new(context, true)?);
+        post.set_name("directory");
+        let destinations = size::collect(globals.iter().map(|&global| keeper(&keepers, global)));
+        let (kept, owners) = post.deliver(destinations, &globals)?;
+        let mut register = size::collect(kept.into_iter().zip(owners))?;
+        register.sort_unstable();
+        let directory = Directory { globals, locals, keepers, register, post: RefCell::new(post) };
+        Ok(Self { context: context.clone(), len, kind: Kind::Listed(Box::new(directory)) })
+    }
+
+    /// The context that it divides the indexes over.
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// The number of indexes on all ranks.
+    pub fn global_len(&self) -> usize {
+        self.len
+    }
+
+    /// The number of indexes on this rank.
+    pub fn local_len(&self) -> usize {
+        match &self.kind {
+            Kind::Formula(partition) => partition.local_len(self.context.rank()),
+            Kind::Listed(directory) => directory.globals.len(),
+        }
+    }
+
+    /// The local index of `global`, if this rank owns it.
+    pub fn to_local(&self, global: usize) -> Option<usize> {
+        match &self.kind {
+            Kind::Formula(partition) => partition
+                .locate(global)
+                .filter(|(owner, _)| *owner == self.context.rank())
+                .map(|(_, local)| local),
+            Kind::Listed(directory) => directory.locals.get(&global).copied(),
+        }
+    }
+
+    /// The global index of `local`.
+    pub fn to_global(&self, local: usize) -> Result<usize> {
+        let len = self.local_len();
+        ensure!(local < len, Argument, "the local index is {local}, but the rank has {len} indexes");
+        Ok(match &self.kind {
+            Kind::Formula(partition) => partition.global(self.context.rank(), local),
+            Kind::Listed(directory) => directory.globals[local],
+        })
+    }
+
+    /// The owner of each index, or -1. Of several owners it is this rank, or else the next one up, round the
+    /// ring. Collective for a [general](Self::general) distribution, and local for the others.
+    pub fn owners(&self, globals: &[usize]) -> Result<Vec<i32>> {
+        self.find_owners(Ok(globals))
+    }
+
+    pub(crate) fn find_owners(&self, globals: Result<&[usize]>) -> Result<Vec<i32>> {
+        let directory = match &self.kind {
+            Kind::Formula(partition) => {
+                return size::collect(globals?.iter().map(|&global| keeper(partition, global)))
+            }
+            Kind::Listed(directory) => directory,
+        };
+        let (mut owners, post) = (Vec::new(), &mut directory.post.borrow_mut());
+        let destinations = globals.clone().and_then(|globals| {
+            let own = |global| directory.locals.contains_key(global);
+            owners =
+                size::collect(
+                    globals.iter().map(|global| if own(global) { self.context.rank() as i32 } else { -1 }),
+                )?;
+            let ask = |(&global, &owner)| {
+                if owner < 0 {
+                    keeper(&directory.keepers, global)
+                } else {
+                    Irregular::DROP
+                }
+            };
+            size::collect(globals.iter().zip(&owners).map(ask))
+        });
+        let (questions, mut answers) = post.deliver(destinations, globals.unwrap_or_default())?;
+        for (global, asker) in questions.into_iter().zip(&mut answers) {
+            let owner_from = |lowest| {
+                let at = directory.register.partition_point(|&entry| entry < (global, lowest));
+                directory.register.get(at).filter(|entry| entry.0 == global).map(|entry| entry.1)
+            };
+            *asker = owner_from(*asker).or_else(|| owner_from(0)).unwrap_or(-1);
+        }
+        post.reply(&answers, &mut owners)?;
+        Ok(owners)
+    }
+
+    /// A description that is equal on ranks whose distributions go together.
+    pub(super) fn describe(&self) -> String {
+        match &self.kind {
+            Kind::Formula(partition) => partition.to_string(),
+            Kind::Listed(_) => format!("{} listed indexes", self.len),
+        }
+    }
+
+    pub(super) fn unowned(&self, global: usize) -> crate::Error {
+        error!(Argument, "no rank owns index {} of the {} in the distribution", global as i64, self.len)
+    }
+}
+
+/// The owner by formula. An index out of range gets -1, which is also [`Irregular::DROP`].
+fn keeper(partition: &Partition, global: usize) -> i32 {
+    partition.locate(global).map_or(Irregular::DROP, |(owner, _)| owner as i32)
+}

@@ -1,0 +1,12 @@
+//! Unstructured data, whose ghosts are named by index: LAMA's plans, distributions and halos.
+
+mod distribution;
+mod halo;
+mod halo_setup;
+mod partners;
+
+pub use distribution::Distribution;
+pub(crate) use distribution::Share;
+pub use halo::{Halo, HaloArray};
+pub use halo_setup::{GhostOrder, HaloNeighbor};
+pub use partners::{CommunicationPlan, PlanEntry};

@@ -1,0 +1,155 @@
+//! Divisions of global indexes among ranks in which the owner has a formula.
+
+use crate::error::{ensure, Result};
+
+/// `len` indexes over `ranks` ranks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Partition {
+    len: usize,
+    ranks: usize,
+    rule: Rule,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Rule {
+    /// Chunks of this many indexes are dealt out in turn.
+    Chunks(usize),
+    /// Where each rank's range starts, followed by the length.
+    Ranges(Vec<usize>),
+}
+
+impl Partition {
+    /// One chunk per rank. The last ranks may get less, or nothing.
+    pub fn block(len: usize, ranks: usize) -> Self {
+        Self { len, ranks, rule: Rule::Chunks(len.div_ceil(ranks).max(1)) }
+    }
+
+    pub fn cyclic(len: usize, ranks: usize, chunk: usize) -> Result<Self> {
+        ensure!(chunk > 0, Argument, "the chunk size is 0, expected at least 1");
+        Ok(Self { len, ranks, rule: Rule::Chunks(chunk) })
+    }
+
+    /// Consecutive ranges of the given sizes.
+    pub fn ranges(len: usize, ranks: usize, sizes: &[usize]) -> Result<Self> {
+        ensure!(
+            sizes.len() == ranks,
+            Argument,
+            "there are {} sizes, expected one for each of {ranks} ranks",
+            sizes.len()
+        );
+        let mut starts = vec![0usize];
+        sizes.iter().for_each(|&size| starts.push(starts[starts.len() - 1].saturating_add(size)));
+        ensure!(starts[ranks] == len, Argument, "the sizes add up to {}, expected {len}", starts[ranks]);
+        Ok(Self { len, ranks, rule: Rule::Ranges(starts) })
+    }
+
+    /// Consecutive ranges in proportion to `weights`. Up to 2^24 indexes it rounds as LAMA does, in single
+    /// precision, which beyond that could not tell neighbouring indexes apart.
+    pub fn weighted(len: usize, weights: &[f32]) -> Result<Self> {
+        for (rank, weight) in weights.iter().enumerate() {
+            ensure!(
+                weight.is_finite() && *weight >= 0.0,
+                Argument,
+                "the weight of rank {rank} is {weight}, expected 0 or more"
+            );
+        }
+        let round = |value: f64| if len <= 1 << 24 { f64::from(value as f32) } else { value };
+        let sums: Vec<f64> = weights
+            .iter()
+            .scan(0.0, |sum, &weight| {
+                *sum = round(*sum + f64::from(weight));
+                Some(*sum)
+            })
+            .collect();
+        let total = sums.last().copied().unwrap_or(0.0);
+        ensure!(
+            total > 0.0 && total.is_finite(),
+            Argument,
+            "the weights add up to {total}, expected a positive number"
+        );
+        let ends = sums.iter().map(|sum| len.min((round(round(sum / total) * len as f64) + 0.5) as usize));
+        Ok(Self { len, ranks: weights.len(), rule: Rule::Ranges([0].into_iter().chain(ends).collect()) })
+    }
+
+    pub fn local_len(&self, rank: usize) -> usize {
+        match &self.rule {
+            Rule::Ranges(starts) => starts[rank + 1] - starts[rank],
+            &Rule::Chunks(chunk) => {
+                let whole = self.len / chunk;
+                let last_round = match rank.cmp(&(whole % self.ranks)) {
+                    std::cmp::Ordering::Less => chunk,
+                    std::cmp::Ordering::Equal => self.len % chunk,
+                    std::cmp::Ordering::Greater => 0,
+                };
+                whole / self.ranks * chunk + last_round
+            }
+        }
+    }
+
+    /// The owner of `global` and its index there, if it is in range.
+    pub fn locate(&self, global: usize) -> Option<(usize, usize)> {
+        (global < self.len).then(|| match &self.rule {
+            Rule::Chunks(chunk) => {
+                (global / chunk % self.ranks, global / chunk / self.ranks * chunk + global % chunk)
+            }
+            Rule::Ranges(starts) => {
+                let owner = starts.partition_point(|&start| start <= global) - 1;
+                (owner, global - starts[owner])
+            }
+        })
+    }
+
+    /// The inverse of [`Self::locate`].
+    pub fn global(&self, rank: usize, local: usize) -> usize {
+        match &self.rule {
+            Rule::Chunks(chunk) => (local / chunk * self.ranks + rank) * chunk + local % chunk,
+            Rule::Ranges(starts) => starts[rank] + local,
+        }
+    }
+}
+
+impl std::fmt::Display for Partition {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.rule {
+            Rule::Chunks(chunk) => write!(f, "{} indexes in chunks of {chunk}", self.len),
+            Rule::Ranges(starts) => write!(f, "ranges bounded by {starts:?}"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_rank_numbers_its_indexes_in_order() {
+        let mut random = fastrand::Rng::with_seed(10);
+        for _ in 0..2000 {
+            let (len, ranks, chunk) = (random.usize(0..60), random.usize(1..9), random.usize(1..9));
+            let weights: Vec<f32> =
+                (0..ranks).map(|rank| f32::from(random.u8(u8::from(rank == 0)..4))).collect();
+            let cyclic = Partition::cyclic(len, ranks, chunk).unwrap();
+            assert!((0..len).all(|global| cyclic.locate(global).unwrap().0 == global / chunk % ranks));
+            for partition in
+                [Partition::block(len, ranks), cyclic, Partition::weighted(len, &weights).unwrap()]
+            {
+                let mut seen = vec![0; ranks];
+                for global in 0..len {
+                    let (owner, local) = partition.locate(global).unwrap();
+                    assert_eq!((local, partition.global(owner, local)), (seen[owner], global));
+                    seen[owner] += 1;
+                }
+                assert!(
+                    (0..ranks).all(|rank| partition.local_len(rank) == seen[rank])
+                        && partition.locate(len).is_none()
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn weights_stay_exact_for_large_sizes() {
+        let partition = Partition::weighted(3_000_000_003, &[1.0, 1.0, 1.0]).unwrap();
+        assert_eq!([0, 1, 2].map(|rank| partition.local_len(rank)), [1_000_000_001; 3]);
+    }
+}
