@@ -20,6 +20,9 @@
 #define HALOX_HAS_MPI
 #endif
 
+// The most axes of a grid. Fields add their components inside these and their layers outside.
+#define HX_MAX_AXES 6
+
 // The destination of a datum that goes nowhere. It needs the `may_drop` option.
 #define HX_DROP -1
 
@@ -57,6 +60,12 @@ typedef struct hx_context hx_context;
 
 // Which rank owns which of the indexes below a global size, which is at most 2^48.
 typedef struct hx_distribution hx_distribution;
+
+// The layout of any number of arrays on a grid.
+typedef struct hx_field hx_field;
+
+// A structured grid with one tile per rank.
+typedef struct hx_grid hx_grid;
 
 // Which owned elements fill which ghosts of unstructured data. It serves any arrays of any type.
 typedef struct hx_halo hx_halo;
@@ -159,6 +168,133 @@ typedef struct {
   int64_t reserved[13];
 } hx_context_options;
 
+// One piece of a larger job.
+typedef void (*hx_task)(int64_t index, void *job);
+
+// Must call `task(index, job)` once for each index below `count`, on any threads, and return when all have
+// ended. A static schedule keeps memory near the threads that use it. Tasks never call MPI.
+typedef void (*hx_parallel_for)(int64_t count, hx_task task, void *job, void *user);
+
+// What the ghosts beyond a wall are filled with. Where walls meet, the axis that is outer in memory acts
+// last, on what the inner one has made.
+typedef int hx_wall;
+
+// A field along one axis. Pairs are low side, high side.
+typedef struct {
+  // The ghosts, at most 65536. They may reach past the next tile, or round the whole domain.
+  int64_t halo[2];
+  // Not 0: values lie on the cells' edges, so a tile of n cells holds n + 1 and shares its ends.
+  int64_t nodal;
+  // The array's length along the axis, if it is padded. It may differ between ranks.
+  int64_t allocated;
+  // Ignored on a periodic axis.
+  hx_wall wall[2];
+  // For `HX_WALL_CONSTANT`: one element, which is copied. Null means zero.
+  const void *constant[2];
+  int64_t reserved[1];
+} hx_field_axis;
+
+// Describes a field. Only `type` is needed.
+typedef struct {
+  hx_type type;
+  // Values per point, innermost in memory. 0 means 1.
+  int components;
+  // The ghosts on every side of every axis, instead of those in `axes`.
+  int64_t halo;
+  // Whole arrays that follow one another, such as a batch. 0 means 1.
+  int64_t layers;
+  // Not 0: only faces are exchanged, not edges and corners.
+  int64_t star;
+  hx_field_axis axes[HX_MAX_AXES];
+  int64_t reserved[4];
+} hx_field_spec;
+
+// A box of array subscripts, which count from the first ghost.
+typedef struct {
+  int64_t begin[HX_MAX_AXES];
+  // One past the last.
+  int64_t end[HX_MAX_AXES];
+} hx_box;
+
+// A field's arrays on this rank. An element is one point with all its components.
+typedef struct {
+  int64_t element_bytes;
+  // The elements of an array, with ghosts, padding and layers. An empty tile has none.
+  int64_t length;
+  // Those of the whole field, as `hx_field_gather` stores it. It is -1 if they are more than 2^48.
+  int64_t global_length;
+  // The length of each axis with its ghosts, but without padding.
+  int64_t extent[HX_MAX_AXES];
+  // The elements between neighbours along each axis.
+  int64_t stride[HX_MAX_AXES];
+  // The rank's own points.
+  hx_box own;
+} hx_field_info;
+
+// A rank's own points, divided for overlapping computation with an exchange.
+typedef struct {
+  // What can be updated while the ghosts are under way. It may be empty.
+  hx_box core;
+  // The rest, in `rim_count` boxes that are not empty.
+  int64_t rim_count;
+  hx_box rim[12];
+} hx_overlap;
+
+typedef struct {
+  // Not 0: each level has a list of its active cells. A batch element may then have 2^32 cells at most.
+  int64_t sparse;
+  // If not 0, the elements that the caller's arrays hold, which must agree with the geometry.
+  int64_t array_length;
+  int64_t reserved[6];
+} hx_publisher_options;
+
+// One axis of a grid. Only `cells` is needed.
+typedef struct {
+  // Cells on all ranks together.
+  int64_t cells;
+  // Not 0: the axis wraps round. Otherwise it ends in walls.
+  int64_t periodic;
+  // How many tiles it is cut into. 0 leaves that to halox, and 1 keeps it whole.
+  int64_t tiles;
+  // The cells of each of the `tiles` tiles, which may be 0. Null makes them even, the larger ones first.
+  const int64_t *sizes;
+  // With the `own_tiles` option: this rank's first cell, and how many it has.
+  int64_t own_start;
+  int64_t own_cells;
+  int64_t reserved[2];
+} hx_axis;
+
+typedef struct {
+  // Not 0: the first axis varies fastest in memory, as in Fortran. Otherwise the last does, as in C.
+  int64_t fortran_order;
+  // Not 0: the first axis varies fastest among the ranks. Otherwise the last does, as in MPI's topologies.
+  int64_t first_axis_ranks;
+  // Not 0: tile counts and periodicity come from the context's Cartesian communicator. If that has fewer
+  // dimensions than the grid has axes, the axes with `tiles` 1 are passed over.
+  int64_t cartesian;
+  // Not 0: each rank gives its own tile on every axis whose `tiles` is not 1.
+  int64_t own_tiles;
+  int64_t reserved[4];
+} hx_grid_options;
+
+// This rank's tile, axis by axis.
+typedef struct {
+  int64_t axes;
+  // The tile's first global cell, and how many it has.
+  int64_t start[HX_MAX_AXES];
+  int64_t cells[HX_MAX_AXES];
+  // Which tile it is, and how many there are.
+  int64_t position[HX_MAX_AXES];
+  int64_t tiles[HX_MAX_AXES];
+} hx_grid_info;
+
+// One array of an exchange.
+typedef struct {
+  const hx_field *field;
+  // It may be null on an empty tile. If it is from `hx_field_allocate`, it must be so on all ranks.
+  void *data;
+} hx_grid_array;
+
 typedef struct {
   // Not 0: ghost k is the k-th required index. Otherwise ghosts are in ascending order of owner, and as
   // required within an owner, which is LAMA's order and the faster.
@@ -207,14 +343,6 @@ typedef struct {
   // The sum of the quantities before it.
   int64_t offset;
 } hx_plan_entry;
-
-typedef struct {
-  // Not 0: each level has a list of its active cells. A batch element may then have 2^32 cells at most.
-  int64_t sparse;
-  // If not 0, the elements that the caller's arrays hold, which must agree with the geometry.
-  int64_t array_length;
-  int64_t reserved[6];
-} hx_publisher_options;
 
 // A cell that is not zero. NaN and subnormal numbers are active, and -0.0 is not.
 typedef struct {
@@ -267,6 +395,26 @@ typedef struct {
 #define HX_MIN 2
 
 #define HX_MAX 3
+
+// Nothing. A ghost that is also in another rank's reach takes the value that the nearest tile has there.
+#define HX_WALL_LEAVE 0
+
+#define HX_WALL_CONSTANT 1
+
+// The last point.
+#define HX_WALL_REPEAT 2
+
+// A mirror in the wall's face: b a | a b.
+#define HX_WALL_EVEN 3
+
+// The same with the sign changed.
+#define HX_WALL_ODD 4
+
+// A mirror in the last point: c b | a b c.
+#define HX_WALL_EVEN_ABOUT_POINT 5
+
+// The same with the sign changed.
+#define HX_WALL_ODD_ABOUT_POINT 6
 
 #ifdef __cplusplus
 extern "C" {
@@ -465,6 +613,10 @@ hx_status hx_context_rank(const hx_context *context, int *rank);
 // The number of ranks.
 hx_status hx_context_size(const hx_context *context, int *size);
 
+// Lends halox the caller's threads for large packs, publishes and first touches, or takes them back if
+// `parallel_for` is null. It is called only from within halox calls, and is kept with `user`.
+hx_status hx_context_set_parallel_for(hx_context *context, hx_parallel_for parallel_for, void *user);
+
 // Ranges of `size` / ranks indexes, rounded up. The last ranks may get less, or nothing.
 hx_status hx_distribution_create_block(const hx_context *context,
                                        int64_t size,
@@ -528,6 +680,105 @@ hx_status hx_distribution_compute_owners(const hx_distribution *distribution,
                                          int64_t count,
                                          const int64_t *globals,
                                          int *owners);
+
+// Creates a field. Collective.
+hx_status hx_field_create(const hx_grid *grid, const hx_field_spec *spec, hx_field **field);
+
+// Destroys the field and frees the arrays that were allocated for it. Requests stay valid.
+hx_status hx_field_destroy(hx_field *field);
+
+// Describes the field's arrays on this rank.
+hx_status hx_field_describe(const hx_field *field, hx_field_info *info);
+
+// Divides the own points for a stencil that reaches `width` points, or as far as the halo if that is 0.
+hx_status hx_field_split(const hx_field *field, int width, hx_overlap *overlap);
+
+// Allocates a zeroed array, aligned to 128 bytes. Collective. Ranks of one node copy between such arrays
+// directly where that is faster, unless the field is padded.
+hx_status hx_field_allocate(hx_field *field, void **data);
+
+// Frees an array from `hx_field_allocate`, or null. Exchanges in flight keep it until they end.
+hx_status hx_field_free(hx_field *field, void *data);
+
+// Collects every rank's own points in `global` on `root`, without ghosts or padding. Collective.
+// A nodal axis has one more point than cells there, even if it is periodic.
+hx_status hx_field_gather(const hx_field *field, int root, const void *array, void *global);
+
+// The reverse of `hx_field_gather`. Ghosts are left alone. Collective.
+hx_status hx_field_scatter(const hx_field *field, int root, const void *global, void *array);
+
+// Creates a publisher whose levels are arrays of `field`, with its layers as the batch. Collective.
+// A sparse one needs single floats without padding. `options` may be null.
+hx_status hx_publisher_create_for_field(const hx_field *field,
+                                        int levels,
+                                        const hx_publisher_options *options,
+                                        hx_publisher **publisher);
+
+// Creates a grid of `count` axes, in the order of an array's subscripts. Collective. `options` may be null.
+hx_status hx_grid_create(const hx_context *context,
+                         int count,
+                         const hx_axis *axes,
+                         const hx_grid_options *options,
+                         hx_grid **grid);
+
+// Destroys the handle. The grid itself lasts as long as its fields and requests.
+hx_status hx_grid_destroy(hx_grid *grid);
+
+// Describes this rank's tile.
+hx_status hx_grid_describe(const hx_grid *grid, hx_grid_info *info);
+
+// Fills the ghosts of `count` arrays up to `width` deep, or all of them if that is 0, with one message per
+// neighbour. The neighbours make the same call. The shared ends of nodal fields are left alone.
+hx_status hx_grid_exchange(hx_grid *grid, int width, int count, const hx_grid_array *arrays);
+
+// Begins `hx_grid_exchange`. In this and the other begin calls, the arrays must live until the request is
+// finished, and what is received must be left alone. What is sent may be read, and may be changed unless the
+// array is from `hx_field_allocate`. Wall fills are complete when the request is.
+hx_status hx_grid_begin(hx_grid *grid,
+                        int width,
+                        int count,
+                        const hx_grid_array *arrays,
+                        hx_request **request);
+
+// Combines every ghost into the point that it stands for, every periodic image counted, with the same bits
+// on every run. Ghosts keep their values, and those beyond walls take no part.
+hx_status hx_grid_exchange_reverse(hx_grid *grid,
+                                   hx_op op,
+                                   int width,
+                                   int count,
+                                   const hx_grid_array *arrays);
+
+// Begins `hx_grid_exchange_reverse`.
+hx_status hx_grid_begin_reverse(hx_grid *grid,
+                                hx_op op,
+                                int width,
+                                int count,
+                                const hx_grid_array *arrays,
+                                hx_request **request);
+
+// Gives every holder of a nodal field's shared point the sum of all their values, with the same bits on each.
+hx_status hx_grid_exchange_shared_sum(hx_grid *grid, int count, const hx_grid_array *arrays);
+
+// Begins `hx_grid_exchange_shared_sum`. The shared points have no meaning until the request is finished.
+hx_status hx_grid_begin_shared_sum(hx_grid *grid,
+                                   int count,
+                                   const hx_grid_array *arrays,
+                                   hx_request **request);
+
+// Gives every holder of a nodal field's shared point the value of the tile that starts there.
+hx_status hx_grid_exchange_shared_copy(hx_grid *grid, int count, const hx_grid_array *arrays);
+
+// Begins `hx_grid_exchange_shared_copy`.
+hx_status hx_grid_begin_shared_copy(hx_grid *grid,
+                                    int count,
+                                    const hx_grid_array *arrays,
+                                    hx_request **request);
+
+// Names the object in messages.
+hx_status hx_grid_set_name(hx_grid *grid, const char *name);
+
+// What the object has done so far.
+hx_status hx_grid_statistics(const hx_grid *grid, hx_statistics *statistics);
 
 // Creates a halo with a ghost for each of `count` global indexes, which may repeat and may be owned here.
 // Collective. An index that no rank owns is an error. `options` may be null.

@@ -28,10 +28,10 @@ mod element;
 mod error;
 mod exchange;
 mod ffi;
+mod grid;
 mod indexed;
 mod irregular;
 mod kernels;
-#[allow(dead_code, unused_imports)]
 mod plan;
 mod publisher;
 mod settings;
@@ -44,6 +44,10 @@ pub use collectives::ThreadLevel;
 pub use element::{Element, Op, Scalar, Value};
 pub use error::{Error, ErrorKind, Result};
 pub use exchange::{Context, Request, Statistics};
+pub use grid::{
+    Axis, Field, FieldAxis, FieldSpec, FieldStorage, Grid, GridArray, GridExchange, GridOptions, Region,
+    Tile, TileSizes, Wall, MAX_GRID_AXES,
+};
 pub use indexed::{CommunicationPlan, Distribution, GhostOrder, Halo, HaloArray, HaloNeighbor, PlanEntry};
 pub use irregular::Irregular;
 pub use kernels::active::Active;

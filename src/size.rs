@@ -49,3 +49,15 @@ pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<
 pub(crate) fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {
     collect(std::iter::repeat_n(value, len))
 }
+
+pub(crate) fn page_size() -> usize {
+    // SAFETY: a plain query.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
+/// Takes the pages of a range now, from the calling thread, and tells whether it could. It needs Linux 5.14.
+pub(crate) fn populate(start: *mut u8, len: usize) -> bool {
+    let slack = start.addr() % page_size();
+    // SAFETY: this advice changes no contents, and fails on a range that is not mapped.
+    unsafe { libc::madvise(start.wrapping_sub(slack).cast(), slack + len, libc::MADV_POPULATE_WRITE) == 0 }
+}

@@ -5,6 +5,7 @@ use super::discovery::{Discovery, MAILBOX_TAG};
 use super::queue::Queue;
 use super::{lifecycle, patience};
 use crate::error::{ensure, Result};
+use crate::kernels::Workers;
 use crate::plan::Plan;
 use crate::settings::Settings;
 use crate::transport::mpi::{self, Cache, Comm, Fold, RawComm};
@@ -42,6 +43,7 @@ pub(super) struct Core {
     pub partners: RefCell<Rc<Plan>>,
     pub tags: RefCell<Tags>,
     pub discovery: RefCell<Discovery>,
+    pub workers: RefCell<Workers>,
     pub spins: Cell<u32>,
     /// A collective call has failed half-way, so the ranks are out of step.
     pub broken: Cell<bool>,
@@ -85,7 +87,8 @@ impl Context {
     /// Collective. A context for the ranks that give the same `colour`.
     pub(crate) fn split(&self, colour: usize) -> Result<Self> {
         match self.comm() {
-            Some(comm) => Self::adopt(comm.split(colour)?, Ok(self.settings().clone())),
+            Some(comm) => Self::adopt(comm.split(colour)?, Ok(self.settings().clone()))
+                .inspect(|part| drop(part.core().workers.replace(self.workers()))),
             None => Ok(self.clone()),
         }
     }
@@ -129,6 +132,7 @@ impl Context {
             partners: RefCell::default(),
             tags: RefCell::default(),
             discovery: RefCell::default(),
+            workers: RefCell::default(),
             spins: Cell::new(patience::MOST_SPINS),
             broken: Cell::new(false),
         });
@@ -146,6 +150,25 @@ impl Context {
     #[inline]
     pub fn size(&self) -> usize {
         self.comm().map_or(1, |comm| comm.size())
+    }
+
+    /// Lends halox the caller's threads for large packs, copies and first touches. `parallel_for(count, task)`
+    /// must run `task(0)` to `task(count - 1)`, each once, and return when all have ended. Tasks never call MPI.
+    ///
+    /// # Safety
+    /// A task that is given the same number on two threads at once would write the same memory twice.
+    pub unsafe fn set_parallel_for(&self, parallel_for: impl Fn(usize, &(dyn Fn(usize) + Sync)) + 'static) {
+        self.core().workers.replace(Workers(Some(Rc::new(parallel_for))));
+    }
+
+    /// Does all work on the calling thread again.
+    pub fn clear_parallel_for(&self) {
+        self.core().workers.take();
+    }
+
+    #[inline]
+    pub(crate) fn workers(&self) -> Workers {
+        self.core().workers.borrow().clone()
     }
 
     /// The settings in force.

@@ -5,7 +5,7 @@ use super::stores::Stores;
 use super::Statistics;
 use crate::element::{Element, Op};
 use crate::error::{ensure, error, Error, Result};
-use crate::kernels;
+use crate::kernels::{self, Workers};
 use crate::plan::{Peer, Plan, Selection};
 use crate::size;
 use crate::transport::shared::Address;
@@ -135,6 +135,7 @@ pub struct Flight {
     pub call: Call,
     /// Nobody wants the result, and the caller's arrays may be gone.
     pub abandoned: bool,
+    pub workers: Workers,
     pub failure: Option<Error>,
     over: bool,
     pieces: Vec<Piece>,
@@ -152,6 +153,7 @@ impl Flight {
             parts: Vec::new(),
             call,
             abandoned: false,
+            workers: Workers::default(),
             failure: None,
             over: false,
             pieces: Vec::new(),
@@ -380,7 +382,9 @@ impl Flight {
         let mut message = leg.staging;
         for (part, peer) in self.pieces(leg) {
             let (send, size) = (self.call.sides(peer).0, part.element.size());
-            if streaming {
+            if self.workers.would_split(send.len() * size) {
+                self.workers.transfer::<false>(send, part.source, message, size);
+            } else if streaming {
                 kernels::pack_streaming(send, part.source, message, size);
             } else {
                 kernels::pack(send, part.source, message, size);
@@ -394,6 +398,9 @@ impl Flight {
         for (part, peer) in self.pieces(leg) {
             let (receive, size) = (self.call.sides(peer).1, part.element.size());
             match self.call.op {
+                None if self.workers.would_split(receive.len() * size) => {
+                    self.workers.transfer::<true>(receive, message, part.target, size)
+                }
                 None => kernels::unpack(receive, message, part.target, size),
                 Some(op) => kernels::combine(receive, message, part.target, part.element, op),
             }
@@ -424,7 +431,7 @@ impl Flight {
                 receive.contiguous(),
                 send.contiguous(),
             ) {
-                (Some(direct), ..) => kernels::copy_blocks(&direct.pull, part.source, part.target, size),
+                (Some(direct), ..) => self.workers.copy_blocks(&direct.pull, part.source, part.target, size),
                 (None, Some(start), _) => {
                     kernels::pack(send, part.source, part.target.wrapping_add(start * size), size)
                 }
@@ -550,7 +557,7 @@ impl Flight {
                     (&direct.push, part.source, theirs)
                 };
                 // SAFETY: both ranks have begun, and each keeps its array until both copies are finished.
-                unsafe { kernels::copy_blocks(blocks, from, to, part.element.size()) };
+                unsafe { self.workers.copy_blocks(blocks, from, to, part.element.size()) };
             }
         };
         let [pull, push] = mailbox.jobs();

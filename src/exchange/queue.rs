@@ -7,6 +7,7 @@ use super::flight::{Call, Flight, Neighbour, Part};
 use super::patience::name_ranks;
 use super::Statistics;
 use crate::error::{error, Error, Result};
+use crate::kernels::Workers;
 use crate::transport::{Link, Route};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -73,7 +74,12 @@ impl Queue {
     /// # Safety
     /// See [`Flight::launch`].
     #[inline]
-    pub unsafe fn begin(&mut self, call: Call, parts: impl IntoIterator<Item = Part>) -> Result<u64> {
+    pub unsafe fn begin(
+        &mut self,
+        call: Call,
+        parts: impl IntoIterator<Item = Part>,
+        workers: Workers,
+    ) -> Result<u64> {
         let number = self.ended + self.flying.len() as u64;
         self.outcome(number)?;
         if number % TRIM_PERIOD == TRIM_PERIOD - 1 {
@@ -83,7 +89,7 @@ impl Queue {
         let mut flight =
             last_of_kind.map_or_else(|| Box::new(Flight::new()), |at| self.spare.swap_remove(at));
         flight.parts.extend(parts);
-        (flight.call, flight.abandoned) = (call, false);
+        (flight.call, flight.abandoned, flight.workers) = (call, false, workers);
         flight.prepare(self.rank, &mut self.neighbours, |neighbours, rank| {
             if let Some(&position) = self.positions.get(&rank) {
                 return Ok(position);

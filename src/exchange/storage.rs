@@ -4,6 +4,7 @@ use super::{Context, Terms};
 use crate::element::Element;
 use crate::error::Result;
 use crate::plan::{Peer, Plan};
+use crate::size;
 use crate::transport::Memory;
 use std::rc::Rc;
 
@@ -37,11 +38,19 @@ impl Context {
         plan.peers.iter().any(|peer| is_near(peer.rank) && gains(peer))
     }
 
-    /// Zeroed memory, shared if that is `wanted` and possible. The vote tells whether every rank got its wish.
-    pub(crate) fn allocate(&self, bytes: usize, wanted: bool, terms: &mut Terms) -> Result<Memory> {
-        let Some(node) = self.node().filter(|_| wanted) else { return Memory::heap(bytes) };
-        let shared = Memory::shared_zeroed(node, bytes);
-        terms.vote(shared.is_some());
-        shared.map_or_else(|| Memory::heap(bytes), Ok)
+    /// Zeroed memory for `count` arrays of `bytes` bytes, shared if that is `wanted` and possible. The vote
+    /// tells whether every rank got its wish.
+    pub(crate) fn allocate(
+        &self,
+        count: usize,
+        bytes: usize,
+        wanted: bool,
+        terms: &mut Terms,
+    ) -> Result<Memory> {
+        let total = size::product("the arrays", &[count, bytes])?;
+        let touch = |start| self.workers().first_touch(start, total, bytes);
+        let shared = self.node().filter(|_| wanted).map(|node| Memory::shared_array(node, total, touch));
+        terms.vote(shared.as_ref().is_none_or(Option::is_some));
+        shared.flatten().map_or_else(|| Memory::heap(total).inspect(|memory| touch(memory.start())), Ok)
     }
 }

@@ -5,7 +5,7 @@ use super::status::{guard, hx_status};
 use crate::error::{error, Result};
 use crate::transport::mpi;
 use crate::{Context, Settings, Statistics};
-use std::ffi::c_int;
+use std::ffi::{c_int, c_void};
 use std::time::Duration;
 
 /// A group of ranks on which objects are created. It has a duplicate of its communicator.
@@ -115,4 +115,35 @@ pub unsafe extern "C" fn hx_context_rank(context: *const hx_context, rank: *mut 
 #[no_mangle]
 pub unsafe extern "C" fn hx_context_size(context: *const hx_context, size: *mut c_int) -> hx_status {
     guard(|| output(size, "size")?.set(borrow(context, "the context")?.0.size() as c_int))
+}
+
+/// One piece of a larger job.
+pub type hx_task = Option<unsafe extern "C" fn(index: i64, job: *mut c_void)>;
+
+/// Must call `task(index, job)` once for each index below `count`, on any threads, and return when all have
+/// ended. A static schedule keeps memory near the threads that use it. Tasks never call MPI.
+pub type hx_parallel_for =
+    Option<unsafe extern "C" fn(count: i64, task: hx_task, job: *mut c_void, user: *mut c_void)>;
+
+/// Lends halox the caller's threads for large packs, publishes and first touches, or takes them back if
+/// `parallel_for` is null. It is called only from within halox calls, and is kept with `user`.
+#[no_mangle]
+pub unsafe extern "C" fn hx_context_set_parallel_for(
+    context: *mut hx_context,
+    parallel_for: hx_parallel_for,
+    user: *mut c_void,
+) -> hx_status {
+    unsafe extern "C" fn run(index: i64, job: *mut c_void) {
+        (*job.cast::<&(dyn Fn(usize) + Sync)>())(index as usize);
+    }
+    guard(|| {
+        let context = &borrow(context, "the context")?.0;
+        match parallel_for {
+            Some(call) => context.set_parallel_for(move |count, mut task| {
+                call(count as i64, Some(run), (&raw mut task).cast(), user)
+            }),
+            None => context.clear_parallel_for(),
+        }
+        Ok(())
+    })
 }

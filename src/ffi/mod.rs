@@ -13,6 +13,8 @@ mod context;
 mod convert;
 mod distribution;
 mod element;
+mod field;
+mod grid;
 mod halo;
 mod irregular;
 mod plan;

@@ -34,6 +34,14 @@ pub unsafe fn fill(fill: &Fill, array: *mut u8, element: Element) {
     }
 }
 
+/// Sets the selected elements to the value that adding leaves unchanged, which for floats is -0.0.
+///
+/// # Safety
+/// See the module above.
+pub unsafe fn clear(selection: &Selection, array: *mut u8, element: Element) {
+    with_real!(element.scalar(), T => update(selection, std::ptr::null(), array, element, |_: T, _| T::default().negated()));
+}
+
 unsafe fn update<T: Copy>(
     selection: &Selection,
     message: *const u8,

@@ -85,7 +85,7 @@ impl Action for Stream {
 }
 
 #[derive(Clone, Copy)]
-struct Move;
+pub struct Move;
 
 impl Action for Move {
     #[inline(always)]

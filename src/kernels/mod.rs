@@ -10,6 +10,8 @@ mod copy;
 #[cfg(test)]
 mod tests;
 mod walk;
+mod workers;
 
-pub use arithmetic::{combine, fill};
+pub use arithmetic::{clear, combine, fill};
 pub use copy::{copy_blocks, pack, pack_streaming, unpack};
+pub use workers::Workers;

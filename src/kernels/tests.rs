@@ -67,6 +67,29 @@ fn pack_and_unpack_move_exactly_the_selection() {
 }
 
 #[test]
+fn shares_on_threads_make_up_the_whole() {
+    let on_threads = |count, task: &(dyn Fn(usize) + Sync)| {
+        assert!(count > 1);
+        std::thread::scope(|scope| (0..count).for_each(|number| drop(scope.spawn(move || task(number)))));
+    };
+    let (workers, mut random, size) = (Workers(Some(std::rc::Rc::new(on_threads))), Rng::with_seed(11), 9001);
+    let array = noise(&mut random, CELLS * size);
+    for _ in 0..100 {
+        let (selection, cells) = random_selection(&mut random);
+        let (mut message, mut back) = (vec![0; cells.len() * size], vec![0; array.len()]);
+        // SAFETY: the cells lie within both arrays, and the message has room for them.
+        unsafe { workers.transfer::<false>(&selection, array.as_ptr(), message.as_mut_ptr(), size) };
+        assert!(message.chunks(size).eq(cells.iter().map(|cell| &array[cell * size..][..size])));
+        if cells.iter().collect::<std::collections::HashSet<_>>().len() == cells.len() {
+            // SAFETY: as above, and no cell is written twice.
+            unsafe { workers.transfer::<true>(&selection, message.as_ptr(), back.as_mut_ptr(), size) };
+            let kept = |cell: usize| back[cell * size..][..size] == array[cell * size..][..size];
+            assert!((0..CELLS).all(|cell| kept(cell) == cells.contains(&cell)));
+        }
+    }
+}
+
+#[test]
 fn blocks_copy_between_different_strides() {
     let from: Vec<u8> = (0..24).collect();
     let mut to = [0; 10];

@@ -1,5 +1,6 @@
 //! Turns selections into inner loops, whatever is done to the elements.
 
+use super::workers::Share;
 use crate::plan::{Block, Dim, Selection};
 
 /// The addresses that an inner loop visits.
@@ -135,5 +136,42 @@ pub unsafe fn selection<const INTO_ARRAY: bool>(
     }
     if !selection.indexes().is_empty() {
         action.apply(Listed::<INTO_ARRAY> { to, from, indexes: selection.indexes(), size }, size);
+    }
+}
+
+/// The same for one share of the selection.
+///
+/// # Safety
+/// See the module above.
+pub unsafe fn share<const INTO_ARRAY: bool>(
+    action: impl Action,
+    selection: &Selection,
+    share: Share,
+    to: *mut u8,
+    from: *const u8,
+    size: usize,
+) {
+    for strided in selection.blocks() {
+        block::<INTO_ARRAY>(action, &strided.part(|len| share.range(len)), to, from, size);
+    }
+    let (wanted, mut position) = (share.range(selection.len()), 0);
+    for run in selection.runs() {
+        let (first, end) = (wanted.start.max(position), wanted.end.min(position + run.len));
+        if first < end {
+            let piece = Block {
+                from: run.start + first - position,
+                to: first,
+                run: end - first,
+                dims: Default::default(),
+            };
+            block::<INTO_ARRAY>(action, &piece, to, from, size);
+        }
+        position += run.len;
+    }
+    if let Some(indexes) = selection.indexes().get(wanted.clone()) {
+        let skipped = wanted.start * size;
+        let (to, from) =
+            if INTO_ARRAY { (to, from.wrapping_add(skipped)) } else { (to.wrapping_add(skipped), from) };
+        action.apply(Listed::<INTO_ARRAY> { to, from, indexes, size }, size);
     }
 }

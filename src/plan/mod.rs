@@ -6,7 +6,7 @@ pub mod partition;
 pub mod routes;
 mod selection;
 
-pub use selection::{Block, Dim, Run, Selection, MAX_AXES};
+pub use selection::{Block, Dim, Run, Selection};
 
 /// One rank's share of an exchange. Positions count elements, whose size is given at each exchange.
 #[derive(Clone, Debug, Default)]

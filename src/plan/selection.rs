@@ -49,6 +49,20 @@ impl Block {
         self.dims.iter().map(|dim| dim.count).product()
     }
 
+    /// The block with its outermost loop narrowed to the range that `pick` makes of its length.
+    pub fn part(&self, pick: impl Fn(usize) -> std::ops::Range<usize>) -> Self {
+        let mut part = self.clone();
+        let (count, from, to) = match part.dims.last_mut() {
+            Some(outer) => (&mut outer.count, outer.from, outer.to),
+            None => (&mut part.run, 1, 1),
+        };
+        let range = pick(*count);
+        *count = range.len();
+        part.from = self.from.wrapping_add_signed(range.start as isize * from);
+        part.to = self.to.wrapping_add_signed(range.start as isize * to);
+        part
+    }
+
     /// Where run number `row` starts on either side.
     pub fn row(&self, mut row: usize) -> (usize, usize) {
         let (mut from, mut to) = (self.from, self.to);

@@ -5,9 +5,11 @@
 
 use crate::error::{ensure, Result};
 use crate::kernels::active::{Active, Scanner};
+use crate::kernels::Workers;
 use crate::plan::{Plan, Run};
 use crate::size;
 use crate::transport::Memory;
+use std::slice::from_raw_parts_mut;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -69,7 +71,7 @@ impl Lists {
     fn room_mut<'a>(&mut self, list: usize) -> &'a mut [Active] {
         assert!(list < self.counts.len());
         // SAFETY: the entries are zeroed at first, aligned, and written by this module alone.
-        unsafe { std::slice::from_raw_parts_mut(self.room(list), self.len) }
+        unsafe { from_raw_parts_mut(self.room(list), self.len) }
     }
 
     pub fn list(&self, slot: usize, batch_element: usize) -> &[Active] {
@@ -93,17 +95,28 @@ impl Lists {
     }
 
     /// Lists the own cells of `activity` while copying them to `level`. The exchange brings the rest.
-    pub fn start(&mut self, slot: usize, activity: &[f32], level: &mut [f32]) {
+    /// Workers take whole batch elements.
+    pub fn start(&mut self, slot: usize, activity: &[f32], level: &mut [f32], workers: &Workers) {
         self.forget(slot);
-        for element in 0..self.batch {
-            let (list, first) = (slot * self.batch + element, element * self.len);
-            let (entries, mut count) = (self.room_mut(list), 0);
+        let (level, counts) = (level[..self.batch * self.len].as_mut_ptr(), self.own_counts.as_mut_ptr());
+        let list_element = |element: usize| {
+            let (list, first, mut count) = (slot * self.batch + element, element * self.len, 0);
+            // SAFETY: each batch element has its own cells, room and count, and is in one share only.
+            let (level, entries) = unsafe {
+                (
+                    from_raw_parts_mut(level.add(first), self.len),
+                    from_raw_parts_mut(self.room(list), self.len),
+                )
+            };
             for run in &self.own {
-                let (cells, copy) = (&activity[first..][run.range()], &mut level[first..][run.range()]);
+                let (cells, copy) = (&activity[first..][run.range()], &mut level[run.range()]);
                 count += self.scanner.scan(cells, Some(copy), run.start, &mut entries[count..]);
             }
-            self.own_counts[list] = count;
-        }
+            // SAFETY: as above.
+            unsafe { counts.add(list).write(count) };
+        };
+        // SAFETY: as above.
+        unsafe { workers.run(size_of_val(activity), |share| share.range(self.batch).for_each(list_element)) };
         self.states[slot] = State::WithoutGhosts;
     }
 

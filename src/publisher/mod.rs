@@ -49,6 +49,9 @@ pub struct Level<'a> {
 /// What a publisher is made for.
 pub(crate) struct Shape {
     pub layout: Layout,
+    /// The elements of a level, padding included.
+    pub len: usize,
+    pub pattern: Pattern,
     pub element: Element,
     pub batch: usize,
     pub ring: Ring,
@@ -73,7 +76,14 @@ impl Publisher {
         Self::create(block.context(), |terms| {
             let (layer, ring) = arguments?;
             let layout = layer.layout(block, terms)?;
-            Ok(Shape { layout, element: Element::of::<f32>(), batch: layer.nbatch, ring })
+            Ok(Shape {
+                len: layout.len(),
+                layout,
+                pattern: Pattern::WHOLE_HALO,
+                element: Element::of::<f32>(),
+                batch: layer.nbatch,
+                ring,
+            })
         })
     }
 
@@ -83,13 +93,14 @@ impl Publisher {
             let Shape { ring: Ring { levels, sparse, array_len }, batch, element, .. } = shape;
             ensure!(levels > 0, Argument, "the number of levels is 0, expected at least 1");
             terms.same("the number of levels", levels);
-            let (plan, len) = (shape.layout.plan(Pattern::WHOLE_HALO)?, shape.layout.len());
+            let (plan, len) = (shape.layout.plan(shape.pattern)?, shape.len);
             let claimed = array_len.unwrap_or(len);
             ensure!(claimed == len, Argument, "the array has {claimed} items, but its geometry has {len}");
             let level = size::product("a level", &[len, element.size()])?.next_multiple_of(ALIGNMENT);
-            let bytes = size::product("all levels", &[levels, level])?;
+            size::product("all levels", &[levels, level])?;
             let lists = sparse.then(|| Lists::new(&plan, len, batch, levels)).transpose()?;
-            let memory = context.allocate(bytes, context.would_copy_directly(&plan, element), terms)?;
+            let memory =
+                context.allocate(levels, level, context.would_copy_directly(&plan, element), terms)?;
             let times =
                 size::filled(f64::NEG_INFINITY, size::product("the update times", &[levels, batch])?)?;
             Ok((shape, plan, memory, size::filled(None, levels)?, times, lists))
@@ -99,7 +110,7 @@ impl Publisher {
             channel: created.channel,
             plan: Rc::new(plan),
             element: shape.element,
-            len: shape.layout.len(),
+            len: shape.len,
             batch: shape.batch,
             memory: Rc::new(memory),
             direct: created.unanimous,
@@ -183,10 +194,13 @@ impl Publisher {
         let (activity, slot): (&[u8], _) = (bytemuck::cast_slice(activity), self.newest);
         self.channel.context().check_running()?;
         self.settle(slot)?;
+        let workers = self.channel.context().workers();
         match (self.settled::<u8>(slot), bytemuck::try_cast_slice(activity)) {
-            ((level, Some(lists)), Ok(floats)) => lists.start(slot, floats, bytemuck::cast_slice_mut(level)),
+            ((level, Some(lists)), Ok(floats)) => {
+                lists.start(slot, floats, bytemuck::cast_slice_mut(level), &workers)
+            }
             ((level, lists), _) => {
-                level.copy_from_slice(activity);
+                workers.copy(activity, level);
                 lists.into_iter().for_each(|lists| lists.forget(slot));
             }
         }

@@ -34,14 +34,23 @@ impl Memory {
 
     /// Reserved memory that the node's other ranks can map, with arbitrary contents, if there is enough.
     pub fn shared(node: &Rc<Node>, len: usize) -> Option<Self> {
-        let (address, start) = node.allocate(len)?;
+        Self::shared_touched(node, len, |_| ())
+    }
+
+    fn shared_touched(node: &Rc<Node>, len: usize, touch: impl FnOnce(*mut u8)) -> Option<Self> {
+        let (address, start) = node.allocate(len, touch)?;
         Some(Self { start, len, home: Home::Node(node.clone(), address) })
     }
 
     /// The same, zeroed.
     pub fn shared_zeroed(node: &Rc<Node>, len: usize) -> Option<Self> {
+        Self::shared_array(node, len, |_| ())
+    }
+
+    /// The same. `touch` may take the pages first, from other threads.
+    pub fn shared_array(node: &Rc<Node>, len: usize, touch: impl FnOnce(*mut u8)) -> Option<Self> {
         // SAFETY: the block is `len` bytes long, and nobody else knows of it yet.
-        Self::shared(node, len).inspect(|memory| unsafe { memory.start.write_bytes(0, len) })
+        Self::shared_touched(node, len, touch).inspect(|memory| unsafe { memory.start.write_bytes(0, len) })
     }
 
     pub fn start(&self) -> *mut u8 {

@@ -12,6 +12,14 @@ pub enum Cuts {
 }
 
 impl Cuts {
+    pub fn from_sizes(sizes: impl Iterator<Item = usize>) -> Self {
+        let ends = sizes.scan(0usize, |end, size| {
+            *end = end.saturating_add(size);
+            Some(*end)
+        });
+        Self::Listed([0].into_iter().chain(ends).collect())
+    }
+
     pub fn tiles(&self) -> usize {
         match self {
             Self::Even { tiles, .. } => *tiles,

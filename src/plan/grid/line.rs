@@ -1,6 +1,7 @@
 //! Where the points of a tile come from, along one axis. A grid's plan is the product of these answers.
 
-use super::Cuts;
+use super::{Cuts, MAX_HALO};
+use crate::error::{ensure, Result};
 
 /// What the ghosts beyond a wall hold.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -67,6 +68,24 @@ impl Line {
     /// An axis that every rank holds whole.
     pub fn unsplit(cells: usize) -> Self {
         Self::plain(Cuts::Even { cells, tiles: 1 }, 1, [0, 0])
+    }
+
+    pub fn check(&self) -> Result<()> {
+        let points = self.cuts.cells() + usize::from(self.nodal);
+        for (side, halo) in self.halo.into_iter().enumerate() {
+            ensure!(halo <= MAX_HALO, Argument, "a halo is {halo} wide, above the limit of {MAX_HALO}");
+            if let (WallRule::Mirror { about_point, .. }, WallRule::Leave) =
+                (&self.walls[side], &self.walls[1 - side])
+            {
+                let fits = self.periodic || halo + usize::from(*about_point) <= points;
+                ensure!(
+                    fits,
+                    Argument,
+                    "a mirror {halo} deep reaches past all {points} points to a wall that has no fill"
+                );
+            }
+        }
+        Ok(())
     }
 
     pub fn tile_of(&self, rank: usize) -> usize {

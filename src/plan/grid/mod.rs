@@ -5,12 +5,15 @@
 //! itself, and every combination of answers is one box.
 
 mod cuts;
+mod gather;
 mod line;
+mod shape;
 #[cfg(test)]
 mod tests;
 
 pub use cuts::Cuts;
 pub use line::{Line, WallRule};
+pub use shape::choose_tiles;
 
 use super::{Block, Dim, Direct, Fill, FillValue, Peer, Plan, Selection};
 use crate::error::{ensure, Result};
@@ -54,21 +57,7 @@ type Delivery = (usize, Span);
 impl Layout {
     /// The layout of arrays without padding.
     pub fn dense(lines: Vec<Line>, rank: usize) -> Result<Self> {
-        for (axis, line) in lines.iter().enumerate() {
-            let widest = line.halo[0].max(line.halo[1]);
-            ensure!(widest <= MAX_HALO, Argument, "a halo is {widest} wide, above the limit of {MAX_HALO}");
-            let points = line.cuts.cells() + usize::from(line.nodal);
-            for side in [0, 1].into_iter().filter(|_| !line.periodic) {
-                let WallRule::Mirror { about_point, .. } = line.walls[side] else { continue };
-                ensure!(
-                    line.walls[1 - side] != WallRule::Leave || line.halo[side] + usize::from(about_point) <= points,
-                    Argument,
-                    "a mirror {} deep reaches past the {points} points of memory axis {axis} and its other wall, \
-                     which has no fill",
-                    line.halo[side]
-                );
-            }
-        }
+        lines.iter().try_for_each(Line::check)?;
         let extents: Vec<_> = lines.iter().map(|line| line.extent(line.tile_of(rank)).max(1)).collect();
         size::product("a tile with its halo", &extents)?;
         Ok(Self { strides: dense_strides(&lines, rank), lines, rank, dense_everywhere: true })

@@ -83,6 +83,27 @@ impl Comm {
         self.size
     }
 
+    /// The size and periodicity of each dimension, if the communicator has a Cartesian topology.
+    pub fn cartesian(&self) -> Result<Option<Vec<(usize, bool)>>> {
+        let (mut kind, mut dimensions) = (0, 0);
+        call!(MPI_Topo_test(self.raw(), &mut kind))?;
+        if kind != constant!(RSMPI_CART) {
+            return Ok(None);
+        }
+        call!(MPI_Cartdim_get(self.raw(), &mut dimensions))?;
+        let [mut sizes, mut periodic, mut position] = [(); 3].map(|()| vec![0; dimensions as usize]);
+        call!(MPI_Cart_get(
+            self.raw(),
+            dimensions,
+            sizes.as_mut_ptr(),
+            periodic.as_mut_ptr(),
+            position.as_mut_ptr()
+        ))?;
+        Ok(Some(
+            sizes.into_iter().zip(periodic).map(|(size, periodic)| (size as usize, periodic != 0)).collect(),
+        ))
+    }
+
     /// Lets MPI work on the application's messages and ours. Only a probe that finds nothing is sure to.
     pub fn progress(&self) {
         let (mut found, anyone) = (0, constant!(RSMPI_ANY_SOURCE));

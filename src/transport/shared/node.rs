@@ -6,6 +6,7 @@
 use super::protocol::Notice;
 use super::space::{segment, segment_of, Space, SEGMENTS, WINDOW_BITS};
 use crate::error::{error, Result};
+use crate::size;
 use crate::transport::memory::ALIGNMENT;
 use crate::transport::mpi::Comm;
 use std::cell::{Cell, RefCell};
@@ -62,8 +63,7 @@ impl Node {
                     .collect(),
                 space: RefCell::new(Space::new(TAGS * size_of::<Notice>())),
                 allowance: Cell::new(limit),
-                // SAFETY: a plain query.
-                page: unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize,
+                page: size::page_size(),
                 keep_contents: Cell::new(false),
             })
         }))
@@ -133,13 +133,22 @@ impl Node {
         (len.max(1).next_multiple_of(alignment), alignment)
     }
 
-    pub(in crate::transport) fn allocate(&self, len: usize) -> Option<(Address, *mut u8)> {
+    /// `touch` may take the pages first, from other threads.
+    pub(in crate::transport) fn allocate(
+        &self,
+        len: usize,
+        touch: impl FnOnce(*mut u8),
+    ) -> Option<(Address, *mut u8)> {
         let (rounded, alignment) = self.rounded(len);
         let allowance = self.allowance.get().checked_sub(rounded).filter(|_| fits_in_memory(rounded))?;
         let address =
             ((self.seat << WINDOW_BITS) + self.space.borrow_mut().take(rounded, alignment)?) as Address;
         self.allowance.set(allowance);
-        let start = self.locate(address).ok().filter(|&start| self.back_with_pages(address, start, rounded));
+        let start = self
+            .locate(address)
+            .ok()
+            .inspect(|&start| touch(start))
+            .filter(|&start| self.back_with_pages(address, start, rounded));
         if start.is_none() {
             self.release(address, len);
         }
@@ -148,13 +157,10 @@ impl Node {
 
     /// Takes the pages now, so that a shortage is a refusal here and not a signal later.
     fn back_with_pages(&self, address: Address, start: *mut u8, len: usize) -> bool {
-        let slack = start.addr() % self.page;
-        // SAFETY: both calls cover mapped pages of this rank's window, and neither changes their contents.
-        unsafe {
-            // Unlike fallocate, this does not make the node's ranks queue for the file. It needs Linux 5.14.
-            libc::madvise(start.sub(slack).cast(), slack + len, libc::MADV_POPULATE_WRITE) == 0
-                || libc::fallocate(self.file.as_raw_fd(), 0, address as _, len as _) == 0
-        }
+        // The second way works on old kernels too, but makes the node's ranks queue for the file.
+        // SAFETY: it changes no contents.
+        size::populate(start, len)
+            || unsafe { libc::fallocate(self.file.as_raw_fd(), 0, address as _, len as _) == 0 }
     }
 
     pub(in crate::transport) fn release(&self, address: Address, len: usize) {

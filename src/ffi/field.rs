@@ -1,0 +1,325 @@
+//! Fields on grids.
+
+use super::convert::{
+    self, borrow, borrow_mut, buffer, check_apart, check_reserved, natural, or_default, output, slice,
+    slice_mut,
+};
+use super::element::{element_from, hx_type};
+use super::grid::{by_axis, hx_grid, width_from, HX_MAX_AXES};
+use super::publisher::{hx_publisher, hx_publisher_options};
+use super::status::{guard, hx_status};
+use crate::collectives::Spread;
+use crate::error::{ensure, error, Result};
+use crate::{size, Element, Field, FieldAxis, FieldSpec, FieldStorage, GridArray, Region, Wall};
+use std::ffi::{c_int, c_void};
+
+/// The layout of any number of arrays on a grid.
+pub struct hx_field {
+    field: Field,
+    allocated: Vec<FieldStorage>,
+}
+
+/// What the ghosts beyond a wall are filled with. Where walls meet, the axis that is outer in memory acts
+/// last, on what the inner one has made.
+pub type hx_wall = c_int;
+
+/// Nothing. A ghost that is also in another rank's reach takes the value that the nearest tile has there.
+pub const HX_WALL_LEAVE: hx_wall = 0;
+pub const HX_WALL_CONSTANT: hx_wall = 1;
+/// The last point.
+pub const HX_WALL_REPEAT: hx_wall = 2;
+/// A mirror in the wall's face: b a | a b.
+pub const HX_WALL_EVEN: hx_wall = 3;
+/// The same with the sign changed.
+pub const HX_WALL_ODD: hx_wall = 4;
+/// A mirror in the last point: c b | a b c.
+pub const HX_WALL_EVEN_ABOUT_POINT: hx_wall = 5;
+/// The same with the sign changed.
+pub const HX_WALL_ODD_ABOUT_POINT: hx_wall = 6;
+
+/// A field along one axis. Pairs are low side, high side.
+#[repr(C)]
+pub struct hx_field_axis {
+    /// The ghosts, at most 65536. They may reach past the next tile, or round the whole domain.
+    pub halo: [i64; 2],
+    /// Not 0: values lie on the cells' edges, so a tile of n cells holds n + 1 and shares its ends.
+    pub nodal: i64,
+    /// The array's length along the axis, if it is padded. It may differ between ranks.
+    pub allocated: i64,
+    /// Ignored on a periodic axis.
+    pub wall: [hx_wall; 2],
+    /// For `HX_WALL_CONSTANT`: one element, which is copied. Null means zero.
+    pub constant: [*const c_void; 2],
+    pub reserved: [i64; 1],
+}
+
+/// Describes a field. Only `type` is needed.
+#[repr(C)]
+pub struct hx_field_spec {
+    pub r#type: hx_type,
+    /// Values per point, innermost in memory. 0 means 1.
+    pub components: c_int,
+    /// The ghosts on every side of every axis, instead of those in `axes`.
+    pub halo: i64,
+    /// Whole arrays that follow one another, such as a batch. 0 means 1.
+    pub layers: i64,
+    /// Not 0: only faces are exchanged, not edges and corners.
+    pub star: i64,
+    pub axes: [hx_field_axis; HX_MAX_AXES],
+    pub reserved: [i64; 4],
+}
+
+/// A box of array subscripts, which count from the first ghost.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct hx_box {
+    pub begin: [i64; HX_MAX_AXES],
+    /// One past the last.
+    pub end: [i64; HX_MAX_AXES],
+}
+
+/// A field's arrays on this rank. An element is one point with all its components.
+#[repr(C)]
+pub struct hx_field_info {
+    pub element_bytes: i64,
+    /// The elements of an array, with ghosts, padding and layers. An empty tile has none.
+    pub length: i64,
+    /// Those of the whole field, as `hx_field_gather` stores it. It is -1 if they are more than 2^48.
+    pub global_length: i64,
+    /// The length of each axis with its ghosts, but without padding.
+    pub extent: [i64; HX_MAX_AXES],
+    /// The elements between neighbours along each axis.
+    pub stride: [i64; HX_MAX_AXES],
+    /// The rank's own points.
+    pub own: hx_box,
+}
+
+/// A rank's own points, divided for overlapping computation with an exchange.
+#[repr(C)]
+#[derive(Default)]
+pub struct hx_overlap {
+    /// What can be updated while the ghosts are under way. It may be empty.
+    pub core: hx_box,
+    /// The rest, in `rim_count` boxes that are not empty.
+    pub rim_count: i64,
+    pub rim: [hx_box; 12],
+}
+
+impl From<&Region> for hx_box {
+    fn from(region: &Region) -> Self {
+        Self {
+            begin: by_axis(region.iter().map(|range| range.start)),
+            end: by_axis(region.iter().map(|range| range.end)),
+        }
+    }
+}
+
+impl hx_field {
+    #[inline]
+    pub(super) fn array(&self, data: *mut c_void) -> Result<GridArray<'_>> {
+        let storage =
+            self.allocated.iter().find(|array| array.start() == data.cast()).map(FieldStorage::storage);
+        Ok(GridArray {
+            field: &self.field,
+            data: buffer(data.cast::<u8>(), self.field.array_len(), "an array")?,
+            storage,
+        })
+    }
+}
+
+unsafe fn wall_from(wall: hx_wall, constant: *const c_void, element: Element) -> Result<Wall> {
+    Ok(match wall {
+        HX_WALL_LEAVE => Wall::Leave,
+        HX_WALL_CONSTANT if constant.is_null() => Wall::Constant(size::filled(0, element.size())?),
+        HX_WALL_CONSTANT => Wall::Constant(size::collect(
+            slice(constant.cast::<u8>(), element.size(), "constant")?.iter().copied(),
+        )?),
+        HX_WALL_REPEAT => Wall::Repeat,
+        HX_WALL_EVEN => Wall::Even,
+        HX_WALL_ODD => Wall::Odd,
+        HX_WALL_EVEN_ABOUT_POINT => Wall::EvenAboutPoint,
+        HX_WALL_ODD_ABOUT_POINT => Wall::OddAboutPoint,
+        other => {
+            return Err(error!(
+                Argument,
+                "a wall is {other}, expected one of HX_WALL_LEAVE to HX_WALL_ODD_ABOUT_POINT"
+            ))
+        }
+    })
+}
+
+unsafe fn spec_from(spec: &hx_field_spec, axes: usize) -> Result<FieldSpec> {
+    check_reserved(&spec.reserved, "the field")?;
+    let (element, everywhere) =
+        (element_from(spec.r#type, spec.components)?, natural(spec.halo, "the halo")?);
+    let axis_from = |axis: &hx_field_axis| {
+        check_reserved(&axis.reserved, "the field")?;
+        ensure!(
+            everywhere == 0 || axis.halo == [0, 0],
+            Argument,
+            "it has a halo of its own, and the field has one for all axes"
+        );
+        let [low, high] = axis.halo.map(|halo| natural(halo, "the halo").map(|halo| halo + everywhere));
+        let [below, above] = [0, 1].map(|side| wall_from(axis.wall[side], axis.constant[side], element));
+        Ok(FieldAxis {
+            halo: [low?, high?],
+            nodal: axis.nodal != 0,
+            walls: [below?, above?],
+            allocated: natural(axis.allocated, "allocated")?,
+        })
+    };
+    let axes = spec.axes[..axes].iter().enumerate().map(|(number, axis)| {
+        axis_from(axis).map_err(|error: crate::Error| error.about(format_args!("axis {number}")))
+    });
+    Ok(FieldSpec {
+        element,
+        axes: axes.collect::<Result<_>>()?,
+        layers: natural(spec.layers, "layers")?.max(1),
+        star: spec.star != 0,
+    })
+}
+
+/// Creates a field. Collective.
+#[no_mangle]
+pub unsafe extern "C" fn hx_field_create(
+    grid: *const hx_grid,
+    spec: *const hx_field_spec,
+    field: *mut *mut hx_field,
+) -> hx_status {
+    convert::create(field, |checked| {
+        let grid = &borrow(grid, "the grid")?.0;
+        let spec = checked
+            .and(borrow(spec, "the field's description"))
+            .and_then(|spec| spec_from(spec, grid.tile().len()));
+        Ok(hx_field { field: Field::create(grid, spec)?, allocated: Vec::new() })
+    })
+}
+
+/// Destroys the field and frees the arrays that were allocated for it. Requests stay valid.
+#[no_mangle]
+pub unsafe extern "C" fn hx_field_destroy(field: *mut hx_field) -> hx_status {
+    convert::destroy(field)
+}
+
+/// Describes the field's arrays on this rank.
+#[no_mangle]
+pub unsafe extern "C" fn hx_field_describe(field: *const hx_field, info: *mut hx_field_info) -> hx_status {
+    guard(|| {
+        let field = &borrow(field, "the field")?.field;
+        output(info, "info")?.set(hx_field_info {
+            element_bytes: field.element().size() as i64,
+            length: field.array_len() as i64,
+            global_length: field.global_len().map_or(-1, |len| len as i64),
+            extent: by_axis(field.extents()),
+            stride: by_axis(field.strides()),
+            own: (&field.own()).into(),
+        })
+    })
+}
+
+/// Divides the own points for a stencil that reaches `width` points, or as far as the halo if that is 0.
+#[no_mangle]
+pub unsafe extern "C" fn hx_field_split(
+    field: *const hx_field,
+    width: c_int,
+    overlap: *mut hx_overlap,
+) -> hx_status {
+    guard(|| {
+        let (core, rim) = borrow(field, "the field")?.field.split(width_from(width)?);
+        let boxes = std::array::from_fn(|at| rim.get(at).map(hx_box::from).unwrap_or_default());
+        output(overlap, "overlap")?.set(hx_overlap {
+            core: (&core).into(),
+            rim_count: rim.len() as i64,
+            rim: boxes,
+        })
+    })
+}
+
+/// Allocates a zeroed array, aligned to 128 bytes. Collective. Ranks of one node copy between such arrays
+/// directly where that is faster, unless the field is padded.
+#[no_mangle]
+pub unsafe extern "C" fn hx_field_allocate(field: *mut hx_field, data: *mut *mut c_void) -> hx_status {
+    guard(|| {
+        let hx_field { field, allocated } = borrow_mut(field, "the field")?;
+        let array = field.allocate_if(output(data, "data").map(drop))?;
+        output(data, "data")?.set(array.start().cast())?;
+        allocated.push(array);
+        Ok(())
+    })
+}
+
+/// Frees an array from `hx_field_allocate`, or null. Exchanges in flight keep it until they end.
+#[no_mangle]
+pub unsafe extern "C" fn hx_field_free(field: *mut hx_field, data: *mut c_void) -> hx_status {
+    guard(|| {
+        let allocated = &mut borrow_mut(field, "the field")?.allocated;
+        let before = allocated.len();
+        allocated.retain(|array| array.start() != data.cast());
+        ensure!(
+            allocated.len() < before || data.is_null(),
+            Argument,
+            "{data:?} was not allocated for this field, or is freed already"
+        );
+        Ok(())
+    })
+}
+
+unsafe fn spread(
+    field: *const hx_field,
+    spread: Spread,
+    root: c_int,
+    from: *const c_void,
+    to: *mut c_void,
+) -> hx_status {
+    guard(|| {
+        let field = &borrow(field, "the field")?.field;
+        let arguments = field.grid().context().check_rank(root.into(), "the root").and_then(|root| {
+            let (mine, all) = field.spread_lens(root)?;
+            let ((from_len, to_len), (from_name, to_name)) =
+                (spread.mine_and_all(mine, all), spread.mine_and_all("array", "global"));
+            check_apart((from.cast(), from_len), (to.cast(), to_len))?;
+            Ok((root, slice(from.cast(), from_len, from_name)?, slice_mut(to.cast(), to_len, to_name)?))
+        });
+        field.spread(spread, arguments)
+    })
+}
+
+/// Collects every rank's own points in `global` on `root`, without ghosts or padding. Collective.
+/// A nodal axis has one more point than cells there, even if it is periodic.
+#[no_mangle]
+pub unsafe extern "C" fn hx_field_gather(
+    field: *const hx_field,
+    root: c_int,
+    array: *const c_void,
+    global: *mut c_void,
+) -> hx_status {
+    spread(field, Spread::Gather, root, array, global)
+}
+
+/// The reverse of `hx_field_gather`. Ghosts are left alone. Collective.
+#[no_mangle]
+pub unsafe extern "C" fn hx_field_scatter(
+    field: *const hx_field,
+    root: c_int,
+    global: *const c_void,
+    array: *mut c_void,
+) -> hx_status {
+    spread(field, Spread::Scatter, root, global, array)
+}
+
+/// Creates a publisher whose levels are arrays of `field`, with its layers as the batch. Collective.
+/// A sparse one needs single floats without padding. `options` may be null.
+#[no_mangle]
+pub unsafe extern "C" fn hx_publisher_create_for_field(
+    field: *const hx_field,
+    levels: c_int,
+    options: *const hx_publisher_options,
+    publisher: *mut *mut hx_publisher,
+) -> hx_status {
+    convert::create(publisher, |checked| {
+        borrow(field, "the field")?
+            .field
+            .publisher_for(checked.and(or_default(options).ring(levels)))
+            .map(hx_publisher)
+    })
+}

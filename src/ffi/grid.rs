@@ -1,0 +1,281 @@
+//! Grids and their exchanges.
+
+use super::context::{hx_context, hx_statistics};
+use super::convert::{self, borrow, check_reserved, natural, naturals, or_default, output, slice, text};
+use super::element::{hx_op, op_from};
+use super::field::hx_field;
+use super::request::{self, hx_request};
+use super::status::{guard, hx_status};
+use crate::error::{ensure, Result};
+use crate::{Axis, Grid, GridExchange, GridOptions, Request, TileSizes};
+use std::ffi::{c_char, c_int, c_void};
+
+/// A structured grid with one tile per rank.
+pub struct hx_grid(pub(super) Grid);
+
+/// The most axes of a grid. Fields add their components inside these and their layers outside.
+pub const HX_MAX_AXES: usize = 6;
+const _: () = assert!(HX_MAX_AXES == crate::MAX_GRID_AXES);
+
+/// One axis of a grid. Only `cells` is needed.
+#[repr(C)]
+pub struct hx_axis {
+    /// Cells on all ranks together.
+    pub cells: i64,
+    /// Not 0: the axis wraps round. Otherwise it ends in walls.
+    pub periodic: i64,
+    /// How many tiles it is cut into. 0 leaves that to halox, and 1 keeps it whole.
+    pub tiles: i64,
+    /// The cells of each of the `tiles` tiles, which may be 0. Null makes them even, the larger ones first.
+    pub sizes: *const i64,
+    /// With the `own_tiles` option: this rank's first cell, and how many it has.
+    pub own_start: i64,
+    pub own_cells: i64,
+    pub reserved: [i64; 2],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct hx_grid_options {
+    /// Not 0: the first axis varies fastest in memory, as in Fortran. Otherwise the last does, as in C.
+    pub fortran_order: i64,
+    /// Not 0: the first axis varies fastest among the ranks. Otherwise the last does, as in MPI's topologies.
+    pub first_axis_ranks: i64,
+    /// Not 0: tile counts and periodicity come from the context's Cartesian communicator. If that has fewer
+    /// dimensions than the grid has axes, the axes with `tiles` 1 are passed over.
+    pub cartesian: i64,
+    /// Not 0: each rank gives its own tile on every axis whose `tiles` is not 1.
+    pub own_tiles: i64,
+    pub reserved: [i64; 4],
+}
+
+/// This rank's tile, axis by axis.
+#[repr(C)]
+#[derive(Default)]
+pub struct hx_grid_info {
+    pub axes: i64,
+    /// The tile's first global cell, and how many it has.
+    pub start: [i64; HX_MAX_AXES],
+    pub cells: [i64; HX_MAX_AXES],
+    /// Which tile it is, and how many there are.
+    pub position: [i64; HX_MAX_AXES],
+    pub tiles: [i64; HX_MAX_AXES],
+}
+
+/// One array of an exchange.
+#[repr(C)]
+pub struct hx_grid_array {
+    pub field: *const hx_field,
+    /// It may be null on an empty tile. If it is from `hx_field_allocate`, it must be so on all ranks.
+    pub data: *mut c_void,
+}
+
+/// The entries beyond the last axis are 0.
+pub(super) fn by_axis(values: impl IntoIterator<Item = usize>) -> [i64; HX_MAX_AXES] {
+    let mut values = values.into_iter();
+    std::array::from_fn(|_| values.next().unwrap_or(0) as i64)
+}
+
+/// No width means all of the halo.
+#[inline]
+pub(super) fn width_from(width: c_int) -> Result<Option<usize>> {
+    Ok(Some(natural(width, "the width")?).filter(|&width| width > 0))
+}
+
+unsafe fn axis_from(axis: &hx_axis, own_tiles: bool, ranks: usize) -> Result<Axis> {
+    check_reserved(&axis.reserved, "an axis")?;
+    let tiles = natural(axis.tiles, "tiles")?;
+    ensure!(tiles <= ranks, Argument, "tiles is {tiles}, but there are {ranks} ranks");
+    let sizes = if own_tiles && tiles != 1 {
+        let start = natural(axis.own_start, "own_start")?;
+        TileSizes::Own(start..start + natural(axis.own_cells, "own_cells")?)
+    } else if axis.sizes.is_null() {
+        TileSizes::Even
+    } else {
+        TileSizes::Listed(naturals(axis.sizes, tiles, "sizes")?.to_vec())
+    };
+    Ok(Axis { cells: natural(axis.cells, "cells")?, periodic: axis.periodic != 0, tiles, sizes })
+}
+
+/// Creates a grid of `count` axes, in the order of an array's subscripts. Collective. `options` may be null.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_create(
+    context: *const hx_context,
+    count: c_int,
+    axes: *const hx_axis,
+    options: *const hx_grid_options,
+    grid: *mut *mut hx_grid,
+) -> hx_status {
+    convert::create(grid, |checked| {
+        let (context, given) = (&borrow(context, "the context")?.0, or_default(options));
+        let options = GridOptions {
+            fortran_order: given.fortran_order != 0,
+            first_axis_ranks: given.first_axis_ranks != 0,
+            cartesian: given.cartesian != 0,
+        };
+        let axes = checked.and(check_reserved(&given.reserved, "the options")).and_then(|()| {
+            ensure!(
+                (1..=HX_MAX_AXES as c_int).contains(&count),
+                Argument,
+                "there are {count} axes, expected 1 to {HX_MAX_AXES}"
+            );
+            let axis = |(number, axis)| {
+                axis_from(axis, given.own_tiles != 0, context.size())
+                    .map_err(|error| error.about(format_args!("axis {number}")))
+            };
+            slice(axes, count as usize, "axes")?.iter().enumerate().map(axis).collect()
+        });
+        Grid::create(context, axes.map(|axes| (axes, options))).map(hx_grid)
+    })
+}
+
+/// Destroys the handle. The grid itself lasts as long as its fields and requests.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_destroy(grid: *mut hx_grid) -> hx_status {
+    convert::destroy(grid)
+}
+
+/// Describes this rank's tile.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_describe(grid: *const hx_grid, info: *mut hx_grid_info) -> hx_status {
+    guard(|| {
+        let tile = borrow(grid, "the grid")?.0.tile();
+        output(info, "info")?.set(hx_grid_info {
+            axes: tile.len() as i64,
+            start: by_axis(tile.iter().map(|axis| axis.cells.start)),
+            cells: by_axis(tile.iter().map(|axis| axis.cells.len())),
+            position: by_axis(tile.iter().map(|axis| axis.position)),
+            tiles: by_axis(tile.iter().map(|axis| axis.tiles)),
+        })
+    })
+}
+
+#[inline]
+unsafe fn start(
+    grid: *mut hx_grid,
+    what: Result<GridExchange>,
+    count: c_int,
+    arrays: *const hx_grid_array,
+    blocking: bool,
+) -> Result<Request> {
+    let grid = &borrow(grid, "the grid")?.0;
+    let arrays = slice(arrays, natural(count, "the count")?, "arrays")?;
+    grid.start(what?, arrays.iter().map(|array| borrow(array.field, "a field")?.array(array.data)), blocking)
+}
+
+fn halo(width: c_int) -> Result<GridExchange> {
+    Ok(GridExchange::Halo { width: width_from(width)? })
+}
+
+fn reverse(op: hx_op, width: c_int) -> Result<GridExchange> {
+    Ok(GridExchange::Reverse { op: op_from(op)?, width: width_from(width)? })
+}
+
+/// Fills the ghosts of `count` arrays up to `width` deep, or all of them if that is 0, with one message per
+/// neighbour. The neighbours make the same call. The shared ends of nodal fields are left alone.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_exchange(
+    grid: *mut hx_grid,
+    width: c_int,
+    count: c_int,
+    arrays: *const hx_grid_array,
+) -> hx_status {
+    guard(|| start(grid, halo(width), count, arrays, true)?.wait())
+}
+
+/// Begins `hx_grid_exchange`. In this and the other begin calls, the arrays must live until the request is
+/// finished, and what is received must be left alone. What is sent may be read, and may be changed unless the
+/// array is from `hx_field_allocate`. Wall fills are complete when the request is.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_begin(
+    grid: *mut hx_grid,
+    width: c_int,
+    count: c_int,
+    arrays: *const hx_grid_array,
+    request: *mut *mut hx_request,
+) -> hx_status {
+    request::begin(request, || start(grid, halo(width), count, arrays, false))
+}
+
+/// Combines every ghost into the point that it stands for, every periodic image counted, with the same bits
+/// on every run. Ghosts keep their values, and those beyond walls take no part.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_exchange_reverse(
+    grid: *mut hx_grid,
+    op: hx_op,
+    width: c_int,
+    count: c_int,
+    arrays: *const hx_grid_array,
+) -> hx_status {
+    guard(|| start(grid, reverse(op, width), count, arrays, true)?.wait())
+}
+
+/// Begins `hx_grid_exchange_reverse`.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_begin_reverse(
+    grid: *mut hx_grid,
+    op: hx_op,
+    width: c_int,
+    count: c_int,
+    arrays: *const hx_grid_array,
+    request: *mut *mut hx_request,
+) -> hx_status {
+    request::begin(request, || start(grid, reverse(op, width), count, arrays, false))
+}
+
+/// Gives every holder of a nodal field's shared point the sum of all their values, with the same bits on each.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_exchange_shared_sum(
+    grid: *mut hx_grid,
+    count: c_int,
+    arrays: *const hx_grid_array,
+) -> hx_status {
+    guard(|| start(grid, Ok(GridExchange::SumShared), count, arrays, true)?.wait())
+}
+
+/// Begins `hx_grid_exchange_shared_sum`. The shared points have no meaning until the request is finished.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_begin_shared_sum(
+    grid: *mut hx_grid,
+    count: c_int,
+    arrays: *const hx_grid_array,
+    request: *mut *mut hx_request,
+) -> hx_status {
+    request::begin(request, || start(grid, Ok(GridExchange::SumShared), count, arrays, false))
+}
+
+/// Gives every holder of a nodal field's shared point the value of the tile that starts there.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_exchange_shared_copy(
+    grid: *mut hx_grid,
+    count: c_int,
+    arrays: *const hx_grid_array,
+) -> hx_status {
+    guard(|| start(grid, Ok(GridExchange::CopyShared), count, arrays, true)?.wait())
+}
+
+/// Begins `hx_grid_exchange_shared_copy`.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_begin_shared_copy(
+    grid: *mut hx_grid,
+    count: c_int,
+    arrays: *const hx_grid_array,
+    request: *mut *mut hx_request,
+) -> hx_status {
+    request::begin(request, || start(grid, Ok(GridExchange::CopyShared), count, arrays, false))
+}
+
+/// Names the object in messages.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_set_name(grid: *mut hx_grid, name: *const c_char) -> hx_status {
+    guard(|| text(name, "name").and_then(|name| borrow(grid, "the grid").map(|grid| grid.0.set_name(&name))))
+}
+
+/// What the object has done so far.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_statistics(
+    grid: *const hx_grid,
+    statistics: *mut hx_statistics,
+) -> hx_status {
+    guard(|| output(statistics, "statistics")?.set(borrow(grid, "the grid")?.0.statistics().into()))
+}

@@ -1,0 +1,346 @@
+//! What is stored on a grid, and how its arrays are laid out.
+
+use super::Grid;
+use crate::element::{Element, Scalar, Value};
+use crate::error::{ensure, Result};
+use crate::exchange::Terms;
+use crate::plan::grid::{Layout, Line, Pattern, WallRule, MAX_HALO};
+use crate::plan::Plan;
+use crate::publisher::{Publisher, Ring, Shape};
+use crate::size;
+use crate::transport::{Memory, ALIGNMENT};
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+use std::rc::Rc;
+
+/// What the ghosts beyond a wall are filled with. Where walls meet, the axis that is outer in memory acts
+/// last, on what the inner one has made.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Wall {
+    /// Nothing. A ghost that is also in another rank's reach takes the value that the nearest tile has there.
+    #[default]
+    Leave,
+    /// The bytes of one element.
+    Constant(Vec<u8>),
+    /// The last point.
+    Repeat,
+    /// A mirror in the wall's face: `b a | a b`.
+    Even,
+    /// The same with the sign changed.
+    Odd,
+    /// A mirror in the last point: `c b | a b c`.
+    EvenAboutPoint,
+    /// The same with the sign changed.
+    OddAboutPoint,
+}
+
+/// A field along one axis. Pairs are low side, high side.
+#[derive(Clone, Debug, Default)]
+pub struct FieldAxis {
+    /// The ghosts that arrays have room for.
+    pub halo: [usize; 2],
+    /// Values lie on the cells' edges: a tile of n cells holds n + 1, and shares its ends.
+    pub nodal: bool,
+    /// Ignored on a periodic axis.
+    pub walls: [Wall; 2],
+    /// The array's length along the axis, if it is padded. 0 means no padding. It may differ between ranks.
+    pub allocated: usize,
+}
+
+/// Describes a field.
+#[derive(Clone, Debug)]
+pub struct FieldSpec {
+    /// What each point holds.
+    pub element: Element,
+    /// One for each axis of the grid.
+    pub axes: Vec<FieldAxis>,
+    /// How many whole arrays follow one another, such as a batch.
+    pub layers: usize,
+    /// Only faces are exchanged, not edges and corners.
+    pub star: bool,
+}
+
+impl FieldSpec {
+    /// One `T` per cell, with `halo` ghosts on every side.
+    pub fn of<T: Value>(grid: &Grid, halo: usize) -> Self {
+        let axes = vec![FieldAxis { halo: [halo; 2], ..FieldAxis::default() }; grid.0.lines.len()];
+        Self { element: Element::of::<T>(), axes, layers: 1, star: false }
+    }
+}
+
+/// A box of array subscripts, axis by axis. Subscripts count from the first ghost.
+pub type Region = Vec<Range<usize>>;
+
+/// The layout of any number of arrays on a grid.
+pub struct Field {
+    pub(super) grid: Grid,
+    /// The same on all ranks.
+    pub(super) number: usize,
+    pub(super) layout: Layout,
+    pub(super) element: Element,
+    pub(super) star: bool,
+    pub(super) len: usize,
+    plans: RefCell<Vec<(Pattern, Rc<Plan>)>>,
+}
+
+/// An array that halox has allocated. Ranks of one node copy between such arrays directly.
+pub struct FieldStorage {
+    pub(super) memory: Rc<Memory>,
+    pub(super) direct: bool,
+}
+
+impl FieldStorage {
+    /// The whole array. It is empty if `T` is not plain numbers.
+    pub fn cells<T: Value>(&self) -> &[Cell<T>] {
+        let len = self
+            .memory
+            .len()
+            .checked_div(size_of::<T>())
+            .filter(|_| align_of::<T>() <= ALIGNMENT)
+            .unwrap_or(0);
+        // SAFETY: the memory is aligned and initialised. Neighbours touch it only during an exchange.
+        unsafe {
+            std::slice::from_raw_parts(if len == 0 { std::ptr::dangling() } else { self.start().cast() }, len)
+        }
+    }
+
+    pub(crate) fn start(&self) -> *mut u8 {
+        self.memory.start()
+    }
+}
+
+impl Field {
+    /// Collective.
+    pub fn new(grid: &Grid, spec: &FieldSpec) -> Result<Self> {
+        Self::create(grid, Ok(spec.clone()))
+    }
+
+    pub(crate) fn create(grid: &Grid, spec: Result<FieldSpec>) -> Result<Self> {
+        const ACTION: &str = "creating the field";
+        let (mut field, dense_everywhere) =
+            grid.context().vote(ACTION, |terms| Self::lay_out(grid, &spec?, terms))?;
+        field.layout.dense_everywhere = dense_everywhere;
+        grid.context().agree(ACTION, |_| field.plan(field.halo_pattern(None)))?;
+        grid.0.fields_made.set(field.number + 1);
+        Ok(field)
+    }
+
+    fn lay_out(grid: &Grid, spec: &FieldSpec, terms: &mut Terms) -> Result<Self> {
+        let (&FieldSpec { element, layers, star, .. }, axes) = (spec, grid.0.lines.len());
+        ensure!(
+            spec.axes.len() == axes,
+            Argument,
+            "the field has {} axes, but the grid has {axes}",
+            spec.axes.len()
+        );
+        ensure!(
+            layers > 0 && element.size() > 0,
+            Argument,
+            "a field needs at least one layer and one component"
+        );
+        terms.same("the grid", grid.0.channel.tag());
+        terms.same("the type", format_args!("{:?}", element.scalar()));
+        terms.same("the bytes of an element", element.size());
+        terms.same("the layers", layers);
+        terms.same("whether the stencil is a star", star);
+        let (mut lines, mut allocated) = (Vec::new(), Vec::new());
+        for (number, (axis, line)) in spec.axes.iter().zip(&grid.0.lines).enumerate() {
+            let [low, high] = [0, 1].map(|side| rule(&axis.walls[side], element));
+            terms.same(format_args!("the low halo of axis {number}"), axis.halo[0]);
+            terms.same(format_args!("the high halo of axis {number}"), axis.halo[1]);
+            terms.same(format_args!("whether axis {number} is nodal"), axis.nodal);
+            terms.same(format_args!("the walls of axis {number}"), format_args!("{:?}", axis.walls));
+            let line = Line { halo: axis.halo, nodal: axis.nodal, walls: [low?, high?], ..line.clone() };
+            line.check().map_err(|error| error.about(format_args!("axis {number}")))?;
+            let extent = line.extent(line.tile_of(grid.context().rank()));
+            ensure!(
+                axis.allocated == 0 || axis.allocated >= extent,
+                Argument,
+                "axis {number} has {} allocated, but needs {extent}",
+                axis.allocated
+            );
+            terms.vote(axis.allocated <= extent);
+            allocated.push(axis.allocated.max(extent).max(1));
+            lines.push(line);
+        }
+        grid.reorder(&mut lines);
+        grid.reorder(&mut allocated);
+        lines.push(Line::unsplit(layers));
+        size::product("the field", &[&allocated[..], &[layers, element.size()]].concat())?;
+        let mut layout = Layout::dense(lines, grid.context().rank())?;
+        let is_empty = layout.len() == 0;
+        layout.strides = (0..=axes).map(|axis| allocated[..axis].iter().product()).collect();
+        let len = if is_empty { 0 } else { layout.strides[axes] * layers };
+        Ok(Self {
+            grid: grid.clone(),
+            number: grid.0.fields_made.get(),
+            layout,
+            element,
+            star,
+            len,
+            plans: RefCell::default(),
+        })
+    }
+
+    /// Widths beyond the widest halo all mean the same plan.
+    pub(super) fn depth(&self, width: Option<usize>) -> usize {
+        width.map_or(MAX_HALO, |width| {
+            if self.layout.lines.iter().all(|line| line.halo[0].max(line.halo[1]) <= width) {
+                MAX_HALO
+            } else {
+                width
+            }
+        })
+    }
+
+    pub(super) fn halo_pattern(&self, width: Option<usize>) -> Pattern {
+        Pattern::Halo { width: self.depth(width), star: self.star }
+    }
+
+    /// Plans are built when they are first used, which needs no other rank.
+    #[inline]
+    pub(super) fn plan(&self, pattern: Pattern) -> Result<Rc<Plan>> {
+        let mut plans = self.plans.borrow_mut();
+        if let Some((_, plan)) = plans.iter().find(|(made_for, _)| *made_for == pattern) {
+            return Ok(plan.clone());
+        }
+        let plan = Rc::new(self.layout.plan(pattern)?);
+        plans.push((pattern, plan.clone()));
+        Ok(plan)
+    }
+
+    /// The grid that the field lies on.
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// What each point holds.
+    pub fn element(&self) -> Element {
+        self.element
+    }
+
+    /// The elements of an array, with ghosts, padding and layers. An empty tile has none.
+    pub fn array_len(&self) -> usize {
+        self.len
+    }
+
+    fn by_axis<T>(&self, value: impl Fn(&Line, usize, usize) -> T) -> Vec<T> {
+        let lines = self.layout.lines.iter().zip(&self.layout.strides).take(self.grid.0.lines.len());
+        let mut values: Vec<_> =
+            lines.map(|(line, &stride)| value(line, line.tile_of(self.layout.rank), stride)).collect();
+        self.grid.reorder(&mut values);
+        values
+    }
+
+    /// The elements between neighbours along each axis.
+    pub fn strides(&self) -> Vec<usize> {
+        self.by_axis(|_, _, stride| stride)
+    }
+
+    /// The length of each axis with its ghosts, but without padding.
+    pub fn extents(&self) -> Vec<usize> {
+        self.by_axis(|line, tile, _| line.extent(tile))
+    }
+
+    /// The rank's own points.
+    pub fn own(&self) -> Region {
+        self.by_axis(|line, tile, _| line.halo[0]..line.halo[0] + line.points(tile))
+    }
+
+    /// Divides the own points into a core, which a stencil of `width` can update while the ghosts are under
+    /// way, and the boxes round it, none of them empty.
+    pub fn split(&self, width: Option<usize>) -> (Region, Vec<Region>) {
+        let depth = self.depth(width);
+        let core = self.by_axis(|line, tile, _| {
+            let (first, points) = (line.halo[0], line.points(tile));
+            let (start, beyond) =
+                (line.cuts.range(tile).start, line.cuts.cells() - line.cuts.range(tile).end);
+            // Ghosts beyond a wall that is left alone only change next to other ghosts, which the core avoids.
+            let margin = |side: usize, at_wall: bool| {
+                let still = at_wall && !line.periodic && line.walls[side] == WallRule::Leave;
+                line.halo[side].min(if still { 0 } else { depth })
+            };
+            let low = margin(0, start == 0).min(points);
+            first + low..first + low.max(points.saturating_sub(margin(1, beyond == 0)))
+        });
+        let (mut rest, mut rim) = (self.own(), Vec::new());
+        let mut outward: Vec<_> = (0..core.len()).collect();
+        self.grid.reorder(&mut outward);
+        // Outer axes are peeled first, so that the rim has long rows.
+        for axis in outward.into_iter().rev() {
+            for slab in [rest[axis].start..core[axis].start, core[axis].end..rest[axis].end] {
+                rim.push([&rest[..axis], &[slab], &rest[axis + 1..]].concat());
+            }
+            rest[axis] = core[axis].clone();
+        }
+        rim.retain(|region: &Region| region.iter().all(|range| !range.is_empty()));
+        (core, rim)
+    }
+
+    /// Collective. A zeroed array for this field, in shared memory where that is possible.
+    pub fn allocate(&self) -> Result<FieldStorage> {
+        self.allocate_if(Ok(()))
+    }
+
+    pub(crate) fn allocate_if(&self, checked: Result<()>) -> Result<FieldStorage> {
+        let (context, bytes) = (self.grid.context(), self.len * self.element.size());
+        let (memory, direct) = context.vote("allocating an array", |terms| {
+            checked?;
+            context.allocate(1, bytes, self.layout.dense_everywhere, terms)
+        })?;
+        Ok(FieldStorage { memory: Rc::new(memory), direct })
+    }
+
+    /// Collective. A publisher whose levels are arrays of this field, with its layers as the batch.
+    /// A `sparse` one needs single floats without padding.
+    pub fn publisher(&self, levels: usize, sparse: bool) -> Result<Publisher> {
+        self.publisher_for(Ok(Ring { levels, sparse, array_len: None }))
+    }
+
+    pub(crate) fn publisher_for(&self, ring: Result<Ring>) -> Result<Publisher> {
+        Publisher::create(self.grid.context(), |terms| {
+            let (ring, element) = (ring?, self.element);
+            terms.same(
+                "the field",
+                format_args!("number {} of grid {}", self.number, self.grid.0.channel.tag()),
+            );
+            let can_list = element == Element::of::<f32>() && self.layout.dense_everywhere;
+            ensure!(
+                can_list || !ring.sparse,
+                Argument,
+                "active lists need a field of single floats without padding"
+            );
+            let batch = self.layout.lines[self.layout.lines.len() - 1].cuts.cells();
+            Ok(Shape {
+                layout: self.layout.clone(),
+                len: self.len,
+                pattern: self.halo_pattern(None),
+                element,
+                batch,
+                ring,
+            })
+        })
+    }
+}
+
+fn rule(wall: &Wall, element: Element) -> Result<WallRule> {
+    let (size, scalar) = (element.size(), element.scalar());
+    let odd = matches!(wall, Wall::Odd | Wall::OddAboutPoint);
+    let is_signed = !matches!(scalar, Scalar::Byte | Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::U64);
+    ensure!(is_signed || !odd, Argument, "an odd mirror needs a type with a sign, not {scalar:?}");
+    Ok(match wall {
+        Wall::Leave => WallRule::Leave,
+        Wall::Constant(bytes) => {
+            ensure!(
+                bytes.len() == size,
+                Argument,
+                "a wall's constant has {} bytes, but an element has {size}",
+                bytes.len()
+            );
+            WallRule::Constant(bytes.clone())
+        }
+        Wall::Repeat => WallRule::Repeat,
+        Wall::Even | Wall::Odd => WallRule::Mirror { odd, about_point: false },
+        Wall::EvenAboutPoint | Wall::OddAboutPoint => WallRule::Mirror { odd, about_point: true },
+    })
+}

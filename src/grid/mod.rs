@@ -1,0 +1,268 @@
+//! Structured grids of any dimension: describe the grid, add fields, exchange.
+
+mod exchange;
+mod field;
+mod gather;
+
+pub use exchange::{GridArray, GridExchange};
+pub use field::{Field, FieldAxis, FieldSpec, FieldStorage, Region, Wall};
+
+use crate::error::{ensure, Result};
+use crate::exchange::{Channel, Context, Statistics};
+use crate::plan::grid::{choose_tiles, Cuts, Line};
+use crate::size;
+use crate::transport::mpi::Fold;
+use std::cell::Cell;
+use std::ops::Range;
+use std::rc::Rc;
+
+/// The most axes of a grid. Fields add their components inside these and their layers outside.
+pub const MAX_GRID_AXES: usize = 6;
+
+/// One axis of a grid.
+#[derive(Clone, Debug, Default)]
+pub struct Axis {
+    /// Cells on all ranks together.
+    pub cells: usize,
+    /// Whether the axis wraps round. Otherwise it ends in walls.
+    pub periodic: bool,
+    /// How many tiles it is cut into. 0 leaves that to halox.
+    pub tiles: usize,
+    /// How large they are.
+    pub sizes: TileSizes,
+}
+
+/// The sizes of an axis's tiles, any of which may be 0.
+#[derive(Clone, Debug, Default)]
+pub enum TileSizes {
+    /// As equal as can be, the larger ones first.
+    #[default]
+    Even,
+    /// One for each tile.
+    Listed(Vec<usize>),
+    /// Each rank gives the cells of its own tile.
+    Own(Range<usize>),
+}
+
+/// How a grid's arrays and ranks are ordered.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GridOptions {
+    /// The first axis varies fastest in memory, as in Fortran. Otherwise the last does, as in C.
+    pub fortran_order: bool,
+    /// The first axis varies fastest among the ranks. Otherwise the last does, as in MPI's topologies.
+    pub first_axis_ranks: bool,
+    /// Tile counts and periodicity come from the context's Cartesian communicator. If that has fewer
+    /// dimensions than the grid has axes, the axes with one tile are passed over.
+    pub cartesian: bool,
+}
+
+/// This rank's place along one axis.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tile {
+    /// Its global cells.
+    pub cells: Range<usize>,
+    /// Which tile it is.
+    pub position: usize,
+    /// How many tiles the axis has.
+    pub tiles: usize,
+}
+
+/// A grid with one tile per rank. Clones are the same grid, and its fields keep it alive.
+#[derive(Clone)]
+pub struct Grid(Rc<Shared>);
+
+struct Shared {
+    channel: Channel,
+    /// In the user's order, without halos.
+    lines: Vec<Line>,
+    fortran_order: bool,
+    fields_made: Cell<usize>,
+}
+
+const ACTION: &str = "creating the grid";
+
+impl Grid {
+    /// Collective. `axes` are in the order of an array's subscripts.
+    pub fn new(context: &Context, axes: &[Axis], options: GridOptions) -> Result<Self> {
+        Self::create(context, Ok((axes.to_vec(), options)))
+    }
+
+    pub(crate) fn create(context: &Context, arguments: Result<(Vec<Axis>, GridOptions)>) -> Result<Self> {
+        let (axes, options) = context.agree(ACTION, |terms| {
+            let (mut axes, options) = arguments?;
+            ensure!(
+                (1..=MAX_GRID_AXES).contains(&axes.len()),
+                Argument,
+                "there are {} axes, expected 1 to {MAX_GRID_AXES}",
+                axes.len()
+            );
+            complete(context, &mut axes, options)?;
+            terms.same("the number of axes", axes.len());
+            terms.same("the options", format_args!("{options:?}"));
+            for (number, axis) in axes.iter().enumerate() {
+                terms.same(format_args!("the cells of axis {number}"), axis.cells);
+                terms.same(format_args!("whether axis {number} is periodic"), axis.periodic);
+                terms.same(format_args!("the tiles of axis {number}"), axis.tiles);
+                let sizes = if let TileSizes::Own(_) = axis.sizes {
+                    "Own".to_owned()
+                } else {
+                    format!("{:?}", axis.sizes)
+                };
+                terms.same(format_args!("the tile sizes of axis {number}"), sizes);
+            }
+            Ok((axes, options))
+        })?;
+
+        let mut lines = Vec::new();
+        for (number, axis) in axes.iter().enumerate() {
+            let faster = if options.first_axis_ranks { &axes[..number] } else { &axes[number + 1..] };
+            let rank_stride = faster.iter().map(|axis| axis.tiles).product();
+            let cuts = match &axis.sizes {
+                TileSizes::Even => Cuts::Even { cells: axis.cells, tiles: axis.tiles },
+                TileSizes::Listed(sizes) => Cuts::from_sizes(sizes.iter().copied()),
+                TileSizes::Own(own) => {
+                    let mut sizes = vec![i64::MAX; axis.tiles];
+                    sizes[context.rank() / rank_stride % axis.tiles] = own.len() as i64;
+                    Cuts::from_sizes(
+                        context.fold(ACTION, &sizes, Fold::Min)?.into_iter().map(|size| size as usize),
+                    )
+                }
+            };
+            lines.push(Line { periodic: axis.periodic, ..Line::plain(cuts, rank_stride, [0, 0]) });
+        }
+        let check = |(number, (axis, line)): (usize, (&Axis, &Line))| {
+            check_cover(axis, line, context.rank())
+                .map_err(|error| error.about(format_args!("axis {number}")))
+        };
+        let channel =
+            context.create("grid", |_| axes.iter().zip(&lines).enumerate().try_for_each(check))?.channel;
+        Ok(Self(Rc::new(Shared {
+            channel,
+            lines,
+            fortran_order: options.fortran_order,
+            fields_made: Cell::new(0),
+        })))
+    }
+
+    /// The context that the grid was created on.
+    pub fn context(&self) -> &Context {
+        self.0.channel.context()
+    }
+
+    /// This rank's tile, axis by axis.
+    pub fn tile(&self) -> Vec<Tile> {
+        let tile = |line: &Line| {
+            let position = line.tile_of(self.context().rank());
+            Tile { cells: line.cuts.range(position), position, tiles: line.cuts.tiles() }
+        };
+        self.0.lines.iter().map(tile).collect()
+    }
+
+    /// Turns a list by axis from the user's order into memory order, innermost first, or back.
+    fn reorder<T>(&self, by_axis: &mut [T]) {
+        if !self.0.fortran_order {
+            by_axis.reverse();
+        }
+    }
+
+    /// Names the object in messages.
+    pub fn set_name(&self, name: &str) {
+        self.0.channel.set_name(name);
+    }
+
+    /// What the object has done so far.
+    pub fn statistics(&self) -> Statistics {
+        self.0.channel.statistics()
+    }
+}
+
+/// Gives every axis its number of tiles.
+fn complete(context: &Context, axes: &mut [Axis], options: GridOptions) -> Result<()> {
+    if options.cartesian {
+        ensure!(!options.first_axis_ranks, Argument, "a Cartesian communicator has its own order of ranks");
+        let topology = context.comm().map(|comm| comm.cartesian()).transpose()?.flatten().unwrap_or_default();
+        let all = topology.len() == axes.len();
+        let split: Vec<_> = axes.iter_mut().filter(|axis| all || axis.tiles != 1).collect();
+        let fits = !topology.is_empty() && split.len() == topology.len();
+        ensure!(
+            fits,
+            Argument,
+            "the communicator has {} Cartesian dimensions, expected {}",
+            topology.len(),
+            split.len().max(1)
+        );
+        for (axis, (tiles, periodic)) in split.into_iter().zip(topology) {
+            ensure!(
+                [0, tiles].contains(&axis.tiles),
+                Argument,
+                "an axis has {} tiles, but {tiles} in the communicator",
+                axis.tiles
+            );
+            ensure!(periodic || !axis.periodic, Argument, "an axis is periodic, but not in the communicator");
+            (axis.tiles, axis.periodic) = (tiles, periodic);
+        }
+    }
+    for (number, axis) in axes.iter_mut().enumerate() {
+        ensure!(
+            size::product("an axis", &[axis.cells])? > 0,
+            Argument,
+            "axis {number} has 0 cells, expected at least 1"
+        );
+        if let TileSizes::Listed(sizes) = &axis.sizes {
+            let fits = !sizes.is_empty() && [0, sizes.len()].contains(&axis.tiles);
+            ensure!(fits, Argument, "axis {number} has {} sizes for {} tiles", sizes.len(), axis.tiles);
+            size::sum("an axis", sizes)?;
+            axis.tiles = sizes.len();
+        }
+        if let TileSizes::Own(own) = &axis.sizes {
+            ensure!(
+                axis.tiles > 0,
+                Argument,
+                "axis {number} needs its number of tiles, since the ranks give their own"
+            );
+            ensure!(
+                own.is_empty() || own.end <= axis.cells,
+                Argument,
+                "the tile ends at {}, beyond the {} cells of axis {number}",
+                own.end,
+                axis.cells
+            );
+        }
+    }
+    let mut inward: Vec<_> = axes.iter_mut().collect();
+    if !options.fortran_order {
+        inward.reverse();
+    }
+    let (cells, mut tiles): (Vec<_>, Vec<_>) = inward.iter().map(|axis| (axis.cells, axis.tiles)).unzip();
+    choose_tiles(context.size(), &cells, &mut tiles)?;
+    inward.into_iter().zip(tiles).for_each(|(axis, tiles)| axis.tiles = tiles);
+    Ok(())
+}
+
+fn check_cover(axis: &Axis, line: &Line, rank: usize) -> Result<()> {
+    let fault = |too_much: bool| if too_much { "tiles overlap" } else { "tiles leave a gap" };
+    if let TileSizes::Own(own) = &axis.sizes {
+        let fitting = line.cuts.range(line.tile_of(rank));
+        let (first, end, size) = (own.start, fitting.start, fitting.len());
+        ensure!(
+            own.len() == size,
+            Argument,
+            "this tile has {} cells, but another at the same position has {size}",
+            own.len()
+        );
+        ensure!(
+            own.is_empty() || first == end,
+            Argument,
+            "{}: this one starts at {first}, and those before it end at {end}",
+            fault(first < end)
+        );
+    }
+    let (covered, cells) = (line.cuts.cells(), axis.cells);
+    ensure!(
+        covered == cells,
+        Argument,
+        "{}: their sizes add up to {covered}, expected {cells}",
+        fault(covered > cells)
+    );
+    Ok(())
+}
