@@ -1,0 +1,36 @@
+# Every source file here is part of halox-bench, so a new suite needs no entry.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+halox_program(halox-bench main.cpp)
+target_sources(halox-bench PRIVATE ${sources})
+set_target_properties(halox-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+# Whether a shared library was linked with halox's MPI. One for another MPI would link, and then crash.
+function(halox_shares_mpi library result)
+  set(${result} FALSE PARENT_SCOPE)
+  execute_process(COMMAND "${CMAKE_OBJDUMP}" -p "${library}" OUTPUT_VARIABLE needs ERROR_QUIET)
+  string(REGEX MATCHALL "NEEDED +[^\n]+" needs "${needs}")
+  list(TRANSFORM needs REPLACE "NEEDED +" "")
+  foreach(mpi IN LISTS MPI_C_LIBRARIES)
+    execute_process(COMMAND "${CMAKE_OBJDUMP}" -p "${mpi}" OUTPUT_VARIABLE headers ERROR_QUIET)
+    if(headers MATCHES "SONAME +(libmpi[^\n]+)" AND CMAKE_MATCH_1 IN_LIST needs)
+      set(${result} TRUE PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
+find_path(HALOX_ZOLTAN_INCLUDE_DIR zoltan_comm.h PATH_SUFFIXES trilinos)
+find_library(HALOX_ZOLTAN_LIBRARY NAMES trilinos_zoltan zoltan)
+halox_shares_mpi("${HALOX_ZOLTAN_LIBRARY}" zoltan_fits)
+if(HALOX_ZOLTAN_INCLUDE_DIR AND zoltan_fits)
+  target_compile_definitions(halox-bench PRIVATE HALOX_BENCH_ZOLTAN)
+  target_include_directories(halox-bench SYSTEM PRIVATE "${HALOX_ZOLTAN_INCLUDE_DIR}")
+  target_link_libraries(halox-bench PRIVATE "${HALOX_ZOLTAN_LIBRARY}")
+else()
+  message(STATUS "halox-bench leaves out Zoltan: there is no shared library of it for this MPI")
+endif()
+
+foreach(ranks 1 3)
+  halox_launch_test(NAME bench:quick:${ranks}:shared MODE shared RANKS ${ranks}
+    COMMAND $<TARGET_FILE:halox-bench> --quick --csv quick-${ranks}.csv all LABELS bench)
+endforeach()
