@@ -26,6 +26,7 @@ include(cmake/mpi.cmake)
 include(cmake/cargo.cmake)
 include(cmake/libraries.cmake)
 include(cmake/install.cmake)
+install(DIRECTORY dropin DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/halox")
 
 if(HALOX_BUILD_TESTS OR HALOX_BUILD_EXAMPLES)
   enable_testing()
