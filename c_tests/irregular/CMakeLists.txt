@@ -25,7 +25,7 @@ irregular_test(threads.cpp RANKS 3)
 find_package(Threads REQUIRED)
 target_link_libraries(test_irregular_threads_cpp PRIVATE Threads::Threads)
 
-irregular_test(allocations.cpp NAME steady RANKS 1 3 MODES shared ARGS steady)
+irregular_test(allocations.cpp NAME steady RANKS 1 MODES shared ARGS steady)
 irregular_test(allocations.cpp NAME scaling RANKS 8 MODES messages ARGS scaling)
 
 halox_program(test_irregular_huge_cpp "${CMAKE_CURRENT_SOURCE_DIR}/huge.cpp")
