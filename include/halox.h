@@ -151,6 +151,9 @@ typedef struct {
   int64_t reserved[10];
 } hx_statistics;
 
+// The kind of a checkpoint file.
+typedef int hx_checkpoint_format;
+
 // The type of the numbers in an array: one of `HX_BYTE` to `HX_DOUBLE_COMPLEX`.
 typedef int hx_type;
 
@@ -363,6 +366,15 @@ typedef struct {
   const hx_active *active;
 } hx_cube;
 
+// PetaVision's .pvp file as of 2018: all delays of one batch element, then those of the next.
+#define HX_CHECKPOINT_BATCH_MAJOR 1
+
+// The same as of 2022: all batch elements of one delay, then those of the next.
+#define HX_CHECKPOINT_LEVEL_MAJOR 2
+
+// halox's own, which also keeps update times and outer halos, and has a checksum.
+#define HX_CHECKPOINT_EXACT 3
+
 // Opaque data without arithmetic.
 #define HX_BYTE 1
 
@@ -479,6 +491,18 @@ hx_status hx_border_set_name(hx_border *border, const char *name);
 
 // What the object has done so far.
 hx_status hx_border_statistics(const hx_border *border, hx_statistics *statistics);
+
+// Writes all levels to `path`, which all ranks must be able to reach. Collective. Whatever happens, the path
+// then holds its old contents or the whole checkpoint. A .pvp file gives every frame `time`.
+hx_status hx_publisher_save(hx_publisher *publisher,
+                            const char *path,
+                            hx_checkpoint_format format,
+                            double time);
+
+// Reads all levels from `path`, which may have been saved on any decomposition, and completes their borders
+// and lists. Collective. A file that does not fit is refused, and the publisher is unchanged.
+// A .pvp file has no outer halos, so those keep their values.
+hx_status hx_publisher_load(hx_publisher *publisher, const char *path, hx_checkpoint_format format);
 
 // The context's level of thread support: 0 for `MPI_THREAD_SINGLE`, up to 3 for `MPI_THREAD_MULTIPLE`.
 hx_status hx_context_thread_level(const hx_context *context, int *level);

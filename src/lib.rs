@@ -52,5 +52,5 @@ pub use indexed::{CommunicationPlan, Distribution, GhostOrder, Halo, HaloArray, 
 pub use irregular::Irregular;
 pub use kernels::active::Active;
 pub use plan::factorize::{factorize2, factorize3, grid_position};
-pub use publisher::{Level, Publisher};
+pub use publisher::{Format as CheckpointFormat, Level, Publisher};
 pub use settings::Settings;

@@ -8,6 +8,7 @@
 
 mod block;
 mod border;
+mod checkpoint;
 mod collectives;
 mod context;
 mod convert;

@@ -2,6 +2,7 @@
 
 pub mod factorize;
 pub mod grid;
+pub mod image;
 pub mod partition;
 pub mod routes;
 mod selection;

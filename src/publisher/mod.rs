@@ -1,6 +1,9 @@
 //! A ring of past states of a field, each with its borders filled and its active cells listed.
 
+mod checkpoint;
 mod lists;
+
+pub use checkpoint::Format;
 
 use crate::block::Block;
 use crate::border::Layer;
@@ -23,6 +26,8 @@ const LEVELS_IN_FLIGHT: usize = 8;
 /// order; they may wait and read in any order.
 pub struct Publisher {
     channel: Channel,
+    layout: Layout,
+    pattern: Pattern,
     plan: Rc<Plan>,
     element: Element,
     /// Elements in a level, and the batch elements that they fall into.
@@ -108,6 +113,8 @@ impl Publisher {
         let (shape, plan, memory, exchanges, times, lists) = created.value;
         Ok(Self {
             channel: created.channel,
+            layout: shape.layout,
+            pattern: shape.pattern,
             plan: Rc::new(plan),
             element: shape.element,
             len: shape.len,
@@ -173,10 +180,10 @@ impl Publisher {
     }
 
     #[inline]
-    fn begin(&mut self, slot: usize, operation: &'static str) -> Result<()> {
+    fn begin(&mut self, plan: &Rc<Plan>, slot: usize, operation: &'static str) -> Result<()> {
         self.channel.relieve(LEVELS_IN_FLIGHT);
         let storage = Storage::Owned { memory: self.memory.clone(), direct: self.direct };
-        let part = Part::in_place(&self.plan, self.start(slot), self.element, storage);
+        let part = Part::in_place(plan, self.start(slot), self.element, storage);
         // SAFETY: the plan was made for a level, and the part keeps the levels alive.
         self.exchanges[slot] = Some(unsafe { self.channel.begin(Call::forward(operation), [part]) }?);
         Ok(())
@@ -205,7 +212,7 @@ impl Publisher {
             }
         }
         self.set_time(slot, time);
-        self.begin(slot, "publish")
+        self.begin(&self.plan.clone(), slot, "publish")
     }
 
     /// Level 0, to write the next state into without a copy. It holds what it held before.
@@ -259,7 +266,7 @@ impl Publisher {
     pub fn exchange_borders(&mut self, delay: usize) -> Result<()> {
         let slot = self.slot(delay)?;
         self.settle(slot)?;
-        self.begin(slot, "exchange")?;
+        self.begin(&self.plan.clone(), slot, "exchange")?;
         self.lists.iter_mut().for_each(|lists| lists.forget(slot));
         Ok(())
     }

@@ -16,6 +16,7 @@ pub enum Fold {
     And,
     Min,
     Sum,
+    Xor,
 }
 
 pub struct Comm {
@@ -193,6 +194,7 @@ impl Comm {
         let op = match fold {
             Fold::And => constant!(RSMPI_BAND),
             Fold::Min => constant!(RSMPI_MIN),
+            Fold::Xor => constant!(RSMPI_BXOR),
             Fold::Sum => constant!(RSMPI_SUM),
         };
         let (mut request, word, half) = (blank(), constant!(RSMPI_INT64_T), words.len() / 2);

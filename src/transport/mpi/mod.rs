@@ -4,6 +4,7 @@
 mod attribute;
 mod collective;
 mod comm;
+mod file;
 mod pending;
 mod token;
 mod typed;
@@ -11,6 +12,7 @@ mod typed;
 pub use attribute::{at_finalize, Cache};
 pub use collective::{thread_level, Shares};
 pub use comm::{Comm, Fold};
+pub use file::File;
 pub use pending::{Pending, Shared};
 pub use token::Tokens;
 pub use typed::{test_raw, Datatype};
