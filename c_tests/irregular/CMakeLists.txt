@@ -19,13 +19,14 @@ irregular_test(edges.cpp NAME limit RANKS 3 MODES shared
 irregular_test(errors.cpp RANKS 1 4)
 irregular_test(protocol.cpp RANKS 2 6)
 irregular_test(rounds.cpp RANKS 3 ARGS 10000)
-irregular_test(staging.cpp RANKS 2 MODES messages two-nodes)
+irregular_test(staging.cpp RANKS 2)
+irregular_test(mismatch.cpp RANKS 3)
 
 irregular_test(threads.cpp RANKS 3)
 find_package(Threads REQUIRED)
 target_link_libraries(test_irregular_threads_cpp PRIVATE Threads::Threads)
 
-irregular_test(allocations.cpp NAME steady RANKS 1 MODES shared ARGS steady)
+irregular_test(allocations.cpp NAME steady RANKS 1 3 MODES shared ARGS steady)
 irregular_test(allocations.cpp NAME scaling RANKS 8 MODES messages ARGS scaling)
 
 halox_program(test_irregular_huge_cpp "${CMAKE_CURRENT_SOURCE_DIR}/huge.cpp")

@@ -211,7 +211,7 @@ impl Context {
         if all | none != !0 {
             return Err(error!(
                 Mismatch,
-                "{action}: the ranks made different calls, or used different objects or datum sizes"
+                "planning an irregular exchange: the ranks made different calls, or used different objects or datum sizes"
             ));
         }
         read(state, &discovery.incoming)

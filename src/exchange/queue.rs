@@ -117,7 +117,7 @@ impl Queue {
         while self.ended <= number {
             let Some(oldest) = self.flying.front_mut() else { return false };
             if !oldest.advance(&mut self.neighbours, thorough) {
-                return thorough && self.overtake(number);
+                return thorough && number > self.ended && self.overtake(number);
             }
             let Some(mut flight) = self.flying.pop_front() else { break };
             self.note_failure(self.ended, &mut flight.failure, flight.call);

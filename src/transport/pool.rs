@@ -13,6 +13,7 @@ pub struct Pool {
     /// The most recently used, and so the warmest, is last.
     idle: Vec<Memory>,
     largest_since_trim: usize,
+    largest_before_trim: usize,
     /// Since buffers were last counted: how many were asked for, and the fewest and most that were idle.
     takes: usize,
     fewest_idle: usize,
@@ -35,6 +36,10 @@ impl Pool {
 
     #[inline]
     pub fn give(&mut self, buffer: Memory) {
+        // A buffer that is in use at every trim would otherwise stay for good.
+        if buffer.len() > SMALL && buffer.len() > 2 * self.largest_since_trim.max(self.largest_before_trim) {
+            return;
+        }
         self.idle.push(buffer);
         self.most_idle = self.most_idle.max(self.idle.len());
     }
@@ -42,7 +47,8 @@ impl Pool {
     /// Frees the buffers that are more than twice as large as any message since the last call, and those
     /// that have lain idle for longer than any cycle of begins and waits could explain.
     pub fn trim(&mut self) {
-        let keep = SMALL.max(2 * std::mem::take(&mut self.largest_since_trim));
+        self.largest_before_trim = std::mem::take(&mut self.largest_since_trim);
+        let keep = SMALL.max(2 * self.largest_before_trim);
         self.idle.retain(|buffer| buffer.len() <= keep);
         if self.takes > 256 + 4 * self.most_idle {
             self.idle.drain(..self.fewest_idle.saturating_sub(SPARE).min(self.idle.len()));
