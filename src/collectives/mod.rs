@@ -40,7 +40,13 @@ impl Context {
         collective: impl FnOnce(&Comm, &[u8], &mut [u8]) -> Result<()>,
     ) -> Result<()> {
         match self.comm() {
-            Some(comm) => self.check_in_step().and_then(|()| collective(comm, from, to)),
+            Some(comm) => {
+                self.check_in_step()?;
+                // An empty slice may have the address 1, which Open MPI takes for `MPI_IN_PLACE`.
+                let (no_source, mut no_target) = ([0], [0]);
+                let from = if from.is_empty() { &no_source[..0] } else { from };
+                collective(comm, from, if to.is_empty() { &mut no_target[..0] } else { to })
+            }
             None => check_len("the result", to.len(), from.len()).map(|()| to.copy_from_slice(from)),
         }
     }
