@@ -18,6 +18,11 @@
 #ifndef HALOX_NO_MPI
 #include <mpi.h>
 #define HALOX_HAS_MPI
+#elif !defined(MPI_COMM_WORLD)
+// Without MPI, every communicator stands for one rank. A program with stubs of its own includes those first.
+typedef int MPI_Comm;
+typedef int MPI_Request;
+#define MPI_COMM_WORLD 0
 #endif
 
 // The most axes of a grid. Fields add their components inside these and their layers outside.
@@ -477,14 +482,6 @@ hx_status hx_border_begin(hx_border *border, float *array, hx_request **request)
 
 // How many requests `hx_border_begin_mpi` gives on this rank.
 hx_status hx_border_count_mpi_requests(const hx_border *border, int64_t *count);
-
-#if defined(HALOX_HAS_MPI)
-// `hx_border_begin` for programs that keep `MPI_Request`s, to be finished by `hx_request_wait_mpi`.
-// `count` is that of `hx_border_count_mpi_requests`. Without the `mpi_requests` option they are tokens,
-// and MPI's calls, if given one, block until the exchange has ended and print a warning.
-// With the option, no cell that a neighbour needs may be changed until the requests are finished.
-hx_status hx_border_begin_mpi(hx_border *border, float *array, MPI_Request *requests, int64_t count);
-#endif
 
 // Names the object in messages.
 hx_status hx_border_set_name(hx_border *border, const char *name);
@@ -966,6 +963,20 @@ hx_status hx_irregular_set_name(hx_irregular *irregular, const char *name);
 // What the object has done so far. Notes that travel with the counts are not included.
 hx_status hx_irregular_statistics(const hx_irregular *irregular, hx_statistics *statistics);
 
+#if defined(HALOX_HAS_MPI)
+// `hx_border_begin` for programs that keep `MPI_Request`s, to be finished by `hx_request_wait_mpi`.
+// `count` is that of `hx_border_count_mpi_requests`. Without the `mpi_requests` option they are tokens,
+// and MPI's calls, if given one, block until the exchange has ended and print a warning.
+// With the option, no cell that a neighbour needs may be changed until the requests are finished.
+hx_status hx_border_begin_mpi(hx_border *border, float *array, MPI_Request *requests, int64_t count);
+#endif
+
+#if defined(HALOX_HAS_MPI)
+// Waits for the requests of any number of `hx_border_begin_mpi` calls, and sets them to `MPI_REQUEST_NULL`.
+// They may be copies, and may be mixed with MPI's own requests.
+hx_status hx_request_wait_mpi(MPI_Request *requests, int64_t count);
+#endif
+
 // A plan with `quantities[rank]` for each of `ranks` ranks. Unless `compress` is 0, zeros get no entry.
 hx_status hx_plan_create(int ranks, const int64_t *quantities, int compress, hx_plan **plan);
 
@@ -1088,12 +1099,6 @@ hx_status hx_request_test(hx_request **request, int *done);
 // Gives an exchange up. Neighbours still get their data, and the caller's arrays are not touched again.
 hx_status hx_request_destroy(hx_request *request);
 
-#if defined(HALOX_HAS_MPI)
-// Waits for the requests of any number of `hx_border_begin_mpi` calls, and sets them to `MPI_REQUEST_NULL`.
-// They may be copies, and may be mixed with MPI's own requests.
-hx_status hx_request_wait_mpi(MPI_Request *requests, int64_t count);
-#endif
-
 // The message of the calling thread's latest failure, or "". It is valid until the thread's next failure.
 const char *hx_last_error(void);
 
@@ -1107,16 +1112,37 @@ const char *hx_version(void);
 #endif  /* HALOX_H */
 
 // Communicators cross into the library as Fortran handles, which are the same type in every MPI.
-#if defined(HALOX_HAS_MPI) && !defined(HALOX_MPI_WRAPPERS)
-#define HALOX_MPI_WRAPPERS
+#ifndef HALOX_WRAPPERS
+#define HALOX_WRAPPERS
 
-// Outside MPI's lifetime a conversion would abort; the library reports that instead.
+#ifdef HALOX_HAS_MPI
+#if defined(OPEN_MPI)
+#define HALOX_MPI_MARK hx_needs_halox_built_for_open_mpi_not_mpich
+#elif defined(MPICH)
+#define HALOX_MPI_MARK hx_needs_halox_built_for_mpich_not_open_mpi
+#endif
+#if defined(HALOX_MPI_MARK) && defined(__cplusplus)
+extern "C" const volatile char HALOX_MPI_MARK;
+#elif defined(HALOX_MPI_MARK)
+extern const volatile char HALOX_MPI_MARK;
+#else
+#define HALOX_MPI_MARK 0
+#endif
+
+// Outside MPI's lifetime a conversion would abort; the library reports that instead. Reading the mark
+// makes the linker refuse a halox that was built for another MPI.
 static inline int hx_comm_to_fortran(MPI_Comm comm) {
-  int started = 0, ended = 0;
+  int started = 0, ended = HALOX_MPI_MARK;
   MPI_Initialized(&started);
   MPI_Finalized(&ended);
   return started && !ended ? MPI_Comm_c2f(comm) : 0;
 }
+#else
+static inline int hx_comm_to_fortran(MPI_Comm comm) {
+  (void)comm;
+  return 0;
+}
+#endif
 
 // Creates a context for the ranks of `comm`, which may be freed afterwards. Collective. `options` may be null.
 static inline hx_status hx_context_create(MPI_Comm comm, const hx_context_options *options,
@@ -1130,6 +1156,7 @@ static inline hx_status hx_context_attach(MPI_Comm comm, hx_context **context) {
   return hx_context_attach_fortran(hx_comm_to_fortran(comm), context);
 }
 
+#ifdef HALOX_HAS_MPI
 // A communicator of the block's ranks for the application's own use, which lasts as long as the block.
 // Collective over the block on the first call.
 static inline hx_status hx_block_comm(hx_block *block, MPI_Comm *comm) {
@@ -1138,5 +1165,6 @@ static inline hx_status hx_block_comm(hx_block *block, MPI_Comm *comm) {
   if (status == HX_OK) *comm = MPI_Comm_f2c(handle);
   return status;
 }
+#endif
 
 #endif

@@ -93,7 +93,9 @@ impl Border {
             let datatype = |selection| Datatype::new(selection, size_of::<f32>());
             let datatypes =
                 plan.peers.iter().map(|peer| Ok([datatype(&peer.receive)?, datatype(&peer.send)?]));
-            let datatypes = mpi_requests.then(|| datatypes.collect::<Result<_>>()).transpose()?;
+            let datatypes = (mpi_requests && block.context().comm().is_some())
+                .then(|| datatypes.collect::<Result<_>>())
+                .transpose()?;
             Ok((Rc::new(plan), layout.len(), datatypes))
         })?;
         let (plan, len, datatypes) = created.value;
@@ -153,6 +155,7 @@ impl Border {
     ///
     /// # Safety
     /// `array` must hold [`Self::array_len`] floats until the requests are done.
+    #[cfg_attr(not(feature = "mpi"), allow(dead_code))]
     pub(crate) unsafe fn begin_typed(&self, array: *mut f32, requests: &mut [RawRequest]) -> Result<()> {
         let context = self.channel.context();
         context.check_running()?;

@@ -42,15 +42,9 @@ Result get(Function function, Arguments... arguments) {
   return result;
 }
 
-#ifdef HALOX_HAS_MPI
 inline std::shared_ptr<hx_context> contextOf(MPI_Comm comm) {
   return make(hx_context_destroy, hx_context_attach, comm);
 }
-#else
-template <class Comm> std::shared_ptr<hx_context> contextOf(Comm) {
-  return make(hx_context_destroy, hx_context_create_serial);
-}
-#endif
 
 } // namespace detail
 } // namespace halox

@@ -14,9 +14,7 @@ namespace sparta {
 // Creating one is collective. Datums always arrive in sorted order, so `sort` makes no difference.
 class Irregular {
 public:
-#ifdef HALOX_HAS_MPI
   explicit Irregular(MPI_Comm comm) : Irregular(detail::contextOf(comm).get()) {}
-#endif
   explicit Irregular(hx_context const *context)
       : handle_(detail::make(hx_irregular_destroy, hx_irregular_create, context, nullptr)),
         ranks_(detail::get<int>(hx_context_size, context)) {}

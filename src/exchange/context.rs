@@ -64,7 +64,12 @@ impl Context {
 
     /// A context of one rank that never calls MPI.
     pub fn serial() -> Result<Self> {
-        Ok(Self::assemble(None, None, Settings::from_environment()?, None))
+        Self::serial_with(Settings::from_environment()?)
+    }
+
+    /// The same with the given settings.
+    pub fn serial_with(settings: Settings) -> Result<Self> {
+        settings.check().map(|()| Self::assemble(None, None, settings, None))
     }
 
     pub(crate) fn from_raw(raw: RawComm, settings: Result<Settings>) -> Result<Self> {

@@ -5,13 +5,12 @@ use super::context::hx_statistics;
 use super::convert::{self, borrow, buffer, check_reserved, natural, or_default, output, slice_mut, text};
 use super::request::{self, hx_request};
 use super::status::{guard, hx_status};
-use crate::error::{ensure, Result};
-use crate::transport::mpi::RawRequest as MPI_Request;
+use crate::error::Result;
 use crate::{Border, Layer};
 use std::ffi::c_char;
 
 /// Exchanges the borders of a layer in the caller's memory: PetaVision's `BorderExchange`.
-pub struct hx_border(Border);
+pub struct hx_border(pub(super) Border);
 
 /// One rank's part of a layer of floats, the same on all ranks. With W = left + nx + right and
 /// H = up + ny + down, cell (b, y, x, f) is float number ((b * H + y) * W + x) * nf + f, and the interior
@@ -108,30 +107,6 @@ pub unsafe extern "C" fn hx_border_count_mpi_requests(
     count: *mut i64,
 ) -> hx_status {
     guard(|| output(count, "count")?.set(borrow(border, "the border exchange")?.0.mpi_requests().0 as i64))
-}
-
-/// `hx_border_begin` for programs that keep `MPI_Request`s, to be finished by `hx_request_wait_mpi`.
-/// `count` is that of `hx_border_count_mpi_requests`. Without the `mpi_requests` option they are tokens,
-/// and MPI's calls, if given one, block until the exchange has ended and print a warning.
-/// With the option, no cell that a neighbour needs may be changed until the requests are finished.
-#[cfg(feature = "mpi")]
-#[no_mangle]
-pub unsafe extern "C" fn hx_border_begin_mpi(
-    border: *mut hx_border,
-    array: *mut f32,
-    requests: *mut MPI_Request,
-    count: i64,
-) -> hx_status {
-    guard(|| {
-        let border = &borrow(border, "the border exchange")?.0;
-        let (array, (needed, real)) = (buffer(array, border.array_len(), "array")?, border.mpi_requests());
-        ensure!(count == needed as i64, Argument, "count is {count}, expected {needed}");
-        match slice_mut(requests, needed, "requests")? {
-            requests if real => border.begin_typed(array, requests),
-            [only] => request::token(border.begin(array)?).map(|token| *only = token),
-            _ => border.begin(array)?.wait(),
-        }
-    })
 }
 
 /// Names the object in messages.

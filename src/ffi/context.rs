@@ -82,15 +82,23 @@ pub unsafe extern "C" fn hx_context_create_fortran(
     context: *mut *mut hx_context,
 ) -> hx_status {
     convert::create(context, |checked| {
-        Context::from_raw(mpi::from_fortran(comm)?, checked.and(or_default(options).settings()))
-            .map(hx_context)
+        let settings = checked.and(or_default(options).settings());
+        if cfg!(feature = "mpi") {
+            Context::from_raw(mpi::from_fortran(comm)?, settings)
+        } else {
+            Context::serial_with(settings?)
+        }
+        .map(hx_context)
     })
 }
 
 /// `hx_context_attach` for a communicator's Fortran handle.
 #[no_mangle]
 pub unsafe extern "C" fn hx_context_attach_fortran(comm: c_int, context: *mut *mut hx_context) -> hx_status {
-    convert::create(context, |_| Context::cached(mpi::from_fortran(comm)?).map(hx_context))
+    convert::create(context, |_| {
+        if cfg!(feature = "mpi") { Context::cached(mpi::from_fortran(comm)?) } else { Context::serial() }
+            .map(hx_context)
+    })
 }
 
 /// Creates a context of one rank that never calls MPI, and works before `MPI_Init` too.

@@ -18,6 +18,8 @@ mod field;
 mod grid;
 mod halo;
 mod irregular;
+#[cfg(feature = "mpi")]
+mod mpi_requests;
 mod plan;
 mod publisher;
 mod request;

@@ -1,12 +1,11 @@
-//! Requests, and their disguise as `MPI_Request`s.
+//! Requests.
 
-use super::convert::{borrow_mut, natural, output, slice_mut};
+use super::convert::{borrow_mut, output};
 use super::status::{guard, hx_status};
 use crate::error::{ErrorKind, Result};
-use crate::transport::mpi::{self, RawRequest as MPI_Request, Tokens};
 use crate::Request;
 use std::cell::RefCell;
-use std::ffi::{c_int, c_void};
+use std::ffi::c_int;
 
 /// An exchange that has begun. Requests may be finished in any order, and outlive their object.
 pub struct hx_request(Option<Request>);
@@ -18,7 +17,7 @@ thread_local! {
 }
 
 #[inline]
-fn wrap(request: Request) -> *mut hx_request {
+pub(super) fn wrap(request: Request) -> *mut hx_request {
     let spare = SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten();
     let mut handle = spare.unwrap_or_else(|| Box::new(hx_request(None)));
     handle.0 = Some(request);
@@ -57,7 +56,7 @@ unsafe fn finish(
 }
 
 #[inline]
-unsafe fn wait(handle: &mut *mut hx_request) -> Result<()> {
+pub(super) unsafe fn wait(handle: &mut *mut hx_request) -> Result<()> {
     finish(handle, |request| request.wait().map(|()| true)).map(drop)
 }
 
@@ -83,46 +82,6 @@ pub unsafe extern "C" fn hx_request_destroy(request: *mut hx_request) -> hx_stat
     guard(|| {
         if !request.is_null() {
             release(request);
-        }
-        Ok(())
-    })
-}
-
-/// An `MPI_Request` that stands for `request`.
-#[inline]
-pub(super) fn token(request: Request) -> Result<MPI_Request> {
-    issue(wrap(request))
-}
-
-#[inline]
-fn issue(handle: *mut hx_request) -> Result<MPI_Request> {
-    unsafe fn finish_for_good(handle: *mut c_void) -> Result<()> {
-        let mut handle = handle.cast();
-        let outcome = wait(&mut handle);
-        hx_request_destroy(handle);
-        outcome
-    }
-    Tokens::issue(handle.cast(), finish_for_good)
-}
-
-/// Waits for the requests of any number of `hx_border_begin_mpi` calls, and sets them to `MPI_REQUEST_NULL`.
-/// They may be copies, and may be mixed with MPI's own requests.
-#[cfg(feature = "mpi")]
-#[no_mangle]
-pub unsafe extern "C" fn hx_request_wait_mpi(requests: *mut MPI_Request, count: i64) -> hx_status {
-    guard(|| {
-        for request in slice_mut(requests, natural(count, "count")?, "requests")? {
-            if let Some(handle) = Tokens::redeem(*request)? {
-                let mut handle = handle.cast();
-                let outcome = wait(&mut handle);
-                *request = if handle.is_null() { Tokens::null() } else { issue(handle)? };
-                outcome?;
-            } else {
-                mpi::check_running()?;
-                while !mpi::test_raw(request)? {
-                    std::thread::yield_now();
-                }
-            }
         }
         Ok(())
     })

@@ -3,6 +3,7 @@
 
 mod link;
 mod memory;
+#[cfg_attr(not(feature = "mpi"), allow(dead_code, unused_imports))]
 pub mod mpi;
 mod pool;
 pub mod shared;

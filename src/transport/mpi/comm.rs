@@ -38,6 +38,7 @@ impl Comm {
 
     /// Collective. `raw` must have passed [`Self::check`].
     pub fn duplicate(raw: RawComm) -> Result<Self> {
+        super::mixing::check_launcher();
         let mut copy = blank();
         call!(MPI_Comm_dup(raw, &mut copy))?;
         Self::adopt(copy)

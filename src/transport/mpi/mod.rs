@@ -1,10 +1,13 @@
 //! The MPI calls, each checked. Raw handles are used because the `mpi` crate's own types free
 //! communicators that they did not create, and panic where halox must return a status.
 
+#[cfg(not(feature = "mpi"))]
+mod absent;
 mod attribute;
 mod collective;
 mod comm;
 mod file;
+mod mixing;
 mod pending;
 mod token;
 mod typed;
@@ -17,9 +20,12 @@ pub use pending::{Pending, Shared};
 pub use token::Tokens;
 pub use typed::{test_raw, Datatype};
 
-pub use mpi_sys::{MPI_Comm as RawComm, MPI_Request as RawRequest};
+pub use sys::{MPI_Comm as RawComm, MPI_Request as RawRequest};
 
 use crate::error::{ensure, error, Error, Result};
+#[cfg(not(feature = "mpi"))]
+use absent as sys;
+#[cfg(feature = "mpi")]
 use mpi_sys as sys;
 use std::ffi::{c_int, CStr};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -39,6 +45,7 @@ pub fn check_not_ended() -> Result<()> {
 }
 
 pub fn check_running() -> Result<()> {
+    ensure!(cfg!(feature = "mpi"), State, "halox was built without MPI");
     let (mut started, mut ended) = (0, 0);
     call!(MPI_Initialized(&mut started))?;
     call!(MPI_Finalized(&mut ended))?;
@@ -49,6 +56,7 @@ pub fn check_running() -> Result<()> {
 
 /// The communicator that a Fortran handle stands for.
 pub fn from_fortran(handle: i32) -> Result<RawComm> {
+    mixing::check_library()?;
     check_running()?;
     // SAFETY: any integer may be converted; a bad one gives an invalid handle.
     Ok(unsafe { sys::RSMPI_Comm_f2c(handle as _) })

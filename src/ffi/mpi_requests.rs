@@ -1,0 +1,72 @@
+//! Exchanges for programs that keep `MPI_Request`s.
+
+use super::border::hx_border;
+use super::convert::{borrow, buffer, natural, slice_mut};
+use super::request::{hx_request, hx_request_destroy, wait, wrap};
+use super::status::{guard, hx_status};
+use crate::error::{ensure, Result};
+use crate::transport::mpi::{self, RawRequest as MPI_Request, Tokens};
+use crate::Request;
+use std::ffi::c_void;
+
+/// `hx_border_begin` for programs that keep `MPI_Request`s, to be finished by `hx_request_wait_mpi`.
+/// `count` is that of `hx_border_count_mpi_requests`. Without the `mpi_requests` option they are tokens,
+/// and MPI's calls, if given one, block until the exchange has ended and print a warning.
+/// With the option, no cell that a neighbour needs may be changed until the requests are finished.
+#[no_mangle]
+pub unsafe extern "C" fn hx_border_begin_mpi(
+    border: *mut hx_border,
+    array: *mut f32,
+    requests: *mut MPI_Request,
+    count: i64,
+) -> hx_status {
+    guard(|| {
+        let border = &borrow(border, "the border exchange")?.0;
+        let (array, (needed, real)) = (buffer(array, border.array_len(), "array")?, border.mpi_requests());
+        ensure!(count == needed as i64, Argument, "count is {count}, expected {needed}");
+        match slice_mut(requests, needed, "requests")? {
+            requests if real => border.begin_typed(array, requests),
+            [only] => token(border.begin(array)?).map(|token| *only = token),
+            _ => border.begin(array)?.wait(),
+        }
+    })
+}
+
+/// An `MPI_Request` that stands for `request`.
+#[inline]
+fn token(request: Request) -> Result<MPI_Request> {
+    issue(wrap(request))
+}
+
+#[inline]
+fn issue(handle: *mut hx_request) -> Result<MPI_Request> {
+    unsafe fn finish_for_good(handle: *mut c_void) -> Result<()> {
+        let mut handle = handle.cast();
+        let outcome = wait(&mut handle);
+        hx_request_destroy(handle);
+        outcome
+    }
+    Tokens::issue(handle.cast(), finish_for_good)
+}
+
+/// Waits for the requests of any number of `hx_border_begin_mpi` calls, and sets them to `MPI_REQUEST_NULL`.
+/// They may be copies, and may be mixed with MPI's own requests.
+#[no_mangle]
+pub unsafe extern "C" fn hx_request_wait_mpi(requests: *mut MPI_Request, count: i64) -> hx_status {
+    guard(|| {
+        for request in slice_mut(requests, natural(count, "count")?, "requests")? {
+            if let Some(handle) = Tokens::redeem(*request)? {
+                let mut handle = handle.cast();
+                let outcome = wait(&mut handle);
+                *request = if handle.is_null() { Tokens::null() } else { issue(handle)? };
+                outcome?;
+            } else {
+                mpi::check_running()?;
+                while !mpi::test_raw(request)? {
+                    std::thread::yield_now();
+                }
+            }
+        }
+        Ok(())
+    })
+}
