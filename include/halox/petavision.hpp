@@ -3,6 +3,7 @@
 #define HALOX_PETAVISION_HPP
 
 #include <halox/petavision/basic.hpp>
+#include <halox/petavision/entry.hpp>
 
 #include <cstddef>
 
@@ -114,6 +115,17 @@ public:
 class Publisher : public halox::petavision::BasicPublisher<MPIBlock::Host> {
 public:
   using BasicPublisher::BasicPublisher;
+
+  // Registers an entry for all levels. The publisher must outlive the checkpointer's reads and writes.
+  template <class Checkpointer>
+  void checkpointDataStore(Checkpointer *checkpointer, char const *objectName, char const *bufferName) {
+    using namespace halox::petavision;
+    typedef typename decltype(entryBaseOf(&Checkpointer::registerCheckpointEntry))::element_type Base;
+    checkpointer->registerCheckpointEntry(
+        std::make_shared<Entry<Base, MPIBlock>>(objectName, bufferName, checkpointer->getMPIBlock(), handle(),
+                                                blockShape(), layerOf(loc(), loc().nbatch), numLevels()),
+        false);
+  }
 };
 
 } // namespace PV

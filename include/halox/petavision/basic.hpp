@@ -205,15 +205,23 @@ public:
 
   hx_publisher *handle() const { return handle_.get(); }
 
+protected:
+  Loc const &loc() const { return cube_->loc; }
+  int numLevels() const { return numLevels_; }
+  hx_triple blockShape() const { return blockShape_; }
+
 private:
   void create(typename Host::Block const &block, int numLevels, bool isSparse) {
     hx_publisher_options options = hx_publisher_options();
     options.sparse = isSparse;
+    numLevels_ = numLevels;
     if (cube_) layer_ = layerOf(cube_->loc, cube_->loc.nbatch);
     // The C interface reads 0 as "not given", so an empty cube is passed on as an impossible length.
     if (cube_ && cube_ != &ownCube_) options.array_length = cube_->numItems ? cube_->numItems : -1;
-    handle_ = detail::make(hx_publisher_destroy, hx_publisher_create, Host::handleOf(block).get(),
-                           cube_ ? &layer_ : nullptr, numLevels, &options);
+    std::shared_ptr<hx_block> const ranks = Host::handleOf(block);
+    blockShape_ = detail::get<hx_block_info>(hx_block_describe, ranks.get()).shape;
+    handle_ = detail::make(hx_publisher_destroy, hx_publisher_create, ranks.get(), cube_ ? &layer_ : nullptr,
+                           numLevels, &options);
   }
 
   static int done(hx_status status) {
@@ -224,6 +232,8 @@ private:
   Cube ownCube_;
   Cube const *cube_;
   hx_layer layer_;
+  int numLevels_;
+  hx_triple blockShape_;
   std::shared_ptr<hx_publisher> handle_;
 };
 
