@@ -31,6 +31,12 @@ typedef int MPI_Request;
 // The destination of a datum that goes nowhere. It needs the `may_drop` option.
 #define HX_DROP -1
 
+// In `hx_combine`: replace each number with its first value, and add the others in turn.
+#define HX_SUM_OF_VALUES 4
+
+// In `hx_combine`: change the sign of each number. There are no values.
+#define HX_NEGATE 5
+
 // How a call went. After a failure, `hx_last_error` has the cause.
 typedef enum {
   HX_OK = 0,
@@ -90,6 +96,11 @@ typedef struct hx_publisher hx_publisher;
 
 // An exchange that has begun. Requests may be finished in any order, and outlive their object.
 typedef struct hx_request hx_request;
+
+// Memory that the host cannot touch, such as a GPU's. While a space exists, the exchanges of borders, grids,
+// halos, irregular plans and communication plans on its context recognise arrays that lie in it. Their
+// work follows what is queued on the space's stream at the begin, and precedes what is queued after the wait.
+typedef struct hx_space hx_space;
 
 // A size or position in a process grid. Rank = column + columns * (row + rows * batch). Row 0 is north.
 typedef struct {
@@ -370,6 +381,61 @@ typedef struct {
   // The lists, each in ascending order. That of batch element b starts at entry b * length / nbatch.
   const hx_active *active;
 } hx_cube;
+
+// A kernel that copies element `from_indexes[i]` of `from` to element `to_indexes[i]` of `to`, for each i
+// below `count`. A null list means i itself. All pointers are into the space; arrays need not be aligned.
+typedef struct {
+  int64_t count;
+  // The bytes of an element.
+  int64_t size;
+  const void *from;
+  const int64_t *from_indexes;
+  void *to;
+  const int64_t *to_indexes;
+} hx_move;
+
+// A kernel that changes element `targets[i]` of `to`, for each i below `count`, number by number. Its values
+// are the elements `positions[starts[i]]` to `positions[starts[i + 1] - 1]` of `from`, to be taken in that
+// order. No target occurs twice.
+typedef struct {
+  int64_t count;
+  int64_t size;
+  // Never a complex type: those count as pairs of real numbers.
+  hx_type type;
+  // `HX_SUM`, `HX_MIN`, `HX_MAX`, `HX_SUM_OF_VALUES` or `HX_NEGATE`.
+  int op;
+  const void *from;
+  const int64_t *starts;
+  const int64_t *positions;
+  void *to;
+  const int64_t *targets;
+} hx_combine;
+
+// A program's own memory space. Copies and kernels are queued on one stream, and may run later.
+// Those that return an int return 0 on success. They must not call halox.
+typedef struct {
+  // Returns whether `address` lies in the space.
+  int (*contains)(void *user, const void *address);
+  // Returns memory in the space or, with `on_host`, on the host, aligned to 16 bytes. Null if there is none.
+  void *(*allocate)(void *user, int64_t bytes, int on_host);
+  void (*release)(void *user, void *memory, int on_host);
+  // Copies from the space to the host, or back.
+  int (*copy)(void *user, const void *from, void *to, int64_t bytes, int to_host);
+  int (*launch_move)(void *user, const hx_move *kernel);
+  // May be null. Reverse exchanges, shared sums and odd mirrors need it.
+  int (*launch_combine)(void *user, const hx_combine *kernel);
+  // Waits for all queued work.
+  int (*synchronize)(void *user);
+  // Not 0: MPI takes the space's pointers.
+  int64_t known_to_mpi;
+  int64_t reserved[8];
+} hx_space_callbacks;
+
+typedef struct {
+  // Above 0: MPI takes device pointers. Below 0: it does not. 0 asks `HALOX_GPU_AWARE_MPI`, and then MPI.
+  int64_t gpu_aware_mpi;
+  int64_t reserved[7];
+} hx_cuda_options;
 
 // PetaVision's .pvp file as of 2018: all delays of one batch element, then those of the next.
 #define HX_CHECKPOINT_BATCH_MAJOR 1
@@ -1098,6 +1164,26 @@ hx_status hx_request_test(hx_request **request, int *done);
 
 // Gives an exchange up. Neighbours still get their data, and the caller's arrays are not touched again.
 hx_status hx_request_destroy(hx_request *request);
+
+// Adds a program's own space to a context. The callbacks are copied. They are called with `user` until the
+// space has been destroyed and all exchanges that began in it have been waited for.
+hx_status hx_space_create(const hx_context *context,
+                          const hx_space_callbacks *callbacks,
+                          void *user,
+                          hx_space **space);
+
+// Adds the memory of NVIDIA GPU number `device` to a context, with work on its default stream.
+// It fails if there is no driver. `options` may be null.
+hx_status hx_space_create_cuda(const hx_context *context,
+                               int device,
+                               const hx_cuda_options *options,
+                               hx_space **space);
+
+// Orders a CUDA space's later work on `stream`, a `cudaStream_t`, after waiting for the present one.
+hx_status hx_space_set_stream(hx_space *space, void *stream);
+
+// Removes the space from its context, and frees what halox has allocated in it after waiting for its stream.
+hx_status hx_space_destroy(hx_space *space);
 
 // The message of the calling thread's latest failure, or "". It is valid until the thread's next failure.
 const char *hx_last_error(void);

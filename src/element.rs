@@ -9,7 +9,7 @@ use crate::size;
 #[allow(missing_docs)]
 pub enum Scalar {
     /// Opaque data without arithmetic.
-    Byte,
+    Byte = 1,
     I8,
     U8,
     I16,
@@ -27,6 +27,20 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    /// Its number in the C interface, in kernels and in checkpoints, so the order above must not change.
+    pub(crate) const fn code(self) -> i32 {
+        self as i32
+    }
+
+    /// The type of a complex number's parts, or the type itself.
+    pub(crate) const fn real(self) -> Self {
+        match self {
+            Self::Complex32 => Self::F32,
+            Self::Complex64 => Self::F64,
+            real => real,
+        }
+    }
+
     /// The size in bytes.
     pub const fn size(self) -> usize {
         match self {

@@ -18,6 +18,8 @@ pub struct Settings {
     pub timeout: Option<Duration>,
     /// A longer wait is reported once on standard error. `HALOX_REPORT_AFTER`.
     pub report_after: Option<Duration>,
+    /// Whether MPI takes CUDA device pointers. `None` asks MPI. `HALOX_GPU_AWARE_MPI`.
+    pub gpu_aware_mpi: Option<bool>,
 }
 
 impl Default for Settings {
@@ -27,6 +29,7 @@ impl Default for Settings {
             shared_memory_limit: usize::MAX,
             split_bytes: MAX_SPLIT_BYTES,
             timeout: None,
+            gpu_aware_mpi: None,
             report_after: Some(Duration::from_secs(60)),
         }
     }
@@ -41,6 +44,7 @@ const VARIABLES: &[(&str, Reader)] = &[
     ("HALOX_SHARED_MEMORY", |to, text| switch(text).map(|on| to.shared_memory = on)),
     ("HALOX_SHARED_MEMORY_LIMIT", |to, text| bytes(text).map(|limit| to.shared_memory_limit = limit)),
     ("HALOX_SPLIT_BYTES", |to, text| split(text).map(|piece| to.split_bytes = piece)),
+    ("HALOX_GPU_AWARE_MPI", |to, text| switch(text).map(|on| to.gpu_aware_mpi = Some(on))),
     ("HALOX_TIMEOUT", |to, text| seconds(text).map(|limit| to.timeout = limit)),
     ("HALOX_REPORT_AFTER", |to, text| seconds(text).map(|limit| to.report_after = limit)),
 ];

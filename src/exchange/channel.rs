@@ -59,7 +59,7 @@ impl Channel {
     #[inline]
     pub unsafe fn begin(&self, call: Call, parts: impl IntoIterator<Item = Part>) -> Result<u64> {
         self.context().check_running()?;
-        self.queue.borrow_mut().begin(call, parts, self.context.workers())
+        self.queue.borrow_mut().begin(call, parts, &self.context)
     }
 
     /// The same, for a caller who will hold a request.

@@ -4,6 +4,7 @@ use super::agreement::Tags;
 use super::discovery::{Discovery, MAILBOX_TAG};
 use super::queue::Queue;
 use super::{lifecycle, patience};
+use crate::device::Device;
 use crate::error::{ensure, Result};
 use crate::kernels::Workers;
 use crate::plan::Plan;
@@ -44,6 +45,7 @@ pub(super) struct Core {
     pub tags: RefCell<Tags>,
     pub discovery: RefCell<Discovery>,
     pub workers: RefCell<Workers>,
+    pub devices: RefCell<Vec<Rc<Device>>>,
     pub spins: Cell<u32>,
     /// A collective call has failed half-way, so the ranks are out of step.
     pub broken: Cell<bool>,
@@ -138,6 +140,7 @@ impl Context {
             tags: RefCell::default(),
             discovery: RefCell::default(),
             workers: RefCell::default(),
+            devices: RefCell::default(),
             spins: Cell::new(patience::MOST_SPINS),
             broken: Cell::new(false),
         });

@@ -24,6 +24,12 @@ pub struct Part {
 }
 
 impl Part {
+    /// How what arrives is combined here, on the host.
+    #[inline]
+    fn op(&self, call: Call) -> Option<Op> {
+        call.op.filter(|_| !matches!(self.storage, Storage::Staged(_)))
+    }
+
     /// An array that is both source and target.
     #[inline]
     pub fn in_place(plan: &Rc<Plan>, array: *mut u8, element: Element, storage: Storage) -> Self {
@@ -40,6 +46,8 @@ pub struct Call {
     pub backward: bool,
     /// What arrives is combined with what is there, in ascending order of the sender's rank.
     pub op: Option<Op>,
+    /// What the rank receives from itself is cleared once it has been sent, so that `op` starts afresh there.
+    pub clears: bool,
     /// A digest of whatever else the ranks must have chosen alike.
     pub signature: u32,
     /// The plans are likely to be used again. Remembering one would make its owner copy it to change it.
@@ -48,7 +56,7 @@ pub struct Call {
 
 impl Call {
     pub const fn forward(operation: &'static str) -> Self {
-        Self { operation, backward: false, op: None, signature: 0, repeats: true }
+        Self { operation, backward: false, op: None, clears: false, signature: 0, repeats: true }
     }
 
     /// Adds a choice to the signature.
@@ -59,7 +67,7 @@ impl Call {
     }
 
     #[inline]
-    fn sides(self, peer: &Peer) -> (&Selection, &Selection) {
+    pub(super) fn sides(self, peer: &Peer) -> (&Selection, &Selection) {
         if self.backward {
             (&peer.receive, &peer.send)
         } else {
@@ -297,7 +305,7 @@ impl Flight {
                 leg.send_in_place = send.contiguous().map(|start| within(part.source, start));
                 leg.receive_in_place = receive
                     .contiguous()
-                    .filter(|_| self.call.op.is_none())
+                    .filter(|_| part.op(self.call).is_none())
                     .map(|start| within(part.target, start));
             }
         }
@@ -372,6 +380,9 @@ impl Flight {
         if let Some(at) = own {
             counts.bytes_self += self.legs[at].send_len as u64;
             self.send_to_self(&self.legs[at]);
+            for (part, peer) in self.pieces(&self.legs[at]).filter(|_| self.call.clears) {
+                kernels::clear(&peer.receive, part.target, part.element);
+            }
             self.legs[at].received = self.call.op.is_none();
         }
         Ok(())
@@ -397,7 +408,7 @@ impl Flight {
     unsafe fn unpack(&self, leg: &Leg, mut message: *const u8) {
         for (part, peer) in self.pieces(leg) {
             let (receive, size) = (self.call.sides(peer).1, part.element.size());
-            match self.call.op {
+            match part.op(self.call) {
                 None if self.workers.would_split(receive.len() * size) => {
                     self.workers.transfer::<true>(receive, message, part.target, size)
                 }
@@ -465,17 +476,22 @@ impl Flight {
             over &= !self.legs[at].is_open();
             all_received &= self.legs[at].received;
         }
-        if over && !self.abandoned && self.is_plain_copy() {
-            for part in &self.parts {
-                // SAFETY: `launch` was promised the arrays until the exchange is over or abandoned.
-                part.plan
-                    .fills
-                    .iter()
-                    .for_each(|fill| unsafe { kernels::fill(fill, part.target, part.element) });
-            }
+        if over && !self.abandoned && self.failure.is_none() {
+            // SAFETY: `launch` was promised the arrays until the exchange is over or abandoned.
+            self.failure = self.parts.iter().try_for_each(|part| unsafe { self.finish(part) }).err();
         }
         self.over = over;
         over
+    }
+
+    #[inline]
+    unsafe fn finish(&self, part: &Part) -> Result<()> {
+        if let Storage::Staged(staging) = &part.storage {
+            return staging.unpack();
+        }
+        let fills = part.plan.fills.iter().filter(|_| self.is_plain_copy());
+        fills.for_each(|fill| kernels::fill(fill, part.target, part.element));
+        Ok(())
     }
 
     #[inline]

@@ -10,6 +10,7 @@ mod partners;
 mod patience;
 mod queue;
 mod request;
+mod spaces;
 mod statistics;
 mod storage;
 mod stores;

@@ -5,9 +5,8 @@
 
 use super::flight::{Call, Flight, Neighbour, Part};
 use super::patience::name_ranks;
-use super::Statistics;
+use super::{Context, Statistics};
 use crate::error::{error, Error, Result};
-use crate::kernels::Workers;
 use crate::transport::{Link, Route};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -78,7 +77,7 @@ impl Queue {
         &mut self,
         call: Call,
         parts: impl IntoIterator<Item = Part>,
-        workers: Workers,
+        context: &Context,
     ) -> Result<u64> {
         let number = self.ended + self.flying.len() as u64;
         self.outcome(number)?;
@@ -89,7 +88,11 @@ impl Queue {
         let mut flight =
             last_of_kind.map_or_else(|| Box::new(Flight::new()), |at| self.spare.swap_remove(at));
         flight.parts.extend(parts);
-        (flight.call, flight.abandoned, flight.workers) = (call, false, workers);
+        (flight.call, flight.abandoned, flight.workers) = (call, false, context.workers());
+        if context.has_spaces() {
+            let root = self.route.as_ref().and_then(|route| route.root.as_ref());
+            context.stage(call, &mut flight.parts, |rank| root.is_some_and(|root| root.reaches(rank)))?;
+        }
         flight.prepare(self.rank, &mut self.neighbours, |neighbours, rank| {
             if let Some(&position) = self.positions.get(&rank) {
                 return Ok(position);

@@ -1,6 +1,7 @@
 //! Arrays that halox allocates, which neighbours on the node can copy to and from directly.
 
 use super::{Context, Terms};
+use crate::device::Staging;
 use crate::element::Element;
 use crate::error::Result;
 use crate::plan::{Peer, Plan};
@@ -17,6 +18,8 @@ pub enum Storage {
     Pinned,
     /// halox. With `direct`, every rank has it in shared memory wherever that matters.
     Owned { memory: Rc<Memory>, direct: bool },
+    /// A memory space. These are an array's packed elements, which the space unpacks and combines itself.
+    Staged(Rc<Staging>),
 }
 
 /// A direct copy saves a pass over the data, but costs a second handshake and, on short runs, whole cache

@@ -23,4 +23,5 @@ mod mpi_requests;
 mod plan;
 mod publisher;
 mod request;
+mod space;
 mod status;

@@ -4,7 +4,6 @@ use super::{Field, FieldStorage, Grid};
 use crate::element::{Op, Value};
 use crate::error::{ensure, Result};
 use crate::exchange::{Call, Part, Request, Storage};
-use crate::kernels;
 use crate::plan::grid::Pattern;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -44,7 +43,7 @@ impl GridExchange {
             Self::Reverse { op, .. } => {
                 (Call { backward: true, op: Some(op), ..Call::forward("reverse") }, op as usize)
             }
-            Self::SumShared => (Call { op: Some(Op::Sum), ..Call::forward("sum_shared") }, 1),
+            Self::SumShared => (Call { op: Some(Op::Sum), clears: true, ..Call::forward("sum_shared") }, 1),
             Self::CopyShared => (Call::forward("copy_shared"), 2),
         };
         call.sign(choice);
@@ -132,14 +131,6 @@ impl Grid {
             let plan = field.plan(what.pattern(field)).ok()?;
             Some(Part { plan, source: data, target: data, element: field.element, storage })
         });
-        let request = channel.request(call, parts.clone())?;
-        if what == GridExchange::SumShared {
-            // Each holder then adds all values, its own among them, in the same order.
-            for part in parts {
-                let own = part.plan.peer(self.context().rank());
-                own.into_iter().for_each(|own| kernels::clear(&own.receive, part.target, part.element));
-            }
-        }
-        Ok(request)
+        channel.request(call, parts)
     }
 }

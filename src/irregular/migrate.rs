@@ -83,6 +83,7 @@ impl Irregular {
         let (context, buffers, mut result) = (self.channel.context(), &mut self.migration, None);
         let write = |routes: &mut Routes, notes: &mut Notes| {
             arguments?;
+            context.check_on_host(datums, "the send buffer")?;
             routes.sort_out(destinations, context.size(), self.may_drop)?;
             routes.order();
             for peer in

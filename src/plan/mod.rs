@@ -3,6 +3,7 @@
 pub mod factorize;
 pub mod grid;
 pub mod image;
+pub mod packed;
 pub mod partition;
 pub mod routes;
 mod selection;

@@ -200,6 +200,7 @@ impl Publisher {
         ensure!(bytes == expected, Argument, "the activity has {bytes} bytes, but a level has {expected}");
         let (activity, slot): (&[u8], _) = (bytemuck::cast_slice(activity), self.newest);
         self.channel.context().check_running()?;
+        self.channel.context().check_on_host(activity, "the activity")?;
         self.settle(slot)?;
         let workers = self.channel.context().workers();
         match (self.settled::<u8>(slot), bytemuck::try_cast_slice(activity)) {

@@ -2,7 +2,7 @@
 //! size from them, so no claim in a file can cause work or allocation.
 
 use super::Format;
-use crate::element::{Element, Scalar};
+use crate::element::Element;
 use crate::error::{ensure, error, Result};
 use crate::plan::grid::Line;
 use bytemuck::{bytes_of, pod_read_unaligned, Pod, Zeroable};
@@ -83,7 +83,7 @@ impl Contents<'_> {
             let [low, high] = if line.periodic { [0, 0] } else { line.halo };
             *axis = [line.cuts.cells(), low, high].map(|size| size as u64);
         }
-        let (scalar, element_bytes) = (scalar_code(self.element.scalar()), self.element.size() as u64);
+        let (scalar, element_bytes) = (self.element.scalar().code() as u32, self.element.size() as u64);
         Exact {
             magic: MAGIC,
             version: VERSION,
@@ -174,23 +174,4 @@ fn same<T: PartialEq + std::fmt::Debug>(name: &str, found: T, expected: T) -> Re
 
 fn checksum(header: &Exact) -> u32 {
     crc32fast::hash(&bytes_of(header)[..std::mem::offset_of!(Exact, header_checksum)])
-}
-
-/// These numbers are part of the format.
-fn scalar_code(scalar: Scalar) -> u32 {
-    match scalar {
-        Scalar::Byte => 1,
-        Scalar::I8 => 2,
-        Scalar::U8 => 3,
-        Scalar::I16 => 4,
-        Scalar::U16 => 5,
-        Scalar::I32 => 6,
-        Scalar::U32 => 7,
-        Scalar::I64 => 8,
-        Scalar::U64 => 9,
-        Scalar::F32 => 10,
-        Scalar::F64 => 11,
-        Scalar::Complex32 => 12,
-        Scalar::Complex64 => 13,
-    }
 }

@@ -62,6 +62,15 @@ pub fn from_fortran(handle: i32) -> Result<RawComm> {
     Ok(unsafe { sys::RSMPI_Comm_f2c(handle as _) })
 }
 
+/// Asks through an extension that Open MPI and MPICH have, and other MPIs may lack.
+pub fn takes_cuda_pointers() -> bool {
+    // SAFETY: a plain lookup.
+    let query = unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"MPIX_Query_cuda_support".as_ptr()) };
+    // SAFETY: that is the function's signature, and null becomes `None`.
+    let query = unsafe { std::mem::transmute::<*mut libc::c_void, Option<extern "C" fn() -> c_int>>(query) };
+    check_running().is_ok() && query.is_some_and(|query| query() != 0)
+}
+
 pub fn to_fortran(comm: RawComm) -> i32 {
     // SAFETY: callers pass live communicators.
     unsafe { sys::RSMPI_Comm_c2f(comm) as _ }

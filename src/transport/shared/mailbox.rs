@@ -52,6 +52,10 @@ impl Root {
         Some(Self { node: node.clone(), entries, tag })
     }
 
+    pub fn reaches(&self, rank: usize) -> bool {
+        self.node.seat_of(rank).is_some()
+    }
+
     /// The mailbox with `rank`, if that is on this node. It must not outlive the root.
     pub fn mailbox(&self, rank: usize) -> Result<Option<Mailbox>> {
         let Some(seat) = self.node.seat_of(rank) else { return Ok(None) };
