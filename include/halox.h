@@ -1163,6 +1163,7 @@ hx_status hx_request_wait(hx_request **request);
 hx_status hx_request_test(hx_request **request, int *done);
 
 // Gives an exchange up. Neighbours still get their data, and the caller's arrays are not touched again.
+// An array from `hx_field_allocate` is the exception: neighbours may still use it, so it can only be freed.
 hx_status hx_request_destroy(hx_request *request);
 
 // Adds a program's own space to a context. The callbacks are copied. They are called with `user` until the

@@ -98,9 +98,18 @@ impl Context {
         core.tags.borrow_mut().take_next();
         let root = self.node().and_then(|node| Root::new(node, tag));
         let has_root = if root.is_some() == self.node().is_some() { HAS_ROOT } else { 0 };
-        let (value, flags) = self
-            .settle(&action, has_root, local)
-            .inspect_err(|_| core.tags.borrow_mut().returned.push(tag))?;
+        let (value, flags) = match self.settle(&action, has_root, local) {
+            Ok(settled) => settled,
+            Err(error) => {
+                // After a time-out, a late rank may still succeed and look for the root.
+                if let Some(root) = root.filter(|_| core.broken.get()) {
+                    root.close();
+                    core.orphans.borrow_mut().push(root);
+                }
+                core.tags.borrow_mut().returned.push(tag);
+                return Err(error);
+            }
+        };
 
         let (split, root) = (self.settings().split_bytes, root.filter(|_| flags & HAS_ROOT != 0));
         let route = self.comm().map(|comm| Route { comm: comm.clone(), tag, split, root });

@@ -46,6 +46,8 @@ pub(super) struct Core {
     pub discovery: RefCell<Discovery>,
     pub workers: RefCell<Workers>,
     pub devices: RefCell<Vec<Rc<Device>>>,
+    /// The roots of objects whose creation was given up.
+    pub orphans: RefCell<Vec<Root>>,
     pub spins: Cell<u32>,
     /// A collective call has failed half-way, so the ranks are out of step.
     pub broken: Cell<bool>,
@@ -95,7 +97,7 @@ impl Context {
     pub(crate) fn split(&self, colour: usize) -> Result<Self> {
         match self.comm() {
             Some(comm) => Self::adopt(comm.split(colour)?, Ok(self.settings().clone()))
-                .inspect(|part| drop(part.core().workers.replace(self.workers()))),
+                .inspect(|part| part.set_workers(self.workers())),
             None => Ok(self.clone()),
         }
     }
@@ -141,6 +143,7 @@ impl Context {
             discovery: RefCell::default(),
             workers: RefCell::default(),
             devices: RefCell::default(),
+            orphans: RefCell::default(),
             spins: Cell::new(patience::MOST_SPINS),
             broken: Cell::new(false),
         });
@@ -166,12 +169,17 @@ impl Context {
     /// # Safety
     /// A task that is given the same number on two threads at once would write the same memory twice.
     pub unsafe fn set_parallel_for(&self, parallel_for: impl Fn(usize, &(dyn Fn(usize) + Sync)) + 'static) {
-        self.core().workers.replace(Workers(Some(Rc::new(parallel_for))));
+        self.set_workers(Workers(Some(Rc::new(parallel_for))));
     }
 
     /// Does all work on the calling thread again.
     pub fn clear_parallel_for(&self) {
-        self.core().workers.take();
+        self.set_workers(Workers::default());
+    }
+
+    fn set_workers(&self, workers: Workers) {
+        self.core().queues.borrow().iter().for_each(|queue| queue.borrow_mut().set_workers(&workers));
+        self.core().workers.replace(workers);
     }
 
     #[inline]

@@ -423,7 +423,10 @@ impl Flight {
         for (at, (part, _)) in self.pieces(leg).enumerate() {
             let Storage::Owned { memory, .. } = &part.storage else { continue };
             let offset = (part.target.addr() - memory.start().addr()) as Address;
-            leg.staging.cast::<Address>().add(at).write(memory.address().unwrap_or_default() + offset);
+            leg.staging
+                .cast::<Address>()
+                .add(at)
+                .write(memory.address().expect("direct arrays are shared") + offset);
         }
     }
 
@@ -527,7 +530,7 @@ impl Flight {
             ensure!(
                 !(thorough && neighbour.link.is_deserted()),
                 Mismatch,
-                "it has destroyed the object without making this call"
+                "it has destroyed the object, or failed, without making this call"
             );
             return Ok(false);
         };

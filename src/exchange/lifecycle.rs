@@ -64,6 +64,7 @@ pub fn finalize() {
         registry.live.iter().chain(&registry.lingering).cloned().collect()
     };
     let deadline = Instant::now() + LAST_CHANCE;
+    let mut unfinished = Vec::new();
     for core in &cores {
         let queues = core.queues.borrow();
         queues.iter().for_each(|queue| queue.borrow_mut().close());
@@ -71,9 +72,14 @@ pub fn finalize() {
             while !queue.borrow_mut().drain() && Instant::now() < deadline {
                 std::thread::yield_now();
             }
-            queue.borrow_mut().let_go();
         }
+        if !is_quiet(core) {
+            unfinished.push(core.clone());
+        }
+        queues.iter().for_each(|queue| queue.borrow_mut().let_go());
     }
+    // MPI may use the buffers that it was left with until its very end, after the last handle has gone.
+    registry().lingering.extend(unfinished);
     for core in cores.iter().filter(|core| !core.broken.get()) {
         core.comm.iter().for_each(|comm| comm.free());
     }

@@ -7,6 +7,7 @@ use super::flight::{Call, Flight, Neighbour, Part};
 use super::patience::name_ranks;
 use super::{Context, Statistics};
 use crate::error::{error, Error, Result};
+use crate::kernels::Workers;
 use crate::transport::{Link, Route};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -79,6 +80,8 @@ impl Queue {
         parts: impl IntoIterator<Item = Part>,
         context: &Context,
     ) -> Result<u64> {
+        // Nobody will wait for it, so this is the only place where it can end.
+        while self.flying.front().is_some_and(|oldest| oldest.abandoned) && self.advance(self.ended, false) {}
         let number = self.ended + self.flying.len() as u64;
         self.outcome(number)?;
         if number % TRIM_PERIOD == TRIM_PERIOD - 1 {
@@ -162,6 +165,7 @@ impl Queue {
     pub fn break_off(&mut self, cause: &Error) {
         let error = error!(State, "the object can only be destroyed after this failure: {cause}");
         self.failure.get_or_insert((self.ended + self.flying.len() as u64, error));
+        self.close_root();
     }
 
     /// How exchange `number` went.
@@ -194,6 +198,10 @@ impl Queue {
         self.flying.front().map_or_else(|| self.title(), |flight| oldest(flight))
     }
 
+    pub fn set_workers(&mut self, workers: &Workers) {
+        self.flying.iter_mut().for_each(|flight| flight.workers = workers.clone());
+    }
+
     /// From now on, exchange `number` leaves the caller's arrays alone.
     pub fn abandon(&mut self, number: u64) {
         if let Some(flight) = number.checked_sub(self.ended).and_then(|at| self.flying.get_mut(at as usize)) {
@@ -221,6 +229,12 @@ impl Queue {
     pub fn close(&mut self) {
         self.closed = true;
         self.flying.iter_mut().for_each(|flight| flight.abandoned = true);
+        self.set_workers(&Workers::default());
+        self.close_root();
+    }
+
+    /// Neighbours on the node that wait for a further exchange then get an error.
+    fn close_root(&self) {
         if let Some(root) = self.route.as_ref().and_then(|route| route.root.as_ref()) {
             root.close();
         }

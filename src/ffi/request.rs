@@ -77,6 +77,7 @@ pub unsafe extern "C" fn hx_request_test(request: *mut *mut hx_request, done: *m
 }
 
 /// Gives an exchange up. Neighbours still get their data, and the caller's arrays are not touched again.
+/// An array from `hx_field_allocate` is the exception: neighbours may still use it, so it can only be freed.
 #[no_mangle]
 pub unsafe extern "C" fn hx_request_destroy(request: *mut hx_request) -> hx_status {
     guard(|| {

@@ -102,7 +102,13 @@ impl Irregular {
         let read = |routes: &mut Routes, notes: &Notes| {
             routes.finish(context.rank(), notes.values())?;
             let bytes = size::product("the arriving datums", &[routes.received, size])?;
-            let start = result.insert(buffers.spare.take(bytes).or_else(Memory::heap)?).start();
+            // The senders have not heard of this failure, and go on.
+            let buffer = buffers
+                .spare
+                .take(bytes)
+                .or_else(Memory::heap)
+                .inspect_err(|error| self.channel.break_off(error))?;
+            let start = result.insert(buffer).start();
             // SAFETY: the buffer is initialised, long enough, and nobody else's.
             let target = unsafe { std::slice::from_raw_parts_mut(start, bytes) };
             for (rank, note) in notes.iter() {

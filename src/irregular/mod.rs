@@ -172,7 +172,8 @@ impl Irregular {
             total(sizes)?;
             routes.sort_out(destinations, ranks, may_drop)
         })?;
-        let (sizes, mut received_sizes) = (datums?.1, size::filled(0, received)?);
+        let (sizes, mut received_sizes) =
+            (datums?.1, size::filled(0, received).inspect_err(|error| self.channel.break_off(error))?);
         self.exchange_slices(
             Payload::Uniform(COUNT),
             bytemuck::cast_slice(sizes),

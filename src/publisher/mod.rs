@@ -182,7 +182,9 @@ impl Publisher {
     #[inline]
     fn begin(&mut self, plan: &Rc<Plan>, slot: usize, operation: &'static str) -> Result<()> {
         self.channel.relieve(LEVELS_IN_FLIGHT);
-        let storage = Storage::Owned { memory: self.memory.clone(), direct: self.direct };
+        // The levels are only shared where the publisher's own plan needs that.
+        let direct = self.direct && Rc::ptr_eq(plan, &self.plan);
+        let storage = Storage::Owned { memory: self.memory.clone(), direct };
         let part = Part::in_place(plan, self.start(slot), self.element, storage);
         // SAFETY: the plan was made for a level, and the part keeps the levels alive.
         self.exchanges[slot] = Some(unsafe { self.channel.begin(Call::forward(operation), [part]) }?);

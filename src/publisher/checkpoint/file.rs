@@ -4,8 +4,9 @@ use crate::error::{ensure, error, Error, ErrorKind, Result};
 use crate::exchange::Context;
 use crate::transport::mpi;
 use std::ffi::CString;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io;
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
@@ -27,6 +28,21 @@ fn open_regular(path: &Path, options: &mut fs::OpenOptions, flags: i32) -> Resul
         "{path:?} is not a regular file"
     );
     Ok(file)
+}
+
+/// Tries to lock a byte far beyond the file's end. MPI-IO locks the ranges that it writes on some file
+/// systems, and would wait for a lock on the whole file.
+fn is_locked_elsewhere(file: &File) -> bool {
+    let lock = libc::flock {
+        l_type: libc::F_WRLCK as _,
+        l_whence: libc::SEEK_SET as _,
+        l_start: 1 << 62,
+        l_len: 1,
+        l_pid: 0,
+    };
+    // SAFETY: the descriptor is open, and the lock is a local.
+    let refused = unsafe { libc::fcntl(file.as_raw_fd(), libc::F_OFD_SETLK, &lock) } != 0;
+    refused && matches!(io::Error::last_os_error().raw_os_error(), Some(libc::EAGAIN | libc::EACCES))
 }
 
 pub struct SharedFile {
@@ -124,7 +140,7 @@ impl Draft {
         let file =
             open_regular(&path, File::options().write(true).create(true).truncate(false), libc::O_NOFOLLOW)?;
         // Some file systems have no locks. And the file may have become the checkpoint since it was opened.
-        let is_free = !matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+        let is_free = !is_locked_elsewhere(&file);
         let inode = |found: io::Result<fs::Metadata>| found.map(|found| found.ino()).ok();
         ensure!(
             is_free && inode(file.metadata()) == inode(fs::metadata(&path)),

@@ -147,8 +147,15 @@ impl Publisher {
         Image::new(&self.layout, self.element.size(), arrangement)
     }
 
-    /// Moves all levels to the file, or from it.
+    /// Collective. Moves all levels to the file, or from it.
     fn stream(&self, channel: &Channel, transfer: &mut Transfer, writing: bool) -> Result<()> {
+        let context = channel.context();
+        context.in_step(|| self.stream_rounds(channel, transfer, writing))?;
+        // Closing the file has no time-out, so no rank starts on that until all have come this far.
+        context.fold("the checkpoint", &[0], Fold::And).map(drop)
+    }
+
+    fn stream_rounds(&self, channel: &Channel, transfer: &mut Transfer, writing: bool) -> Result<()> {
         let image = transfer.image.clone();
         let level =
             |delay| self.start((self.newest + delay) % self.levels()).addr() - self.memory.start().addr();
