@@ -25,6 +25,7 @@ include(GNUInstallDirs)
 include(cmake/mpi.cmake)
 include(cmake/cargo.cmake)
 include(cmake/libraries.cmake)
+include(cmake/fortran.cmake)
 include(cmake/install.cmake)
 install(DIRECTORY dropin DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/halox")
 

@@ -34,3 +34,7 @@ foreach(ranks 1 3)
   halox_launch_test(NAME bench:quick:${ranks}:shared MODE shared RANKS ${ranks}
     COMMAND $<TARGET_FILE:halox-bench> --quick --csv quick-${ranks}.csv all LABELS bench)
 endforeach()
+
+if(HALOX_FORTRAN)
+  add_subdirectory(fortran)
+endif()

@@ -10,6 +10,9 @@ function(halox_program target source)
     CXX_STANDARD 11 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Werror -UNDEBUG)
   target_link_libraries(${target} PRIVATE halox::halox m)
+  if(source MATCHES "\\.[fF]90$")
+    halox_fortran_program(${target})
+  endif()
 endfunction()
 
 # halox_launch_test(NAME name MODE mode RANKS n COMMAND program [argument...]

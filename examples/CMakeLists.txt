@@ -1,4 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
+if(HALOX_FORTRAN)
+  list(APPEND sources stencil.f90)
+endif()
 foreach(source IN LISTS sources)
   get_filename_component(name "${source}" NAME_WE)
   halox_program(example_${name} "${source}")

@@ -43,6 +43,7 @@ install_prerequisites() {
   have cargo || fail "halox needs Rust. Install it from https://rustup.rs, then run this again."
   local missing=("$@")
   { have cc && have c++ && have make; } || missing+=(build-essential)
+  have gfortran || missing+=(gfortran)
   have cmake || missing+=(cmake)
   have pkg-config || missing+=(pkg-config)
   have_libclang || missing+=(libclang-dev)

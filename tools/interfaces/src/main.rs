@@ -1,9 +1,19 @@
 //! Writes the files that are generated from `src/ffi`. With `--check`, fails if one is stale instead.
 
+mod fortran;
+mod header;
+
 use std::error::Error;
 use std::path::Path;
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() {
+    if let Err(error) = run() {
+        eprintln!("error: {error}");
+        std::process::exit(1);
+    }
+}
+
+fn run() -> Result<(), Box<dyn Error>> {
     let check = match std::env::args().nth(1).as_deref() {
         None => false,
         Some("--check") => true,
@@ -19,11 +29,19 @@ fn main() -> Result<(), Box<dyn Error>> {
         .write(&mut header);
     let header = String::from_utf8(header)?;
 
-    let path = root.join("include/halox.h");
-    if !check {
-        std::fs::write(path, header)?;
-    } else if std::fs::read_to_string(path)? != header {
-        return Err("include/halox.h is stale; run `cargo run -p halox-interfaces`".into());
+    let deliver = |name: &str, text: &str| -> Result<(), Box<dyn Error>> {
+        let path = root.join(name);
+        if std::fs::read_to_string(&path).is_ok_and(|old| old == text) {
+            Ok(())
+        } else if check {
+            Err(format!("{name} is stale; run `cargo run -p halox-interfaces`").into())
+        } else {
+            Ok(std::fs::write(path, text)?)
+        }
+    };
+    deliver("include/halox.h", &header)?;
+    for (name, text) in fortran::files(&header::parse(&header)?)? {
+        deliver(&format!("fortran/generated/{name}"), &text)?;
     }
     Ok(())
 }

@@ -1,0 +1,188 @@
+! What an array is, what an object needs, and whether the two fit.
+module halox_arrays
+  use, intrinsic :: iso_c_binding
+  use, intrinsic :: iso_fortran_env, only: int64
+  use halox_types
+  use halox_errors
+  implicit none
+
+  ! A grid's axes, with components and layers.
+  integer, parameter :: MAX_RANK = HX_MAX_AXES + 2
+
+  type :: array_view
+    type(c_ptr) :: address
+    integer(int64) :: count, value_bytes, extents(15)
+    integer :: type, rank
+    logical :: contiguous
+  end type
+
+  type :: array_layout
+    integer :: type = 0, rank = 0
+    integer(int64) :: count = 0, layers = 1, lower(MAX_RANK) = 1, extents(MAX_RANK) = 0
+  end type
+
+  type :: grid_notes
+    integer :: axes = 0, rank = 0
+    logical :: reversed = .false.
+    integer(int64) :: cells(HX_MAX_AXES) = 0
+    ! A field adds the shape of its gathered array, and the dimension of the first axis in memory.
+    type(array_layout) :: global
+    integer :: first = 1
+  end type
+
+  ! The standard fixes these as the first members of a C descriptor.
+  type, bind(C) :: descriptor_start
+    type(c_ptr) :: address
+    integer(c_size_t) :: value_bytes
+  end type
+
+  interface
+    ! gfortran's own is_contiguous is true for a section like particles%x.
+    function descriptor_is_contiguous(array) bind(C, name='CFI_is_contiguous')
+      import
+      type(*), intent(in) :: array(..)
+      integer(c_int) :: descriptor_is_contiguous
+    end function
+
+    ! Fortran has no other way to learn the size of an assumed type, or where an empty array is.
+    function read_descriptor(start, array, bytes) bind(C, name='memmove')
+      import
+      type(descriptor_start), intent(out), target :: start
+      type(*), intent(in), target :: array(..)
+      integer(c_size_t), value :: bytes
+      type(c_ptr) :: read_descriptor
+    end function
+  end interface
+
+contains
+
+  subroutine look_at_any(array, view)
+    type(*), intent(in), target :: array(..)
+    type(array_view), intent(out) :: view
+    type(descriptor_start), target :: start
+    type(c_ptr) :: ignored
+    integer :: k
+    ignored = read_descriptor(start, array, c_sizeof(start))
+    view%address = start%address
+    view%value_bytes = start%value_bytes
+    view%type = HX_BYTE
+    view%rank = rank(array)
+    ! gfortran gives -1 for some empty expressions.
+    do k = 1, view%rank
+      view%extents(k) = max(size(array, k, int64), 0_int64)
+    end do
+    view%count = product(view%extents(:view%rank))
+    view%contiguous = descriptor_is_contiguous(array) /= 0
+  end subroutine
+
+  ! The last subscript numbers the datums or elements, and the others lie within one.
+  pure integer(int64) function datum_values(view)
+    type(array_view), intent(in) :: view
+    datum_values = product(view%extents(:view%rank - 1))
+  end function
+
+  pure integer(int64) function datum_bytes(view)
+    type(array_view), intent(in) :: view
+    datum_bytes = view%value_bytes * datum_values(view)
+  end function
+
+  function type_name(type) result(name)
+    integer, intent(in) :: type
+    character(:), allocatable :: name
+    select case (type)
+    case (HX_FLOAT); name = 'real(real32)'
+    case (HX_DOUBLE); name = 'real(real64)'
+    case (HX_FLOAT_COMPLEX); name = 'complex(real32)'
+    case (HX_DOUBLE_COMPLEX); name = 'complex(real64)'
+    case (HX_INT32); name = 'integer(int32)'
+    case (HX_INT64); name = 'integer(int64)'
+    case default; name = 'hx_type ' // text(int(type, int64))
+    end select
+  end function
+
+  subroutine reject(view, message, ok)
+    type(array_view), intent(inout) :: view
+    character(*), intent(in) :: message
+    logical, intent(inout) :: ok
+    view%address = c_null_ptr
+    call refuse(message, ok)
+  end subroutine
+
+  logical function holds(length, need, name, ok)
+    integer(int64), intent(in) :: length, need
+    character(*), intent(in) :: name
+    logical, intent(inout) :: ok
+    holds = length >= need
+    if (.not. holds) call refuse(name // ' has ' // text(length) // ' values, expected at least ' // text(need), ok)
+  end function
+
+  subroutine fit_values(view, need, name, ok)
+    type(array_view), intent(inout) :: view
+    integer(int64), intent(in) :: need
+    character(*), intent(in) :: name
+    logical, intent(inout) :: ok
+    if (need <= 0) return
+    if (.not. holds(view%count, need, name, ok)) then
+      view%address = c_null_ptr
+    else if (.not. view%contiguous) then
+      call reject(view, name // ' is not contiguous; pass a whole array, or a copy of the section', ok)
+    end if
+  end subroutine
+
+  subroutine fit_bytes(view, need, name, ok)
+    type(array_view), intent(inout) :: view
+    integer(int64), intent(in) :: need
+    character(*), intent(in) :: name
+    logical, intent(inout) :: ok
+    integer(int64) :: bytes
+    bytes = view%count * view%value_bytes
+    if (bytes < need) then
+      call reject(view, name // ' has ' // text(bytes) // ' bytes, expected at least ' // text(need), ok)
+    else if (need > 0) then
+      call fit_values(view, view%count, name, ok)
+    end if
+  end subroutine
+
+  ! An array of another rank need only have the right size.
+  subroutine fit_layout(view, layout, name, ok)
+    type(array_view), intent(inout) :: view
+    type(array_layout), intent(in) :: layout
+    character(*), intent(in) :: name
+    logical, intent(inout) :: ok
+    logical :: fits
+    if (layout%count == 0) return
+    fits = view%count == layout%count
+    if (view%rank == layout%rank) fits = all(view%extents(:view%rank) == layout%extents(:view%rank))
+    if (view%type /= layout%type) then
+      call reject(view, name // ' is ' // type_name(view%type) // ', expected ' // type_name(layout%type), ok)
+    else if (.not. fits) then
+      call reject(view, name // ' has the shape ' // text(view%extents(:view%rank)) // ', expected ' // &
+                  text(layout%extents(:layout%rank)), ok)
+    else if (.not. view%contiguous) then
+      call fit_values(view, layout%count, name, ok)
+    end if
+  end subroutine
+
+  subroutine fit_pointer(type, rank, layout, ok)
+    integer, intent(in) :: type, rank
+    type(array_layout), intent(in) :: layout
+    logical, intent(inout) :: ok
+    if (layout%rank == 0) then
+      call refuse('the handle is null, or was not created in Fortran', ok)
+    else if (type /= layout%type) then
+      call refuse('the pointer is ' // type_name(type) // ', expected ' // type_name(layout%type), ok)
+    else if (rank /= layout%rank .and. rank /= 1) then
+      call refuse('the pointer has rank ' // text(int(rank, int64)) // ', expected rank 1 or the shape ' // &
+                  text(layout%extents(:layout%rank)), ok)
+    end if
+  end subroutine
+
+  subroutine add_dimension(layout, lower, extent)
+    type(array_layout), intent(inout) :: layout
+    integer(int64), intent(in) :: lower, extent
+    layout%rank = layout%rank + 1
+    layout%lower(layout%rank) = lower
+    layout%extents(layout%rank) = extent
+    layout%count = product(layout%extents(:layout%rank))
+  end subroutine
+end module

@@ -1,0 +1,242 @@
+! The body of the module for one type of array: ELEMENT, whose hx_type is TYPE_CODE.
+  use halox_notes
+  implicit none
+  private
+#include "generated/typed-generics.inc"
+
+  public :: hx_array, hx_field_allocate, hx_field_free, hx_irregular_migrate
+  public :: hx_publisher_acquire, hx_publisher_edit, hx_publisher_create_cube
+
+  interface hx_array
+    module procedure grid_array, halo_array
+  end interface
+  interface hx_field_allocate
+    module procedure field_allocate
+  end interface
+  interface hx_field_free
+    module procedure field_free
+  end interface
+  interface hx_irregular_migrate
+    module procedure irregular_migrate
+  end interface
+  interface hx_publisher_acquire
+    module procedure publisher_acquire
+  end interface
+  interface hx_publisher_edit
+    module procedure publisher_edit
+  end interface
+  interface hx_publisher_create_cube
+    module procedure publisher_create_cube
+  end interface
+
+contains
+
+#include "generated/typed.inc"
+
+  subroutine look(array, view)
+    ELEMENT, pointer, intent(in) :: array(..)
+    type(array_view), intent(out) :: view
+    integer :: k
+    view%address = c_null_ptr
+    view%value_bytes = storage_size(array) / 8
+    view%type = TYPE_CODE
+    view%rank = rank(array)
+    view%count = 0
+    view%contiguous = .true.
+    if (.not. associated(array)) then
+      view%extents = 0
+      return
+    end if
+    view%count = 1
+    do k = 1, view%rank
+      view%extents(k) = max(size(array, k, int64), 0_int64)
+      view%count = view%count * view%extents(k)
+    end do
+    if (view%count <= 0) return
+    view%contiguous = descriptor_is_contiguous(array) /= 0
+    if (view%contiguous) view%address = c_loc(array)
+  end subroutine
+
+  subroutine point(array, address, layout)
+    ELEMENT, pointer, intent(inout) :: array(..)
+    type(c_ptr), intent(in) :: address
+    type(array_layout), intent(in) :: layout
+    ELEMENT, pointer :: flat(:)
+    ELEMENT, target, save :: nothing(0)
+    integer(int64) :: l(MAX_RANK), u(MAX_RANK)
+    flat => nothing
+    if (c_associated(address)) call c_f_pointer(address, flat, [layout%count])
+    l = layout%lower
+    u = l + layout%extents - 1
+    select rank (array)
+    rank (1)
+      if (layout%rank > 1) l(1) = 1
+      array(l(1):l(1) + layout%count - 1) => flat
+    rank (2)
+      array(l(1):u(1), l(2):u(2)) => flat
+    rank (3)
+      array(l(1):u(1), l(2):u(2), l(3):u(3)) => flat
+    rank (4)
+      array(l(1):u(1), l(2):u(2), l(3):u(3), l(4):u(4)) => flat
+    rank (5)
+      array(l(1):u(1), l(2):u(2), l(3):u(3), l(4):u(4), l(5):u(5)) => flat
+    rank (6)
+      array(l(1):u(1), l(2):u(2), l(3):u(3), l(4):u(4), l(5):u(5), l(6):u(6)) => flat
+    rank (7)
+      array(l(1):u(1), l(2):u(2), l(3):u(3), l(4):u(4), l(5):u(5), l(6):u(6), l(7):u(7)) => flat
+    rank (8)
+      array(l(1):u(1), l(2):u(2), l(3):u(3), l(4):u(4), l(5):u(5), l(6):u(6), l(7):u(7), l(8):u(8)) => flat
+    end select
+  end subroutine
+
+  function grid_array(field, array, status) result(described)
+    type(hx_field), intent(in) :: field
+    ELEMENT, pointer, intent(in) :: array(..)
+    integer, intent(out), optional :: status
+    type(hx_grid_array) :: described
+    type(array_view) :: view
+    logical :: ok
+    ok = .true.
+    call look(array, view)
+    call describe_grid_array(field, view, described, ok)
+    call finish(HX_OK, ok, 'hx_array', status)
+  end function
+
+  function halo_array(halo, owned, ghosts, status) result(described)
+    type(hx_halo), intent(in) :: halo
+    ELEMENT, pointer, intent(in) :: owned(..)
+    ELEMENT, pointer, intent(in), optional :: ghosts(..)
+    integer, intent(out), optional :: status
+    type(hx_halo_array) :: described
+    type(array_view) :: v_owned, v_ghosts
+    logical :: ok
+    ok = .true.
+    call look(owned, v_owned)
+    if (present(ghosts)) call look(ghosts, v_ghosts)
+    call describe_halo_array(halo, v_owned, v_ghosts, present(ghosts), described, ok)
+    call finish(HX_OK, ok, 'hx_array', status)
+  end function
+
+  subroutine field_allocate(field, data, status)
+    type(hx_field), intent(in) :: field
+    ELEMENT, pointer, intent(inout) :: data(..)
+    integer, intent(out), optional :: status
+    type(c_ptr) :: address
+    integer(c_int) :: code
+    logical :: ok
+    ok = .true.
+    address = c_null_ptr
+    call fit_pointer(TYPE_CODE, rank(data), field%layout, ok)
+    if (ok) then
+      code = raw_field_allocate(field%ptr, address)
+      if (code == HX_OK) call point(data, address, field%layout)
+    else
+      code = raw_field_allocate(field%ptr)
+    end if
+    call finish(code, ok, 'hx_field_allocate', status)
+  end subroutine
+
+  subroutine field_free(field, data, status)
+    type(hx_field), intent(in) :: field
+    ELEMENT, pointer, intent(inout) :: data(..)
+    integer, intent(out), optional :: status
+    type(array_view) :: view
+    integer(c_int) :: code
+    view%address = c_null_ptr
+    if (associated(data)) call look_at_any(data, view)
+    code = raw_field_free(field%ptr, view%address)
+    if (code == HX_OK) then
+      select rank (data)
+      rank (1); nullify (data)
+      rank (2); nullify (data)
+      rank (3); nullify (data)
+      rank (4); nullify (data)
+      rank (5); nullify (data)
+      rank (6); nullify (data)
+      rank (7); nullify (data)
+      rank (8); nullify (data)
+      end select
+    end if
+    call finish(code, .true., 'hx_field_free', status)
+  end subroutine
+
+  subroutine publisher_acquire(publisher, data, status)
+    type(hx_publisher), intent(in) :: publisher
+    ELEMENT, pointer, intent(inout) :: data(..)
+    integer, intent(out), optional :: status
+    type(c_ptr) :: address
+    integer(c_int) :: code
+    logical :: ok
+    ok = .true.
+    code = HX_ERROR_ARGUMENT
+    call fit_pointer(TYPE_CODE, rank(data), publisher%layout, ok)
+    if (ok) code = raw_publisher_acquire(publisher%ptr, address)
+    if (code == HX_OK) call point(data, address, publisher%layout)
+    call finish(code, ok, 'hx_publisher_acquire', status)
+  end subroutine
+
+  subroutine publisher_edit(publisher, delay, data, status)
+    type(hx_publisher), intent(in) :: publisher
+    integer(c_int), intent(in) :: delay
+    ELEMENT, pointer, intent(inout) :: data(..)
+    integer, intent(out), optional :: status
+    type(c_ptr) :: address
+    integer(c_int) :: code
+    logical :: ok
+    ok = .true.
+    code = HX_ERROR_ARGUMENT
+    call fit_pointer(TYPE_CODE, rank(data), publisher%layout, ok)
+    if (ok) code = raw_publisher_edit(publisher%ptr, delay, address)
+    if (code == HX_OK) call point(data, address, publisher%layout)
+    call finish(code, ok, 'hx_publisher_edit', status)
+  end subroutine
+
+  subroutine publisher_create_cube(publisher, delay, data, status)
+    type(hx_publisher), intent(in) :: publisher
+    integer(c_int), intent(in) :: delay
+    ELEMENT, pointer, intent(inout) :: data(..)
+    integer, intent(out), optional :: status
+    type(hx_cube) :: cube
+    integer(c_int) :: code
+    logical :: ok
+    ok = .true.
+    code = HX_ERROR_ARGUMENT
+    call fit_pointer(TYPE_CODE, rank(data), publisher%layout, ok)
+    if (ok) code = raw_publisher_create_cube(publisher%ptr, delay, cube)
+    if (code == HX_OK) call point(data, cube%data, publisher%layout)
+    call finish(code, ok, 'hx_publisher_create_cube', status)
+  end subroutine
+
+  subroutine irregular_migrate(irregular, destinations, send, arrived, status)
+    type(hx_irregular), intent(in) :: irregular
+    integer(c_int), intent(in) :: destinations(:)
+    ELEMENT, target, intent(in) :: send(..)
+    ELEMENT, pointer, intent(inout) :: arrived(..)
+    integer, intent(out), optional :: status
+    type(array_view) :: view
+    type(array_layout) :: layout
+    type(c_ptr) :: address
+    integer(int64) :: received
+    integer(c_int) :: code
+    integer :: k
+    logical :: ok
+    ok = .true.
+    address = c_null_ptr
+    received = 0
+    call look(send, view)
+    if (rank(arrived) /= view%rank .or. view%rank < 1 .or. view%rank > MAX_RANK) then
+      call refuse('send and arrived have the ranks ' // text(int([view%rank, rank(arrived)], int64)) // &
+                  ', expected the same, from 1 to 8', ok)
+    end if
+    call migrate(irregular, destinations, view, address, received, code, ok)
+    if (ok .and. code == HX_OK) then
+      do k = 1, view%rank
+        call add_dimension(layout, 1_int64, merge(received, view%extents(k), k == view%rank))
+      end do
+      call point(arrived, address, layout)
+    end if
+    call finish(code, ok, 'hx_irregular_migrate', status)
+  end subroutine
+
+#undef ELEMENT
+#undef TYPE_CODE
