@@ -26,9 +26,47 @@ struct Directory {
     globals: Vec<usize>,
     locals: FxHashMap<usize, usize>,
     keepers: Partition,
-    /// The indexes that this rank keeps, each with an owner, in ascending order.
-    register: Vec<(usize, i32)>,
+    register: Register,
     post: RefCell<Irregular>,
+}
+
+/// The indexes that a rank keeps, each with an owner.
+struct Register {
+    /// In ascending order.
+    entries: Vec<(usize, i32)>,
+    /// Where each bucket of `1 << shift` indexes from `lowest` starts. A search of all entries would miss
+    /// the cache at most of its steps.
+    starts: Vec<usize>,
+    lowest: usize,
+    shift: u32,
+}
+
+impl Register {
+    const ENTRIES_PER_BUCKET: usize = 4;
+
+    fn new(mut entries: Vec<(usize, i32)>) -> Result<Self> {
+        entries.sort_unstable();
+        let [lowest, highest] =
+            [entries.first(), entries.last()].map(|entry| entry.map_or(0, |entry| entry.0));
+        let width = (highest - lowest) / entries.len().div_ceil(Self::ENTRIES_PER_BUCKET).max(1);
+        let shift = width.next_power_of_two().trailing_zeros();
+        let mut starts = size::filled(0, ((highest - lowest) >> shift) + 2)?;
+        entries.iter().for_each(|entry| starts[((entry.0 - lowest) >> shift) + 1] += 1);
+        (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
+        Ok(Self { entries, starts, lowest, shift })
+    }
+
+    /// The first owner of `global` from `asker` on, round the ring.
+    fn owner(&self, global: usize, asker: i32) -> Option<i32> {
+        let bucket = global.checked_sub(self.lowest)? >> self.shift;
+        let &[start, end] = self.starts.get(bucket..)?.first_chunk()?;
+        let entries = &self.entries[start..end];
+        let owner_from = |rank| {
+            let at = entries.partition_point(|&entry| entry < (global, rank));
+            entries.get(at).filter(|entry| entry.0 == global).map(|entry| entry.1)
+        };
+        owner_from(0).map(|first| if first < asker { owner_from(asker).unwrap_or(first) } else { first })
+    }
 }
 
 /// How a rank describes its own range.
@@ -141,8 +179,9 @@ impl Distribution {
         post.set_name("directory");
         let destinations = size::collect(globals.iter().map(|&global| keeper(&keepers, global)));
         let (kept, owners) = post.deliver(destinations, &globals)?;
-        let mut register = size::collect(kept.into_iter().zip(owners))?;
-        register.sort_unstable();
+        let register = context.agree("creating the distribution", |_| {
+            Register::new(size::collect(kept.into_iter().zip(owners))?)
+        })?;
         let directory = Directory { globals, locals, keepers, register, post: RefCell::new(post) };
         Ok(Self { context: context.clone(), len, kind: Kind::Listed(Box::new(directory)) })
     }
@@ -217,11 +256,7 @@ impl Distribution {
         });
         let (questions, mut answers) = post.deliver(destinations, globals.unwrap_or_default())?;
         for (global, asker) in questions.into_iter().zip(&mut answers) {
-            let owner_from = |lowest| {
-                let at = directory.register.partition_point(|&entry| entry < (global, lowest));
-                directory.register.get(at).filter(|entry| entry.0 == global).map(|entry| entry.1)
-            };
-            *asker = owner_from(*asker).or_else(|| owner_from(0)).unwrap_or(-1);
+            *asker = directory.register.owner(global, *asker).unwrap_or(-1);
         }
         post.reply(&answers, &mut owners)?;
         Ok(owners)
