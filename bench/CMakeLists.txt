@@ -30,6 +30,17 @@ else()
   message(STATUS "halox-bench leaves out Zoltan: there is no shared library of it for this MPI")
 endif()
 
+pkg_check_modules(HALOX_PETSC QUIET petsc)
+find_library(HALOX_PETSC_LIBRARY NAMES petsc_real petsc HINTS ${HALOX_PETSC_LIBRARY_DIRS})
+halox_shares_mpi("${HALOX_PETSC_LIBRARY}" petsc_fits)
+if(HALOX_PETSC_FOUND AND petsc_fits)
+  target_compile_definitions(halox-bench PRIVATE HALOX_BENCH_PETSC)
+  target_include_directories(halox-bench SYSTEM PRIVATE ${HALOX_PETSC_INCLUDE_DIRS})
+  target_link_libraries(halox-bench PRIVATE "${HALOX_PETSC_LIBRARY}")
+else()
+  message(STATUS "halox-bench leaves out PETSc: there is no shared library of it for this MPI")
+endif()
+
 foreach(ranks 1 3)
   halox_launch_test(NAME bench:quick:${ranks}:shared MODE shared RANKS ${ranks}
     COMMAND $<TARGET_FILE:halox-bench> --quick --csv quick-${ranks}.csv all LABELS bench)
