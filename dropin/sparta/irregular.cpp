@@ -18,7 +18,10 @@ template <class Call> static auto reported(Error *error, Call call) -> decltype(
 }
 
 Irregular::Irregular(SPARTA *instance)
-    : Pointers(instance), exchange(reported(error, [&] { return new halox::sparta::Irregular(world); })) {}
+    : Irregular(instance, [](MPI_Comm comm) { return new halox::sparta::Irregular(comm); }) {}
+
+Irregular::Irregular(SPARTA *instance, halox::sparta::Irregular *(*create)(MPI_Comm))
+    : Pointers(instance), exchange(reported(error, [&] { return create(world); })) {}
 
 Irregular::~Irregular() {}
 

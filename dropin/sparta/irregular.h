@@ -6,10 +6,6 @@
 
 #include <memory>
 
-#ifdef SPARTA_KOKKOS
-#error "halox's Irregular cannot be the base of the KOKKOS package's IrregularKokkos"
-#endif
-
 // Only declared, so that irregular.cpp alone needs halox's headers.
 namespace halox {
 namespace sparta {
@@ -33,7 +29,10 @@ public:
   void exchange_variable(char *send, int *sizes, char *receive);
   void reverse(int n, int *sources);
 
-private:
+protected:
+  // For IrregularKokkos, whose work is done by a subclass of halox's.
+  Irregular(SPARTA *instance, halox::sparta::Irregular *(*create)(MPI_Comm));
+
   std::unique_ptr<halox::sparta::Irregular> exchange;
 };
 
