@@ -45,6 +45,18 @@ fn is_locked_elsewhere(file: &File) -> bool {
     refused && matches!(io::Error::last_os_error().raw_os_error(), Some(libc::EAGAIN | libc::EACCES))
 }
 
+/// The absolute path of the file that `path` stands for, which need not exist yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    const MOST_LINKS: usize = 40;
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MOST_LINKS {
+        let Ok(next) = fs::read_link(&path) else { return Ok(path) };
+        path.pop();
+        path.push(next);
+    }
+    Err(io::Error::from_raw_os_error(libc::ELOOP))
+}
+
 pub struct SharedFile {
     path: PathBuf,
     /// Gives errors their real cause, and serves where MPI-IO cannot.
@@ -61,21 +73,21 @@ impl SharedFile {
         })
     }
 
-    /// Collective, once every rank has the file open. Goes on through MPI-IO if all ranks can.
+    /// Collective. Goes on through MPI-IO if the ranks span nodes, whose caches may need its care.
+    /// Open MPI keeps files of its own for each one that it opens, and crashes if the disk has no room for them.
     pub fn share(&mut self, context: &Context, writing: bool) -> Result<()> {
+        let Some(comm) = context.comm().filter(|comm| comm.size() > 1) else { return Ok(()) };
+        if context.in_step(|| comm.split_by_node())?.size() == comm.size() {
+            return Ok(());
+        }
+        // Opened by all ranks together, it would hang on a full disk.
+        let alone = context.in_step(|| comm.split(comm.rank()))?;
         // MPI reads what stands before a colon as the name of a file system.
         let path = self.path.as_os_str().as_bytes();
-        let path =
-            CString::new(path).ok().filter(|_| !path.contains(&b':') && path.len() <= LONGEST_MPI_PATH);
-        let Some((comm, path)) = context.comm().filter(|comm| comm.size() > 1).zip(path) else {
-            return Ok(());
-        };
-        let opened = mpi::File::open(comm, &path, writing).ok();
-        let ((), everywhere) = context.vote("opening the checkpoint", |terms| {
-            terms.vote(opened.is_some());
-            Ok(())
-        })?;
-        self.mpi = opened.filter(|_| everywhere);
+        self.mpi = CString::new(path)
+            .ok()
+            .filter(|_| !path.contains(&b':') && path.len() <= LONGEST_MPI_PATH)
+            .and_then(|path| mpi::File::open(&alone, &path, writing).ok());
         Ok(())
     }
 
@@ -98,7 +110,6 @@ impl SharedFile {
         }
     }
 
-    /// Collective.
     pub fn unshare(&mut self) -> Result<()> {
         self.mpi
             .take()
@@ -124,9 +135,7 @@ pub struct Draft {
 impl Draft {
     pub fn create(target: &Path) -> Result<Self> {
         // A link keeps pointing at the checkpoint.
-        let target = fs::canonicalize(target)
-            .or_else(|_| std::path::absolute(target))
-            .map_err(failed("use", target))?;
+        let target = follow_links(target).map_err(failed("use", target))?;
         let old = fs::metadata(&target).ok();
         ensure!(
             old.as_ref().is_none_or(fs::Metadata::is_file),

@@ -149,10 +149,7 @@ impl Publisher {
 
     /// Collective. Moves all levels to the file, or from it.
     fn stream(&self, channel: &Channel, transfer: &mut Transfer, writing: bool) -> Result<()> {
-        let context = channel.context();
-        context.in_step(|| self.stream_rounds(channel, transfer, writing))?;
-        // Closing the file has no time-out, so no rank starts on that until all have come this far.
-        context.fold("the checkpoint", &[0], Fold::And).map(drop)
+        channel.context().in_step(|| self.stream_rounds(channel, transfer, writing))
     }
 
     fn stream_rounds(&self, channel: &Channel, transfer: &mut Transfer, writing: bool) -> Result<()> {

@@ -1,4 +1,4 @@
-//! A file that all ranks of a communicator have open through MPI-IO.
+//! A file that is open through MPI-IO.
 
 use super::{blank, call, constant, count, has_ended, sys, Comm};
 use crate::error::{ensure, Result};
