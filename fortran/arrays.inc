@@ -26,7 +26,7 @@ module halox_arrays
     logical :: reversed = .false.
     integer(int64) :: cells(HX_MAX_AXES) = 0
     ! A field adds the shape of its gathered array, and the dimension of the first axis in memory.
-    type(array_layout) :: global
+    type(array_layout) :: global = array_layout()
     integer :: first = 1
   end type
 

@@ -6,7 +6,7 @@ end type
 
 type, public :: hx_border
   type(c_ptr) :: ptr = c_null_ptr
-  type(array_layout) :: layout
+  type(array_layout) :: layout = array_layout()
 end type
 
 type, public :: hx_context
@@ -19,18 +19,18 @@ end type
 
 type, public :: hx_field
   type(c_ptr) :: ptr = c_null_ptr
-  type(array_layout) :: layout
-  type(grid_notes) :: grid
+  type(array_layout) :: layout = array_layout()
+  type(grid_notes) :: grid = grid_notes()
 end type
 
 type, public :: hx_grid
   type(c_ptr) :: ptr = c_null_ptr
-  type(grid_notes) :: notes
+  type(grid_notes) :: notes = grid_notes()
 end type
 
 type, public :: hx_halo
   type(c_ptr) :: ptr = c_null_ptr
-  type(hx_halo_info) :: info
+  type(hx_halo_info) :: info = hx_halo_info()
 end type
 
 type, public :: hx_irregular
@@ -44,7 +44,7 @@ end type
 
 type, public :: hx_publisher
   type(c_ptr) :: ptr = c_null_ptr
-  type(array_layout) :: layout
+  type(array_layout) :: layout = array_layout()
 end type
 
 type, public :: hx_request

@@ -83,13 +83,13 @@ const DERIVED: &[(&str, &str, &str)] = &[
 
 /// What a handle remembers, for checking and shaping arrays.
 pub const NOTES: &[(&str, &str)] = &[
-    ("hx_border", "type(array_layout) :: layout"),
-    ("hx_field", "type(array_layout) :: layout"),
-    ("hx_field", "type(grid_notes) :: grid"),
-    ("hx_grid", "type(grid_notes) :: notes"),
-    ("hx_halo", "type(hx_halo_info) :: info"),
+    ("hx_border", "type(array_layout) :: layout = array_layout()"),
+    ("hx_field", "type(array_layout) :: layout = array_layout()"),
+    ("hx_field", "type(grid_notes) :: grid = grid_notes()"),
+    ("hx_grid", "type(grid_notes) :: notes = grid_notes()"),
+    ("hx_halo", "type(hx_halo_info) :: info = hx_halo_info()"),
     ("hx_irregular", "integer(int64), pointer :: traffic(:) => null()"),
-    ("hx_publisher", "type(array_layout) :: layout"),
+    ("hx_publisher", "type(array_layout) :: layout = array_layout()"),
 ];
 
 /// Statements that keep those notes after a call has succeeded.
