@@ -81,6 +81,23 @@ static inline int test_count_nodes(void) {
   return nodes;
 }
 
+/* Over TCP, MPICH can hang in MPI_Finalize if a peer is still receiving. MPI_COMM_SELF's attributes are
+ * deleted in reverse order, so this runs after halox's own callback, which may communicate. */
+static inline int test_settle(MPI_Comm comm, int key, void *value, void *state) {
+  (void)comm, (void)key, (void)value, (void)state;
+  MPI_Barrier(MPI_COMM_WORLD);
+  test_sleep_ms(100);
+  return MPI_SUCCESS;
+}
+
+static inline void test_settle_at_finalize(void) {
+#ifdef MPICH_VERSION
+  int key;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, test_settle, &key, NULL);
+  MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+#endif
+}
+
 /* Starts MPI, unless the test has. argv[1] is the expected number of ranks: under another MPI's launcher,
  * each process would pass as a world of its own. */
 static inline void test_start(int *argc, char ***argv) {
@@ -90,16 +107,15 @@ static inline void test_start(int *argc, char ***argv) {
   if (*argc < 2) test_fail(__FILE__, __LINE__, "usage: %s RANKS [ARGUMENT...]", (*argv)[0]);
   if (test_size() != atoi((*argv)[1]))
     test_fail(__FILE__, __LINE__, "the world has %d ranks, expected %s", test_size(), (*argv)[1]);
-  if (test_mode_is("two-nodes")) CHECK(test_count_nodes() == 2);
+  if (test_mode_is("two-nodes")) {
+    CHECK(test_count_nodes() == 2);
+    test_settle_at_finalize();
+  }
 }
 
 /* Ends MPI and returns 0, for main to return. */
 static inline int test_finish(void) {
   MPI_Barrier(MPI_COMM_WORLD);
-#ifdef MPICH_VERSION
-  /* Over TCP, MPICH can hang in MPI_Finalize if a peer is still receiving. */
-  if (test_mode_is("two-nodes")) test_sleep_ms(100);
-#endif
   MPI_Finalize();
   return 0;
 }
