@@ -164,7 +164,13 @@ typedef struct {
   int64_t bytes_mpi;
   // The size of the staging buffers that are held now.
   int64_t staging_bytes;
-  int64_t reserved[10];
+  // With the `timing` option or `HALOX_STATISTICS`: the time in begins, which pack and send.
+  double pack_seconds;
+  // Likewise: the time in tests and waits, which also unpack.
+  double wait_seconds;
+  // Likewise: the rank that was waited for longest, or -1.
+  int64_t most_awaited;
+  int64_t reserved[7];
 } hx_statistics;
 
 // The kind of a checkpoint file.
@@ -184,7 +190,9 @@ typedef struct {
   int64_t split_bytes;
   // Not 0: ranks of one node use MPI messages too.
   int64_t no_shared_memory;
-  int64_t reserved[13];
+  // Not 0: objects measure the times in their statistics.
+  int64_t timing;
+  int64_t reserved[12];
 } hx_context_options;
 
 // One piece of a larger job.
@@ -542,8 +550,8 @@ hx_status hx_border_destroy(hx_border *border);
 // rank. If that is this rank, it keeps its value. Neighbours make the same calls in the same order.
 hx_status hx_border_exchange(hx_border *border, float *array);
 
-// Begins `hx_border_exchange`. `array` must live, and its ghosts be left alone, until the request is
-// finished. The other cells may be changed at once.
+// Begins `hx_border_exchange`. Until the request is finished, `array` must live, its ghosts be left alone,
+// and the cells that neighbours need not be changed.
 hx_status hx_border_begin(hx_border *border, float *array, hx_request **request);
 
 // How many requests `hx_border_begin_mpi` gives on this rank.
@@ -819,8 +827,8 @@ hx_status hx_grid_describe(const hx_grid *grid, hx_grid_info *info);
 hx_status hx_grid_exchange(hx_grid *grid, int width, int count, const hx_grid_array *arrays);
 
 // Begins `hx_grid_exchange`. In this and the other begin calls, the arrays must live until the request is
-// finished, and what is received must be left alone. What is sent may be read, and may be changed unless the
-// array is from `hx_field_allocate`. Wall fills are complete when the request is.
+// finished, and what is received must be left alone. What is sent may be read but not changed.
+// Wall fills are complete when the request is.
 hx_status hx_grid_begin(hx_grid *grid,
                         int width,
                         int count,
@@ -1033,7 +1041,6 @@ hx_status hx_irregular_statistics(const hx_irregular *irregular, hx_statistics *
 // `hx_border_begin` for programs that keep `MPI_Request`s, to be finished by `hx_request_wait_mpi`.
 // `count` is that of `hx_border_count_mpi_requests`. Without the `mpi_requests` option they are tokens,
 // and MPI's calls, if given one, block until the exchange has ended and print a warning.
-// With the option, no cell that a neighbour needs may be changed until the requests are finished.
 hx_status hx_border_begin_mpi(hx_border *border, float *array, MPI_Request *requests, int64_t count);
 #endif
 

@@ -119,7 +119,8 @@ impl Border {
         unsafe { self.start(array.as_mut_ptr(), self.channel.blocking_storage()) }?.wait()
     }
 
-    /// Fills the halo of `array` while `work` runs. `work` may use every cell but the ghosts.
+    /// Fills the halo of `array` while `work` runs. `work` must leave the ghosts alone, and not change
+    /// what is sent.
     pub fn overlap<T>(&self, array: &[Cell<f32>], work: impl FnOnce() -> T) -> Result<T> {
         self.check_len(array.len())?;
         // SAFETY: as above, and cells may be written through a shared reference.
@@ -138,7 +139,7 @@ impl Border {
     #[inline]
     unsafe fn start(&self, array: *mut f32, storage: Storage) -> Result<Request> {
         let part = Part::in_place(&self.plan, array.cast(), Element::of::<f32>(), storage);
-        self.channel.request(Call::forward("exchange"), [part])
+        self.channel.request(Call::holding("exchange"), [part])
     }
 
     fn check_len(&self, len: usize) -> Result<()> {

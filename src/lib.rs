@@ -25,6 +25,7 @@ mod block;
 mod border;
 mod collectives;
 mod device;
+mod diagnosis;
 mod element;
 mod error;
 mod exchange;

@@ -1,6 +1,7 @@
 //! What a context can be told, by its options or by the environment.
 
-use crate::error::{error, warn, Result};
+use crate::error::{ensure, error, warn, Result};
+use std::path::PathBuf;
 use std::sync::Once;
 use std::time::Duration;
 
@@ -20,6 +21,14 @@ pub struct Settings {
     pub report_after: Option<Duration>,
     /// Whether MPI takes CUDA device pointers. `None` asks MPI. `HALOX_GPU_AWARE_MPI`.
     pub gpu_aware_mpi: Option<bool>,
+    /// The checking mode. `HALOX_CHECK`.
+    pub check: bool,
+    /// Whether objects measure their times. A table or a trace makes them do so anyway.
+    pub timing: bool,
+    /// Whether a table of statistics is printed when the process ends. `HALOX_STATISTICS`.
+    pub statistics: bool,
+    /// The file for a trace of begins and waits. `HALOX_TRACE`.
+    pub trace: Option<PathBuf>,
 }
 
 impl Default for Settings {
@@ -30,6 +39,10 @@ impl Default for Settings {
             split_bytes: MAX_SPLIT_BYTES,
             timeout: None,
             gpu_aware_mpi: None,
+            check: false,
+            timing: false,
+            statistics: false,
+            trace: None,
             report_after: Some(Duration::from_secs(60)),
         }
     }
@@ -45,6 +58,12 @@ const VARIABLES: &[(&str, Reader)] = &[
     ("HALOX_SHARED_MEMORY_LIMIT", |to, text| bytes(text).map(|limit| to.shared_memory_limit = limit)),
     ("HALOX_SPLIT_BYTES", |to, text| split(text).map(|piece| to.split_bytes = piece)),
     ("HALOX_GPU_AWARE_MPI", |to, text| switch(text).map(|on| to.gpu_aware_mpi = Some(on))),
+    ("HALOX_CHECK", |to, text| switch(text).map(|on| to.check = on)),
+    ("HALOX_STATISTICS", |to, text| switch(text).map(|on| to.statistics = on)),
+    ("HALOX_TRACE", |to, text| {
+        to.trace = switch(text).map_or(Some(text), |on| on.then_some("halox-trace.json")).map(PathBuf::from);
+        Ok(())
+    }),
     ("HALOX_TIMEOUT", |to, text| seconds(text).map(|limit| to.timeout = limit)),
     ("HALOX_REPORT_AFTER", |to, text| seconds(text).map(|limit| to.report_after = limit)),
 ];
@@ -76,11 +95,17 @@ impl Settings {
         Ok(settings)
     }
 
-    pub(crate) fn check(&self) -> Result<()> {
-        match self.split_bytes {
-            1..=MAX_SPLIT_BYTES => Ok(()),
-            bad => Err(error!(Argument, "split_bytes is {bad}, expected 1 to 2^30")),
-        }
+    /// Checks the settings of a new context, and starts what they ask for.
+    pub(crate) fn activate(mut self) -> Result<Self> {
+        let split = self.split_bytes;
+        ensure!(
+            (1..=MAX_SPLIT_BYTES).contains(&split),
+            Argument,
+            "split_bytes is {split}, expected 1 to 2^30"
+        );
+        self.trace.as_deref().map_or(Ok(()), crate::diagnosis::trace::open)?;
+        self.timing |= self.statistics || self.trace.is_some();
+        Ok(self)
     }
 }
 

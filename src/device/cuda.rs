@@ -49,11 +49,8 @@ impl Cuda {
     /// `None` asks MPI.
     pub fn new(ordinal: i32, is_known_to_mpi: Option<bool>) -> Result<Self> {
         // SAFETY: it only tries to load the library.
-        ensure!(
-            unsafe { sys::is_culib_present() },
-            Device,
-            "CUDA needs NVIDIA's driver, but libcuda.so.1 cannot be loaded"
-        );
+        let has_driver = unsafe { sys::is_culib_present() };
+        ensure!(has_driver, Device, "CUDA needs NVIDIA's driver, but libcuda.so.1 cannot be loaded");
         let (mut device, mut context) = (0, null_mut());
         driver!(cuInit(0))?;
         driver!(cuDeviceGet(&mut device, ordinal))

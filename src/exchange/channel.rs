@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::transport::mpi;
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::time::Instant;
 
 /// Held by an object and by its requests. When the last of them goes, the context inherits the queue.
 #[derive(Clone)]
@@ -51,6 +52,18 @@ impl Channel {
         self.queue.borrow().tag()
     }
 
+    #[inline]
+    fn clock(&self) -> Option<Instant> {
+        self.context.settings().timing.then(Instant::now)
+    }
+
+    #[inline]
+    fn account(&self, queue: &mut Queue, action: &str, number: u64, start: Option<Instant>) {
+        if let Some(start) = start {
+            queue.spent(action, number, start.elapsed(), self.context.settings());
+        }
+    }
+
     /// Begins an exchange and returns its number.
     ///
     /// # Safety
@@ -59,7 +72,10 @@ impl Channel {
     #[inline]
     pub unsafe fn begin(&self, call: Call, parts: impl IntoIterator<Item = Part>) -> Result<u64> {
         self.context().check_running()?;
-        self.queue.borrow_mut().begin(call, parts, &self.context)
+        let (start, mut queue) = (self.clock(), self.queue.borrow_mut());
+        let number = queue.begin(call, parts, &self.context)?;
+        self.account(&mut queue, "begin", number, start);
+        Ok(number)
     }
 
     /// The same, for a caller who will hold a request.
@@ -83,12 +99,14 @@ impl Channel {
     /// Whether exchange `number` has ended. If not, it gives way to MPI and to other processes.
     pub fn test(&self, number: u64) -> Result<bool> {
         self.context().check_running()?;
-        let ended = self.queue.borrow_mut().advance(number, true);
+        let (start, mut queue) = (self.clock(), self.queue.borrow_mut());
+        let ended = queue.advance(number, true);
         if !ended {
             self.context().give_way();
-            return Ok(false);
+            start.into_iter().for_each(|start| queue.blame(start.elapsed()));
         }
-        self.queue.borrow_mut().outcome(number).map(|()| true)
+        self.account(&mut queue, "test", number, start);
+        Ok(ended && queue.outcome(number).map(|()| true)?)
     }
 
     #[inline]
@@ -96,9 +114,17 @@ impl Channel {
         self.context().check_running()?;
         let mut queue = self.queue.borrow_mut();
         let mut patience = Patience::new(self.context());
-        while !queue.advance(number, patience.is_worn()) {
-            patience.pause(|| queue.awaited())?;
+        let (start, mut waited) = (self.clock(), Ok(()));
+        let mut last = start;
+        while waited.is_ok() && !queue.advance(number, patience.is_worn()) {
+            waited = patience.pause(|| queue.awaited());
+            if let Some(last) = &mut last {
+                let before = std::mem::replace(last, Instant::now());
+                queue.blame(*last - before);
+            }
         }
+        self.account(&mut queue, "wait", number, start);
+        waited?;
         queue.outcome(number)
     }
 

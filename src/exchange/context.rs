@@ -73,7 +73,7 @@ impl Context {
 
     /// The same with the given settings.
     pub fn serial_with(settings: Settings) -> Result<Self> {
-        settings.check().map(|()| Self::assemble(None, None, settings, None))
+        settings.activate().map(|settings| Self::assemble(None, None, settings, None))
     }
 
     pub(crate) fn from_raw(raw: RawComm, settings: Result<Settings>) -> Result<Self> {
@@ -104,12 +104,12 @@ impl Context {
 
     fn adopt(comm: Comm, settings: Result<Settings>) -> Result<Self> {
         mpi::at_finalize(lifecycle::finalize)?;
+        crate::diagnosis::set_process(mpi::world_rank()?);
         lifecycle::sweep();
         let comm = Rc::new(comm);
         // Settings are agreed like any other argument, on a context that has none yet.
         let bare = Self::assemble(Some(comm.clone()), None, Settings::default(), None);
-        let mut settings =
-            bare.agree("creating a context", |_| settings.and_then(|all| all.check().map(|()| all)))?;
+        let mut settings = bare.agree("creating a context", |_| settings?.activate())?;
         settings.split_bytes =
             bare.fold("creating a context", &[settings.split_bytes as i64], Fold::Min)?[0] as usize;
         let node = Node::join(&comm, settings.shared_memory, settings.shared_memory_limit)?;

@@ -2,7 +2,7 @@
 
 use super::storage::{direct_copy_wins, Storage};
 use super::stores::Stores;
-use super::Statistics;
+use super::{checking, Statistics};
 use crate::element::{Element, Op};
 use crate::error::{ensure, error, Error, Result};
 use crate::kernels::{self, Workers};
@@ -48,6 +48,8 @@ pub struct Call {
     pub op: Option<Op>,
     /// What the rank receives from itself is cleared once it has been sent, so that `op` starts afresh there.
     pub clears: bool,
+    /// The caller must not change what is sent until the exchange has ended.
+    pub holds_source: bool,
     /// A digest of whatever else the ranks must have chosen alike.
     pub signature: u32,
     /// The plans are likely to be used again. Remembering one would make its owner copy it to change it.
@@ -56,7 +58,20 @@ pub struct Call {
 
 impl Call {
     pub const fn forward(operation: &'static str) -> Self {
-        Self { operation, backward: false, op: None, clears: false, signature: 0, repeats: true }
+        Self {
+            operation,
+            backward: false,
+            op: None,
+            clears: false,
+            holds_source: false,
+            signature: 0,
+            repeats: true,
+        }
+    }
+
+    /// For the cells of a grid.
+    pub const fn holding(operation: &'static str) -> Self {
+        Self { holds_source: true, ..Self::forward(operation) }
     }
 
     /// Adds a choice to the signature.
@@ -144,6 +159,8 @@ pub struct Flight {
     /// Nobody wants the result, and the caller's arrays may be gone.
     pub abandoned: bool,
     pub workers: Workers,
+    /// In checking mode, a digest of what was sent.
+    pub sent: Option<u64>,
     pub failure: Option<Error>,
     over: bool,
     pieces: Vec<Piece>,
@@ -162,6 +179,7 @@ impl Flight {
             call,
             abandoned: false,
             workers: Workers::default(),
+            sent: None,
             failure: None,
             over: false,
             pieces: Vec::new(),
@@ -482,6 +500,11 @@ impl Flight {
         if over && !self.abandoned && self.failure.is_none() {
             // SAFETY: `launch` was promised the arrays until the exchange is over or abandoned.
             self.failure = self.parts.iter().try_for_each(|part| unsafe { self.finish(part) }).err();
+            // SAFETY: likewise.
+            if self.sent.is_some() && self.sent != unsafe { checking::digest(self.call, &self.parts) } {
+                self.failure =
+                    Some(error!(State, "cells that were being sent have been changed before the wait"));
+            }
         }
         self.over = over;
         over

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod channel;
+mod checking;
 mod context;
 mod discovery;
 mod flight;

@@ -52,11 +52,13 @@ impl<'a> Patience<'a> {
         }
         if let Some(limit) = settings.report_after.filter(|&limit| waited >= limit && !self.reported) {
             self.reported = true;
+            // The job may be killed before it ends by itself.
+            crate::diagnosis::trace::flush();
             warn(format_args!(
                 "still waiting after {} s: {} (on process {})",
                 limit.as_secs_f64(),
                 awaited(),
-                self.context.rank()
+                crate::diagnosis::process()
             ));
         }
         Ok(())

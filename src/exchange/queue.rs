@@ -5,12 +5,15 @@
 
 use super::flight::{Call, Flight, Neighbour, Part};
 use super::patience::name_ranks;
-use super::{Context, Statistics};
+use super::{checking, Context, Statistics};
+use crate::diagnosis::{table, trace};
 use crate::error::{error, Error, Result};
 use crate::kernels::Workers;
+use crate::settings::Settings;
 use crate::transport::{Link, Route};
 use rustc_hash::FxHashMap;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
 
 /// Buffers are weighed against the messages of this many exchanges.
 const TRIM_PERIOD: u64 = 64;
@@ -35,6 +38,10 @@ pub struct Queue {
     separate_failures: Option<Vec<(u64, Error)>>,
     closed: bool,
     counts: Statistics,
+    /// With timing, the seconds spent waiting for each rank.
+    awaited: BTreeMap<usize, f64>,
+    /// Its statistics have yet to be added to the process's table.
+    owes_row: bool,
 }
 
 impl Queue {
@@ -54,11 +61,15 @@ impl Queue {
             separate_failures: None,
             closed: false,
             counts: Statistics::default(),
+            awaited: BTreeMap::new(),
+            owes_row: false,
         }
     }
 
     pub fn for_partners(rank: usize, tag: u16, route: Option<Route>) -> Self {
-        Self { separate_failures: Some(Vec::new()), ..Self::new("context", rank, tag, route) }
+        let mut queue = Self::new("context", rank, tag, route);
+        queue.separate_failures = Some(Vec::new());
+        queue
     }
 
     pub fn tag(&self) -> u16 {
@@ -105,6 +116,11 @@ impl Queue {
             self.positions.insert(rank, neighbours.len() - 1);
             Ok(neighbours.len() - 1)
         })?;
+        flight.sent = None;
+        if context.settings().check {
+            checking::poison(call, &flight.parts);
+            flight.sent = checking::digest(call, &flight.parts);
+        }
         if let Err(error) = flight.launch(&mut self.neighbours, &mut self.counts) {
             self.break_off(&error);
             // MPI may be using the arrays that it keeps alive.
@@ -228,6 +244,7 @@ impl Queue {
     /// The object is gone. What it sent is still delivered, and what it is sent is discarded.
     pub fn close(&mut self) {
         self.closed = true;
+        self.add_row();
         self.flying.iter_mut().for_each(|flight| flight.abandoned = true);
         self.set_workers(&Workers::default());
         self.close_root();
@@ -264,6 +281,39 @@ impl Queue {
     pub fn statistics(&self) -> Statistics {
         let links = self.neighbours.iter().map(|neighbour| neighbour.link.staging_bytes());
         let loopbacks = self.flying.iter().chain(&self.spare).map(|flight| flight.staging_bytes());
-        Statistics { staging_bytes: links.chain(loopbacks).sum::<usize>() as u64, ..self.counts }
+        Statistics {
+            staging_bytes: links.chain(loopbacks).sum::<usize>() as u64,
+            most_awaited: table::most_awaited(&self.awaited),
+            ..self.counts
+        }
+    }
+
+    /// Accounts for a begin, or for a test or wait, of exchange `number`.
+    pub fn spent(&mut self, action: &str, number: u64, took: Duration, settings: &Settings) {
+        *if action == "begin" { &mut self.counts.pack_seconds } else { &mut self.counts.wait_seconds } +=
+            took.as_secs_f64();
+        self.owes_row = settings.statistics;
+        if settings.trace.is_some() && action != "test" {
+            trace::record(action, &self.title(), number + 1, took);
+        }
+    }
+
+    /// Charges `time` to each rank that the oldest exchange waits for.
+    pub fn blame(&mut self, time: Duration) {
+        for rank in self.flying.front().into_iter().flat_map(|flight| flight.awaited()) {
+            *self.awaited.entry(rank).or_default() += time.as_secs_f64();
+        }
+    }
+
+    fn add_row(&mut self) {
+        if std::mem::take(&mut self.owes_row) {
+            table::add(self.title(), &self.counts, &self.awaited);
+        }
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        self.add_row();
     }
 }

@@ -16,4 +16,10 @@ pub struct Statistics {
     pub bytes_mpi: u64,
     /// The size of the staging buffers that are held now.
     pub staging_bytes: u64,
+    /// With [timing](crate::Settings::timing): the time in begins, which pack and send.
+    pub pack_seconds: f64,
+    /// With timing: the time in tests and waits, which also unpack.
+    pub wait_seconds: f64,
+    /// With timing: the rank that was waited for longest.
+    pub most_awaited: Option<usize>,
 }

@@ -86,8 +86,8 @@ pub unsafe extern "C" fn hx_border_exchange(border: *mut hx_border, array: *mut 
     })
 }
 
-/// Begins `hx_border_exchange`. `array` must live, and its ghosts be left alone, until the request is
-/// finished. The other cells may be changed at once.
+/// Begins `hx_border_exchange`. Until the request is finished, `array` must live, its ghosts be left alone,
+/// and the cells that neighbours need not be changed.
 #[no_mangle]
 pub unsafe extern "C" fn hx_border_begin(
     border: *mut hx_border,

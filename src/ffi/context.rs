@@ -21,7 +21,9 @@ pub struct hx_context_options {
     pub split_bytes: i64,
     /// Not 0: ranks of one node use MPI messages too.
     pub no_shared_memory: i64,
-    pub reserved: [i64; 13],
+    /// Not 0: objects measure the times in their statistics.
+    pub timing: i64,
+    pub reserved: [i64; 12],
 }
 
 impl hx_context_options {
@@ -29,6 +31,7 @@ impl hx_context_options {
         check_reserved(&self.reserved, "the options")?;
         let mut settings = Settings::from_environment()?;
         settings.shared_memory &= self.no_shared_memory == 0;
+        settings.timing = self.timing != 0;
         if self.timeout != 0.0 {
             let bad = |_| {
                 error!(Argument, "the timeout is {}, expected a positive number of seconds", self.timeout)
@@ -57,7 +60,13 @@ pub struct hx_statistics {
     pub bytes_mpi: i64,
     /// The size of the staging buffers that are held now.
     pub staging_bytes: i64,
-    pub reserved: [i64; 10],
+    /// With the `timing` option or `HALOX_STATISTICS`: the time in begins, which pack and send.
+    pub pack_seconds: f64,
+    /// Likewise: the time in tests and waits, which also unpack.
+    pub wait_seconds: f64,
+    /// Likewise: the rank that was waited for longest, or -1.
+    pub most_awaited: i64,
+    pub reserved: [i64; 7],
 }
 
 impl From<Statistics> for hx_statistics {
@@ -69,7 +78,10 @@ impl From<Statistics> for hx_statistics {
             bytes_direct: counts.bytes_direct as i64,
             bytes_mpi: counts.bytes_mpi as i64,
             staging_bytes: counts.staging_bytes as i64,
-            reserved: [0; 10],
+            pack_seconds: counts.pack_seconds,
+            wait_seconds: counts.wait_seconds,
+            most_awaited: counts.most_awaited.map_or(-1, |rank| rank as i64),
+            reserved: [0; 7],
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Checked conversions of what C passes. `name` is the parameter's name, for the message.
 
 use super::status::{guard, hx_status};
+use crate::diagnosis::handles;
 use crate::error::{ensure, error, Error, Result};
 use crate::size;
 use std::borrow::Cow;
@@ -43,13 +44,14 @@ impl<T> Output<T> {
 pub(super) unsafe fn create<T>(handle: *mut *mut T, make: impl FnOnce(Result<()>) -> Result<T>) -> hx_status {
     guard(|| {
         let object = make(output(handle, "the output for the handle").map(drop))?;
-        output(handle, "the output for the handle")?.set(Box::into_raw(Box::new(object)))
+        output(handle, "the output for the handle")?.set(handles::created(Box::into_raw(Box::new(object))))
     })
 }
 
 pub(super) unsafe fn destroy<T>(handle: *mut T) -> hx_status {
     guard(|| {
         if !handle.is_null() {
+            handles::destroyed(handle)?;
             drop(Box::from_raw(handle));
         }
         Ok(())

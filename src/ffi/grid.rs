@@ -184,8 +184,8 @@ pub unsafe extern "C" fn hx_grid_exchange(
 }
 
 /// Begins `hx_grid_exchange`. In this and the other begin calls, the arrays must live until the request is
-/// finished, and what is received must be left alone. What is sent may be read, and may be changed unless the
-/// array is from `hx_field_allocate`. Wall fills are complete when the request is.
+/// finished, and what is received must be left alone. What is sent may be read but not changed.
+/// Wall fills are complete when the request is.
 #[no_mangle]
 pub unsafe extern "C" fn hx_grid_begin(
     grid: *mut hx_grid,

@@ -12,7 +12,6 @@ use std::ffi::c_void;
 /// `hx_border_begin` for programs that keep `MPI_Request`s, to be finished by `hx_request_wait_mpi`.
 /// `count` is that of `hx_border_count_mpi_requests`. Without the `mpi_requests` option they are tokens,
 /// and MPI's calls, if given one, block until the exchange has ended and print a warning.
-/// With the option, no cell that a neighbour needs may be changed until the requests are finished.
 #[no_mangle]
 pub unsafe extern "C" fn hx_border_begin_mpi(
     border: *mut hx_border,

@@ -2,6 +2,7 @@
 
 use super::convert::{borrow_mut, output};
 use super::status::{guard, hx_status};
+use crate::diagnosis::handles;
 use crate::error::{ErrorKind, Result};
 use crate::Request;
 use std::cell::RefCell;
@@ -21,15 +22,17 @@ pub(super) fn wrap(request: Request) -> *mut hx_request {
     let spare = SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten();
     let mut handle = spare.unwrap_or_else(|| Box::new(hx_request(None)));
     handle.0 = Some(request);
-    Box::into_raw(handle)
+    handles::created(Box::into_raw(handle))
 }
 
 #[inline]
-unsafe fn release(handle: *mut hx_request) {
+unsafe fn release(handle: *mut hx_request) -> Result<()> {
+    handles::destroyed(handle)?;
     let mut handle = Box::from_raw(handle);
     handle.0 = None;
     // While the thread ends there is no pool, and the handle is simply freed.
     let _ = SPARE.try_with(|spare| spare.borrow_mut().push(handle));
+    Ok(())
 }
 
 /// The body of every begin function.
@@ -50,7 +53,7 @@ unsafe fn finish(
     let Some(hx_request(Some(request))) = handle.as_mut() else { return Ok(true) };
     let outcome = attempt(request);
     if outcome.as_ref().map_or_else(|error| error.kind() != ErrorKind::Timeout, |&done| done) {
-        release(std::mem::take(handle));
+        release(std::mem::take(handle))?;
     }
     outcome
 }
@@ -82,7 +85,7 @@ pub unsafe extern "C" fn hx_request_test(request: *mut *mut hx_request, done: *m
 pub unsafe extern "C" fn hx_request_destroy(request: *mut hx_request) -> hx_status {
     guard(|| {
         if !request.is_null() {
-            release(request);
+            release(request)?;
         }
         Ok(())
     })

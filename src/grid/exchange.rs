@@ -39,12 +39,12 @@ impl GridExchange {
     #[inline]
     fn call(self) -> Call {
         let (mut call, choice) = match self {
-            Self::Halo { .. } => (Call::forward("exchange"), 0),
+            Self::Halo { .. } => (Call::holding("exchange"), 0),
             Self::Reverse { op, .. } => {
-                (Call { backward: true, op: Some(op), ..Call::forward("reverse") }, op as usize)
+                (Call { backward: true, op: Some(op), ..Call::holding("reverse") }, op as usize)
             }
-            Self::SumShared => (Call { op: Some(Op::Sum), clears: true, ..Call::forward("sum_shared") }, 1),
-            Self::CopyShared => (Call::forward("copy_shared"), 2),
+            Self::SumShared => (Call { op: Some(Op::Sum), clears: true, ..Call::holding("sum_shared") }, 1),
+            Self::CopyShared => (Call::holding("copy_shared"), 2),
         };
         call.sign(choice);
         call
@@ -90,8 +90,7 @@ impl Grid {
         self.overlap(what, arrays, || ())
     }
 
-    /// The same while `work` runs, which must leave alone what is received and, in arrays that halox has
-    /// allocated, what is sent.
+    /// The same while `work` runs, which must leave alone what is received, and not change what is sent.
     pub fn overlap<T>(
         &self,
         what: GridExchange,

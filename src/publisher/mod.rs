@@ -187,7 +187,7 @@ impl Publisher {
         let storage = Storage::Owned { memory: self.memory.clone(), direct };
         let part = Part::in_place(plan, self.start(slot), self.element, storage);
         // SAFETY: the plan was made for a level, and the part keeps the levels alive.
-        self.exchanges[slot] = Some(unsafe { self.channel.begin(Call::forward(operation), [part]) }?);
+        self.exchanges[slot] = Some(unsafe { self.channel.begin(Call::holding(operation), [part]) }?);
         Ok(())
     }
 

@@ -71,6 +71,11 @@ pub fn takes_cuda_pointers() -> bool {
     check_running().is_ok() && query.is_some_and(|query| query() != 0)
 }
 
+pub fn world_rank() -> Result<usize> {
+    let mut rank = 0;
+    call!(MPI_Comm_rank(constant!(RSMPI_COMM_WORLD), &mut rank)).map(|()| rank as usize)
+}
+
 pub fn to_fortran(comm: RawComm) -> i32 {
     // SAFETY: callers pass live communicators.
     unsafe { sys::RSMPI_Comm_c2f(comm) as _ }
