@@ -112,7 +112,13 @@ impl Context {
         };
 
         let (split, root) = (self.settings().split_bytes, root.filter(|_| flags & HAS_ROOT != 0));
-        let route = self.comm().map(|comm| Route { comm: comm.clone(), tag, split, root });
+        let route = self.comm().map(|comm| Route {
+            comm: comm.clone(),
+            tag,
+            split,
+            root,
+            announces: core.announces.get(),
+        });
         let queue = Rc::new(RefCell::new(Queue::new(kind, self.rank(), tag, route)));
         core.queues.borrow_mut().push(queue.clone());
         Ok(Created { value, channel: Channel::new(self.clone(), queue), unanimous: flags & VOTED_YES != 0 })

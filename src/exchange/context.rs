@@ -48,6 +48,8 @@ pub(super) struct Core {
     pub devices: RefCell<Vec<Rc<Device>>>,
     /// The roots of objects whose creation was given up.
     pub orphans: RefCell<Vec<Root>>,
+    /// Some rank is in checking mode, so all objects announce their MPI messages.
+    pub announces: Cell<bool>,
     pub spins: Cell<u32>,
     /// A collective call has failed half-way, so the ranks are out of step.
     pub broken: Cell<bool>,
@@ -110,17 +112,27 @@ impl Context {
         // Settings are agreed like any other argument, on a context that has none yet.
         let bare = Self::assemble(Some(comm.clone()), None, Settings::default(), None);
         let mut settings = bare.agree("creating a context", |_| settings?.activate())?;
-        settings.split_bytes =
-            bare.fold("creating a context", &[settings.split_bytes as i64], Fold::Min)?[0] as usize;
+        let least = bare.fold(
+            "creating a context",
+            &[settings.split_bytes as i64, (!settings.check).into()],
+            Fold::Min,
+        )?;
+        settings.split_bytes = least[0] as usize;
         let node = Node::join(&comm, settings.shared_memory, settings.shared_memory_limit)?;
         let roots =
             [MAILBOX_TAG, PARTNER_TAG].map(|tag| (tag, node.as_ref().and_then(|node| Root::new(node, tag))));
         let rooted = roots.iter().all(|(_, root)| root.is_some() == node.is_some());
         let rooted = bare.fold("creating a context", &[rooted.into()], Fold::And)? == [1];
         let split = settings.split_bytes;
-        let [notes, partners] =
-            roots.map(|(tag, root)| Route { comm: comm.clone(), tag, split, root: root.filter(|_| rooted) });
+        let [notes, partners] = roots.map(|(tag, root)| Route {
+            comm: comm.clone(),
+            tag,
+            split,
+            root: root.filter(|_| rooted),
+            announces: true,
+        });
         let context = Self::assemble(Some(comm), node, settings, Some(partners));
+        context.core().announces.set(least[1] == 0);
         context.core().discovery.replace(Discovery::new(notes));
         Ok(context)
     }
@@ -144,6 +156,7 @@ impl Context {
             workers: RefCell::default(),
             devices: RefCell::default(),
             orphans: RefCell::default(),
+            announces: Cell::new(false),
             spins: Cell::new(patience::MOST_SPINS),
             broken: Cell::new(false),
         });

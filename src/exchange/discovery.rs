@@ -82,10 +82,7 @@ pub struct Discovery {
 impl Discovery {
     /// `route` has a root if the ranks of a node can use their mailboxes.
     pub fn new(route: Route) -> Self {
-        Self {
-            route: route.root.is_some().then_some(Route { split: usize::MAX, ..route }),
-            ..Self::default()
-        }
+        Self { route: route.root.is_some().then_some(route), ..Self::default() }
     }
 
     /// Whether MPI is done with the buffers of notes that overflowed a mailbox.
@@ -158,7 +155,7 @@ impl Discovery {
         loop {
             for at in (0..self.silent.len()).rev() {
                 let link = &mut self.links[self.silent[at]];
-                let Some(message) = link.receive(STATUS + MAX_NOTE)? else { continue };
+                let Some(message) = link.receive()? else { continue };
                 // SAFETY: a message stays in place until it has been read.
                 let (status, note) =
                     unsafe { std::slice::from_raw_parts(message.data, message.len) }.split_at(STATUS);

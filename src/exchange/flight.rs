@@ -314,7 +314,9 @@ impl Flight {
     fn prepare_link(&self, leg: &mut Leg, link: &mut Link) -> Result<()> {
         if link.mailbox().is_some() {
             leg.direct = self.goes_direct(leg);
-        } else if let (1, Some((part, peer))) = (leg.pieces.len(), self.pieces(leg).next()) {
+        } else if let (true, 1, Some((part, peer))) =
+            (link.is_in_place(), leg.pieces.len(), self.pieces(leg).next())
+        {
             if !matches!(part.storage, Storage::Lent) {
                 let (send, receive) = self.call.sides(peer);
                 let within = |array: *const u8, start: usize| {
@@ -549,7 +551,7 @@ impl Flight {
 
     #[inline]
     fn take_message(&self, leg: &Leg, neighbour: &mut Neighbour, thorough: bool) -> Result<bool> {
-        let Some(message) = neighbour.link.receive(leg.message_lens().1)? else {
+        let Some(message) = neighbour.link.receive()? else {
             ensure!(
                 !(thorough && neighbour.link.is_deserted()),
                 Mismatch,

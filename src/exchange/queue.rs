@@ -104,8 +104,8 @@ impl Queue {
         flight.parts.extend(parts);
         (flight.call, flight.abandoned, flight.workers) = (call, false, context.workers());
         if context.has_spaces() {
-            let root = self.route.as_ref().and_then(|route| route.root.as_ref());
-            context.stage(call, &mut flight.parts, |rank| root.is_some_and(|root| root.reaches(rank)))?;
+            let is_in_place = |rank| self.route.as_ref().is_some_and(|route| route.is_in_place(rank));
+            context.stage(call, &mut flight.parts, is_in_place)?;
         }
         flight.prepare(self.rank, &mut self.neighbours, |neighbours, rank| {
             if let Some(&position) = self.positions.get(&rank) {

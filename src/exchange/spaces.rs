@@ -57,8 +57,8 @@ impl Context {
         Ok(source.or(target))
     }
 
-    /// Packs the parts that lie in a space, and puts their buffers in their place. `has_mailbox` tells which
-    /// ranks are served through shared memory.
+    /// Packs the parts that lie in a space, and puts their buffers in their place. `is_in_place` tells which
+    /// ranks MPI can serve from the buffers themselves.
     ///
     /// # Safety
     /// See [`super::Channel::begin`].
@@ -66,7 +66,7 @@ impl Context {
         &self,
         call: Call,
         parts: &mut Vec<Part>,
-        has_mailbox: impl Fn(usize) -> bool,
+        is_in_place: impl Fn(usize) -> bool,
     ) -> Result<()> {
         // Several arrays travel as one message, which is put together on the host.
         let alone = parts.len() == 1;
@@ -79,7 +79,7 @@ impl Context {
                 combines: call.op.is_some(),
                 direct: alone && device.space.is_known_to_mpi(),
             };
-            let is_far = |rank| usage.direct && !has_mailbox(rank);
+            let is_far = |rank| usage.direct && is_in_place(rank);
             let pack = || Packed::new(&part.plan, self.rank(), is_far, usage.backward, usage.combines);
             let combination =
                 call.op.map(|op| if call.clears { Combination::SumOfValues } else { Combination::With(op) });

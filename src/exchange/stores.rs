@@ -7,7 +7,7 @@
 use std::time::Instant;
 
 /// Shorter messages always take ordinary stores.
-const SHORTEST: usize = 32 << 10;
+const SHORTEST: usize = 16 << 10;
 
 /// One in so many messages tries the slower way again. The first few alternate.
 const TRIAL_PERIOD: u32 = 32;

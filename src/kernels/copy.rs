@@ -66,21 +66,40 @@ struct Stream;
 #[cfg(target_arch = "x86_64")]
 impl Action for Stream {
     unsafe fn apply(self, visits: impl Visits, bytes: usize) {
-        use std::arch::x86_64::{_mm_loadu_si128, _mm_stream_si128};
-        if bytes < 256 {
+        use std::cell::Cell;
+        const LINE: usize = 64;
+        if bytes < 2 * LINE {
             return Move.apply(visits, bytes);
         }
+        // Rows follow one another in a message. A line that two of them share is put together in
+        // `seam`, because mixing both kinds of store in one line is very slow.
+        let (mut seam, end) = ([0u8; 3 * LINE], Cell::new(std::ptr::null_mut::<u8>()));
+        let seam = seam.as_mut_ptr().add(LINE);
         visits.each(|to, from| {
-            let head = to.align_offset(64);
-            let tail = head + (bytes - head) / 64 * 64;
-            copy_nonoverlapping(from, to, head);
-            for line in (head..tail).step_by(64) {
-                for at in [line, line + 16, line + 32, line + 48] {
-                    _mm_stream_si128(to.add(at).cast(), _mm_loadu_si128(from.add(at).cast()));
-                }
+            let head = to.align_offset(LINE);
+            let tail = (bytes - head) % LINE;
+            if end.replace(to.add(bytes)).is_null() {
+                copy_nonoverlapping(from, to, head);
+            } else if head > 0 {
+                copy_nonoverlapping(from, seam.add(LINE - head), LINE);
+                stream_line(seam, to.add(head).sub(LINE));
             }
-            copy_nonoverlapping(from.add(tail), to.add(tail), bytes - tail);
+            (head..bytes - tail).step_by(LINE).for_each(|at| stream_line(from.add(at), to.add(at)));
+            copy_nonoverlapping(from.add(bytes - LINE), seam.add(tail).sub(LINE), LINE);
         });
+        let tail = end.get().addr() % LINE;
+        if tail > 0 {
+            copy_nonoverlapping(seam, end.get().sub(tail), tail);
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+unsafe fn stream_line(from: *const u8, to: *mut u8) {
+    use std::arch::x86_64::{_mm_loadu_si128, _mm_stream_si128};
+    for at in [0, 16, 32, 48] {
+        _mm_stream_si128(to.add(at).cast(), _mm_loadu_si128(from.add(at).cast()));
     }
 }
 

@@ -12,7 +12,7 @@ use std::rc::Rc;
 pub struct Message {
     pub data: *const u8,
     pub len: usize,
-    /// MPI messages carry none.
+    /// MPI messages carry one only if they are announced.
     pub signature: Option<u32>,
     /// It has landed where the receiver wanted it.
     pub in_place: bool,
@@ -24,12 +24,23 @@ pub struct Route {
     pub tag: u16,
     pub split: usize,
     pub root: Option<Root>,
+    /// Ranks may disagree about lengths, so MPI messages say how long they are, as a mailbox's overflow does.
+    pub announces: bool,
+}
+
+impl Route {
+    /// Whether MPI can send to `rank`, and receive from it, in the arrays themselves.
+    pub fn is_in_place(&self, rank: usize) -> bool {
+        !self.announces && !self.root.as_ref().is_some_and(|root| root.reaches(rank))
+    }
 }
 
 pub struct Link {
     rank: usize,
     mailbox: Option<Mailbox>,
     wire: Wire,
+    /// Every message goes by MPI, into a receive that was posted at the begin.
+    foreseen: bool,
     used_since_trim: bool,
 }
 
@@ -37,7 +48,7 @@ impl Link {
     pub fn open(route: &Route, rank: usize) -> Result<Self> {
         let mailbox = route.root.as_ref().map(|root| root.mailbox(rank)).transpose()?.flatten();
         let wire = Wire::new(route.comm.clone(), rank, route.tag, route.split);
-        Ok(Self { rank, mailbox, wire, used_since_trim: true })
+        Ok(Self { rank, mailbox, wire, foreseen: route.is_in_place(rank), used_since_trim: true })
     }
 
     pub fn rank(&self) -> usize {
@@ -48,6 +59,11 @@ impl Link {
     #[inline]
     pub fn mailbox(&self) -> Option<&Mailbox> {
         self.mailbox.as_ref()
+    }
+
+    #[inline]
+    pub fn is_in_place(&self) -> bool {
+        self.foreseen
     }
 
     /// Whether the next message from this side goes through shared memory.
@@ -68,9 +84,10 @@ impl Link {
     /// Finds room for a message that cannot be received in place.
     #[inline]
     pub fn prepare_receive(&mut self, len: usize) -> Result<()> {
-        match self.mailbox {
-            Some(_) => Ok(()),
-            None => self.wire.prepare_receive(len),
+        if self.foreseen {
+            self.wire.prepare_receive(len)
+        } else {
+            Ok(())
         }
     }
 
@@ -80,14 +97,15 @@ impl Link {
     /// `in_place` must stay valid for `len` bytes until the message has been received.
     #[inline]
     pub unsafe fn expect(&mut self, in_place: Option<*mut u8>, len: usize) -> Result<()> {
-        match self.mailbox {
-            Some(_) => Ok(()),
-            None => self.wire.expect(in_place, len),
+        if self.foreseen {
+            self.wire.expect(in_place, len)
+        } else {
+            Ok(())
         }
     }
 
-    /// Sends the prepared message or, on a link without a mailbox, `in_place`. Returns what to pass to
-    /// [`Self::has_delivered`]. A mailbox's overflow is not waited for, since its receiver cannot foresee it.
+    /// Sends the prepared message or, on a link that [is in place](Self::is_in_place), `in_place`. Returns what to pass to
+    /// [`Self::has_delivered`]. An announced message is not waited for, since its receiver cannot foresee it.
     ///
     /// # Safety
     /// `in_place` must stay valid for `len` bytes until the message is delivered.
@@ -96,11 +114,8 @@ impl Link {
         self.used_since_trim = true;
         match &mut self.mailbox {
             Some(mailbox) if mailbox.sends() => mailbox.send(len, signature),
-            Some(_) => {
-                self.wire.send(None, len)?;
-                self.wire.has_delivered(u64::MAX)?;
-            }
-            None => return self.wire.send(in_place, len),
+            _ if self.foreseen => return self.wire.send(in_place, len),
+            _ => self.wire.send_announced(len, signature)?,
         }
         Ok(0)
     }
@@ -123,19 +138,14 @@ impl Link {
         Ok(count == 0 || self.wire.has_delivered(count)?)
     }
 
-    /// The next message, which should have at most `len` bytes, if it has arrived.
+    /// The next message, if it has arrived.
     #[inline(always)]
-    pub fn receive(&mut self, len: usize) -> Result<Option<Message>> {
+    pub fn receive(&mut self) -> Result<Option<Message>> {
         match self.mailbox.as_mut().map(Mailbox::receive).transpose()? {
             Some(Arrival::Nothing) => Ok(None),
             Some(Arrival::Message(message)) => Ok(Some(message)),
-            Some(Arrival::Ended) if !self.wire.expects() => {
-                self.wire.prepare_receive(len)?;
-                // SAFETY: the message goes to the wire's own buffer.
-                unsafe { self.wire.expect(None, len) }?;
-                self.wire.receive()
-            }
-            _ => self.wire.receive(),
+            _ if self.foreseen => self.wire.receive(),
+            _ => self.wire.receive_announced(),
         }
     }
 

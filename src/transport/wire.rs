@@ -7,6 +7,12 @@ use crate::error::Result;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+/// Goes ahead of a message that the receiver has not posted a receive for: its length and its signature.
+type Announcement = [usize; 2];
+
+/// Staging buffers start with room for one.
+const PREFIX: usize = 64;
+
 /// One message in flight.
 struct Transfer {
     data: *mut u8,
@@ -30,7 +36,11 @@ impl Queue {
         if let Some(unused) = self.prepared.take() {
             self.buffers.give(unused);
         }
-        Ok(self.prepared.insert(self.buffers.take(len).or_else(Memory::heap)?).start())
+        Ok(self
+            .prepared
+            .insert(self.buffers.take(PREFIX + len).or_else(Memory::heap)?)
+            .start()
+            .wrapping_add(PREFIX))
     }
 
     fn start(
@@ -38,17 +48,21 @@ impl Queue {
         in_place: Option<*mut u8>,
         len: usize,
         split: usize,
+        announced: bool,
         post: impl Fn(*mut u8, usize) -> Result<Pending>,
     ) -> Result<()> {
         let staging = if in_place.is_none() { self.prepared.take() } else { None };
-        let data =
-            in_place.or(staging.as_ref().map(Memory::start)).expect("a message is prepared before it starts");
+        let data = in_place
+            .or(staging.as_ref().map(|staging| staging.start().wrapping_add(PREFIX)))
+            .expect("a message is prepared before it starts");
         let before = self.requests.len();
         // The last piece is never full, so the receiver can tell where a message of the wrong length ends.
-        let posted = (0..=len).step_by(split).try_for_each(|at| {
-            self.requests.push_back(post(data.wrapping_add(at), split.min(len - at))?);
-            Ok(())
-        });
+        let pieces = (0..=len).step_by(split).map(|at| (data.wrapping_add(at), split.min(len - at)));
+        let announcement = announced.then(|| (data.wrapping_sub(PREFIX), size_of::<Announcement>()));
+        let posted = announcement
+            .into_iter()
+            .chain(pieces)
+            .try_for_each(|(data, len)| post(data, len).map(|request| self.requests.push_back(request)));
         self.transfers.push_back(Transfer { data, staging, pieces: self.requests.len() - before, moved: 0 });
         posted
     }
@@ -94,11 +108,22 @@ pub struct Wire {
     sends: Queue,
     receives: Queue,
     delivered: u64,
+    /// The signature of an announced message whose receive has been posted.
+    announced: Option<u32>,
 }
 
 impl Wire {
     pub fn new(comm: Rc<Comm>, rank: usize, tag: u16, split: usize) -> Self {
-        Self { comm, rank, tag, split, sends: Queue::default(), receives: Queue::default(), delivered: 0 }
+        Self {
+            comm,
+            rank,
+            tag,
+            split,
+            sends: Queue::default(),
+            receives: Queue::default(),
+            delivered: 0,
+            announced: None,
+        }
     }
 
     pub fn prepare_send(&mut self, len: usize) -> Result<*mut u8> {
@@ -114,8 +139,9 @@ impl Wire {
     /// # Safety
     /// `in_place` must stay valid for `len` bytes until the message is delivered.
     pub unsafe fn send(&mut self, in_place: Option<*mut u8>, len: usize) -> Result<u64> {
-        self.sends
-            .start(in_place, len, self.split, |data, len| self.comm.send(data, len, self.rank, self.tag))?;
+        self.sends.start(in_place, len, self.split, false, |data, len| {
+            self.comm.send(data, len, self.rank, self.tag)
+        })?;
         Ok(self.delivered + self.sends.transfers.len() as u64)
     }
 
@@ -124,12 +150,46 @@ impl Wire {
     /// # Safety
     /// `in_place` must stay valid for `len` bytes until the message has been received.
     pub unsafe fn expect(&mut self, in_place: Option<*mut u8>, len: usize) -> Result<()> {
-        self.receives
-            .start(in_place, len, self.split, |data, len| self.comm.receive(data, len, self.rank, self.tag))
+        self.receives.start(in_place, len, self.split, false, |data, len| {
+            self.comm.receive(data, len, self.rank, self.tag)
+        })
     }
 
-    pub fn expects(&self) -> bool {
-        !self.receives.transfers.is_empty()
+    /// Sends the prepared buffer to a receiver that does not know its length. Nobody waits for that.
+    pub fn send_announced(&mut self, len: usize, signature: u32) -> Result<()> {
+        let staging = self.sends.prepared.as_ref().expect("a message is prepared before it starts");
+        // SAFETY: the buffer is aligned, and its prefix has room.
+        unsafe { staging.start().cast::<Announcement>().write([len, signature as usize]) };
+        // SAFETY: the queue keeps the buffer until the requests are done.
+        self.sends.start(None, len, self.split, true, |data, len| unsafe {
+            self.comm.send(data, len, self.rank, self.tag)
+        })?;
+        self.has_delivered(u64::MAX).map(drop)
+    }
+
+    /// Receives what [`Self::send_announced`] sent. The receive always fits, which matters because Open MPI
+    /// writes past one that is too short.
+    pub fn receive_announced(&mut self) -> Result<Option<Message>> {
+        if self.announced.is_none() {
+            if self.receives.transfers.is_empty() {
+                self.expect_staged(size_of::<Announcement>(), usize::MAX)?;
+            }
+            let Some(transfer) = self.receives.oldest(0, Pending::received)? else { return Ok(None) };
+            // SAFETY: the buffer is aligned, and the announcement has arrived in it.
+            let [len, signature] = unsafe { transfer.data.cast::<Announcement>().read() };
+            self.receives.retire_oldest();
+            self.expect_staged(len, self.split)?;
+            self.announced = Some(signature as u32);
+        }
+        Ok(self.receive()?.map(|message| Message { signature: self.announced, ..message }))
+    }
+
+    fn expect_staged(&mut self, len: usize, split: usize) -> Result<()> {
+        self.receives.prepare(len)?;
+        // SAFETY: the queue keeps the buffer until the requests are done.
+        self.receives.start(None, len, split, false, |data, len| unsafe {
+            self.comm.receive(data, len, self.rank, self.tag)
+        })
     }
 
     /// Whether the first `count` messages have left their buffers.
@@ -158,6 +218,7 @@ impl Wire {
     }
 
     pub fn finish_reading(&mut self) {
+        self.announced = None;
         self.receives.retire_oldest();
     }
 
