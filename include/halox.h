@@ -1174,7 +1174,8 @@ hx_status hx_request_test(hx_request **request, int *done);
 hx_status hx_request_destroy(hx_request *request);
 
 // Adds a program's own space to a context. The callbacks are copied. They are called with `user` until the
-// space has been destroyed and all exchanges that began in it have been waited for.
+// space has been destroyed and all exchanges that began in it have been waited for. If one was given up or
+// timed out, that is until the context has gone too.
 hx_status hx_space_create(const hx_context *context,
                           const hx_space_callbacks *callbacks,
                           void *user,

@@ -160,6 +160,7 @@ impl Border {
     pub(crate) unsafe fn begin_typed(&self, array: *mut f32, requests: &mut [RawRequest]) -> Result<()> {
         let context = self.channel.context();
         context.check_running()?;
+        context.check_on_host(std::ptr::slice_from_raw_parts(array.cast(), self.len), "the array")?;
         let Some((comm, datatypes)) = context.comm().zip(self.datatypes.as_ref()) else { return Ok(()) };
         for ((peer, types), pair) in self.plan.peers.iter().zip(datatypes).zip(requests.chunks_exact_mut(2)) {
             pair.copy_from_slice(&comm.swap_typed(array.cast(), types, peer.rank, self.channel.tag())?);

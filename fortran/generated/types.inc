@@ -81,14 +81,18 @@ type, bind(C), public :: hx_statistics
   integer(c_int64_t) :: bytes_direct = 0
   integer(c_int64_t) :: bytes_mpi = 0
   integer(c_int64_t) :: staging_bytes = 0
-  integer(c_int64_t) :: reserved(10) = 0
+  real(c_double) :: pack_seconds = 0
+  real(c_double) :: wait_seconds = 0
+  integer(c_int64_t) :: most_awaited = 0
+  integer(c_int64_t) :: reserved(7) = 0
 end type
 
 type, bind(C), public :: hx_context_options
   real(c_double) :: timeout = 0
   integer(c_int64_t) :: split_bytes = 0
   integer(c_int64_t) :: no_shared_memory = 0
-  integer(c_int64_t) :: reserved(13) = 0
+  integer(c_int64_t) :: timing = 0
+  integer(c_int64_t) :: reserved(12) = 0
 end type
 
 type, bind(C), public :: hx_field_axis

@@ -29,8 +29,8 @@ impl Context {
 
     /// For calls that read an array on the host.
     #[inline]
-    pub(crate) fn check_on_host(&self, array: &[u8], name: &str) -> Result<()> {
-        let on_host = !self.has_spaces() || array.is_empty() || self.device_of(array.as_ptr()).is_none();
+    pub(crate) fn check_on_host(&self, array: *const [u8], name: &str) -> Result<()> {
+        let on_host = !self.has_spaces() || array.is_empty() || self.device_of(array.cast()).is_none();
         ensure!(on_host, Argument, "{name} lies in device memory, which this call does not take");
         Ok(())
     }

@@ -185,7 +185,8 @@ unsafe impl MemorySpace for Callbacks {
 }
 
 /// Adds a program's own space to a context. The callbacks are copied. They are called with `user` until the
-/// space has been destroyed and all exchanges that began in it have been waited for.
+/// space has been destroyed and all exchanges that began in it have been waited for. If one was given up or
+/// timed out, that is until the context has gone too.
 #[no_mangle]
 pub unsafe extern "C" fn hx_space_create(
     context: *const hx_context,

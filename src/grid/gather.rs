@@ -41,6 +41,7 @@ impl Field {
         let created = context.create(operation, |terms| {
             let (root, from, to) = arguments?;
             terms.same("the root", context.check_rank(root as i64, "the root")?);
+            context.check_on_host(from, "the source").and(context.check_on_host(to, "the target"))?;
             terms.same("the field", self.number);
             let (given, needed) = (spread.mine_and_all(from.len(), to.len()), self.spread_lens(root)?);
             ensure!(
