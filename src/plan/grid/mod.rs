@@ -7,6 +7,8 @@
 mod cuts;
 mod gather;
 mod line;
+#[cfg(test)]
+mod scale;
 mod shape;
 #[cfg(test)]
 mod tests;
