@@ -61,13 +61,12 @@ static inline model_grid model_grid_new(const hx_context *context, int count, co
 
 /* Values */
 
-#define EACH_SCALAR(DO)                                                                                      \
-  DO(HX_BYTE, uint8_t)                                                                                       \
-  DO(HX_INT8, int8_t)                                                                                        \
-  DO(HX_UINT8, uint8_t)                                                                                      \
-  DO(HX_INT16, int16_t) DO(HX_UINT16, uint16_t) DO(HX_INT32, int32_t) DO(HX_UINT32, uint32_t)                \
-      DO(HX_INT64, int64_t) DO(HX_UINT64, uint64_t) DO(HX_FLOAT, float) DO(HX_DOUBLE, double)                \
-          DO(HX_FLOAT_COMPLEX, float) DO(HX_DOUBLE_COMPLEX, double)
+/* clang-format off */
+#define EACH_SCALAR(DO) \
+  DO(HX_BYTE, uint8_t) DO(HX_INT8, int8_t) DO(HX_UINT8, uint8_t) DO(HX_INT16, int16_t) DO(HX_UINT16, uint16_t) \
+  DO(HX_INT32, int32_t) DO(HX_UINT32, uint32_t) DO(HX_INT64, int64_t) DO(HX_UINT64, uint64_t) \
+  DO(HX_FLOAT, float) DO(HX_DOUBLE, double) DO(HX_FLOAT_COMPLEX, float) DO(HX_DOUBLE_COMPLEX, double)
+/* clang-format on */
 
 static inline int64_t scalar_bytes(hx_type type) {
 #define SIZE(name, T)                                                                                        \
