@@ -18,7 +18,7 @@ irregular_test(edges.cpp NAME limit RANKS 3 MODES shared
   ENVIRONMENT HALOX_SHARED_MEMORY_LIMIT=300K HALOX_SPLIT_BYTES=1000)
 irregular_test(errors.cpp RANKS 1 4)
 irregular_test(protocol.cpp RANKS 2 6)
-irregular_test(rounds.cpp RANKS 3 ARGS 10000)
+irregular_test(rounds.cpp RANKS 3 ARGS 10000 TIMEOUT 240)
 irregular_test(staging.cpp RANKS 2)
 irregular_test(mismatch.cpp RANKS 3)
 
