@@ -72,7 +72,7 @@ void add_once(std::vector<std::string> &list, const std::string &item) {
   if (std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
 }
 
-int width(const std::string &heading) { return std::max<int>(heading.size(), 8) + 2; }
+int width(const std::string &heading) { return std::max<int>(heading.size(), 10) + 2; }
 
 void print_cell(const std::string &heading, double value) {
   if (std::isnan(value))
