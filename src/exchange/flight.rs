@@ -162,7 +162,7 @@ pub struct Flight {
     /// In checking mode, a digest of what was sent.
     pub sent: Option<u64>,
     pub failure: Option<Error>,
-    over: bool,
+    pub over: bool,
     pieces: Vec<Piece>,
     legs: Vec<Leg>,
     /// The plans, element sizes and direction that the legs were made for.

@@ -136,7 +136,8 @@ impl Queue {
     /// `thorough` adds checks that are too slow for a spin.
     #[inline]
     pub fn advance(&mut self, number: u64, thorough: bool) -> bool {
-        while self.ended <= number {
+        // Those that have overtaken the oldest leave with it.
+        while self.ended <= number || self.flying.front().is_some_and(|oldest| oldest.over) {
             let Some(oldest) = self.flying.front_mut() else { return false };
             if !oldest.advance(&mut self.neighbours, thorough) {
                 return thorough && number > self.ended && self.overtake(number);

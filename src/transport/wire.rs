@@ -164,7 +164,8 @@ impl Wire {
         self.sends.start(None, len, self.split, true, |data, len| unsafe {
             self.comm.send(data, len, self.rank, self.tag)
         })?;
-        self.has_delivered(u64::MAX).map(drop)
+        // The last two may or may not have arrived. Asking would make the number of buffers depend on timing.
+        self.has_delivered((self.delivered + self.sends.transfers.len() as u64).saturating_sub(2)).map(drop)
     }
 
     /// Receives what [`Self::send_announced`] sent. The receive always fits, which matters because Open MPI
