@@ -1,6 +1,7 @@
 //! The engine: carries plans out, with begin, test and wait.
 
 mod agreement;
+mod call;
 mod channel;
 mod checking;
 mod context;
@@ -17,10 +18,10 @@ mod storage;
 mod stores;
 
 pub use agreement::Terms;
+pub use call::{Call, Part};
 pub use channel::Channel;
 pub use context::Context;
 pub use discovery::{Notes, MAX_NOTE};
-pub use flight::{Call, Part};
 pub use partners::Stretch;
 pub use request::Request;
 pub use statistics::Statistics;

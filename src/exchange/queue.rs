@@ -3,9 +3,9 @@
 //! A neighbour that has begun an exchange has begun all earlier ones, so taking its earlier messages first
 //! never waits for more than the exchange itself. It lets every link be a plain queue.
 
-use super::flight::{Call, Flight, Neighbour, Part};
+use super::flight::{Flight, Neighbour};
 use super::patience::name_ranks;
-use super::{checking, Context, Statistics};
+use super::{checking, Call, Context, Part, Statistics};
 use crate::diagnosis::{table, trace};
 use crate::error::{error, Error, Result};
 use crate::kernels::Workers;
