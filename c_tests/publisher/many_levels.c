@@ -55,6 +55,8 @@ static void memory_follows_borders(const hx_block *block, hx_layer layer, int de
   for (int step = STEPS - LEVELS; step < STEPS; step++)
     if (step % 97 < 2) CHECK_LEVEL(&m, publisher, STEPS - 1 - step, seed_of(step));
   array_free(&m, usual);
+  /* An exchange in flight would keep the levels, and they would count towards the next baseline. */
+  CHECK_OK(hx_publisher_wait(publisher, 0));
   CHECK_OK(hx_publisher_destroy(publisher));
 }
 
