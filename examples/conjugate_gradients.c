@@ -56,8 +56,9 @@ static int couplings(int64_t i, int64_t *columns) {
 
 static matrix assemble(const hx_distribution *distribution) {
   matrix a = {0};
-  int64_t unknowns;
-  check(hx_distribution_size(distribution, &unknowns, &a.rows));
+  hx_distribution_info unknowns;
+  check(hx_distribution_describe(distribution, &unknowns));
+  a.rows = unknowns.local_size;
   a.local.entries = zeros(a.rows * MOST_PER_ROW, sizeof(entry));
   a.remote.entries = zeros(a.rows * MOST_PER_ROW, sizeof(entry));
   int64_t *required = zeros(a.rows * MOST_PER_ROW, sizeof *required);
@@ -162,10 +163,10 @@ int main(int argc, char **argv) {
   int rank, ranks, iterations, serial_iterations;
   double *x = solve(world, shared, &iterations), *reference = solve(serial, whole, &serial_iterations);
 
-  int64_t unknowns, rows;
+  hx_distribution_info unknowns;
   double mine = 0, difference;
-  check(hx_distribution_size(shared, &unknowns, &rows));
-  for (int64_t i = 0, global; i < rows; i++) {
+  check(hx_distribution_describe(shared, &unknowns));
+  for (int64_t i = 0, global; i < unknowns.local_size; i++) {
     check(hx_distribution_to_global(shared, i, &global));
     mine += pow(x[i] - reference[global], 2);
   }

@@ -68,7 +68,7 @@ static void simulate(const hx_context *context, double *whole) {
   check(hx_grid_create(context, 3, axes, NULL, &grid));
   check(hx_field_create(grid, &spec, &temperature));
   check(hx_field_describe(temperature, &layout));
-  check(hx_field_split(temperature, 0, &parts));
+  check(hx_field_describe_overlap(temperature, 0, &parts));
   for (int i = 0; i < 2; i++) check(hx_field_allocate(temperature, &arrays[i]));
 
   check(hx_field_scatter(temperature, 0, whole, arrays[0]));

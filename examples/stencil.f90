@@ -26,7 +26,7 @@ program stencil
   mx = int(tile%cells(1))
   my = int(tile%cells(2))
   call hx_field_create(grid, hx_field_spec(type=HX_DOUBLE, halo=1, star=1), field)
-  call hx_field_split(field, parts)
+  call hx_field_describe_overlap(field, parts)
 
   ! Both have the bounds (0:mx + 1, 0:my + 1).
   call hx_field_allocate(field, old)

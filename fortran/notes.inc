@@ -51,11 +51,9 @@ contains
 
   integer(int64) function total_of(plan)
     type(hx_plan), intent(in) :: plan
-    integer(int64) :: entries, total
-    entries = 0
-    total = 0
+    type(hx_plan_info) :: info
     total_of = 0
-    if (raw_plan_size(plan%ptr, entries, total) == HX_OK) total_of = total
+    if (raw_plan_describe(plan%ptr, info) == HX_OK) total_of = info%total
   end function
 
   subroutine note_irregular(irregular, context)
@@ -120,7 +118,7 @@ contains
     field%grid = grid%notes
     if (grid%notes%axes == 0) return
     if (raw_field_describe(field%ptr, info) /= HX_OK) return
-    own = array_layout(type=spec%type, layers=max(spec%layers, 1_int64))
+    own = array_layout(type=spec%type, layers=max(spec%batch, 1_int64))
     if (spec%components > 0) call add_dimension(own, 1_int64, int(spec%components, int64))
     global = own
     field%grid%first = own%rank + 1
@@ -131,8 +129,8 @@ contains
       extent = grid%notes%cells(axis) + merge(1, 0, spec%axes(axis)%nodal /= 0)
       if (info%global_length >= 0) call add_dimension(global, 1_int64, extent)
     end do
-    if (spec%layers > 0) call add_dimension(own, 1_int64, spec%layers)
-    if (spec%layers > 0) call add_dimension(global, 1_int64, spec%layers)
+    if (spec%batch > 0) call add_dimension(own, 1_int64, spec%batch)
+    if (spec%batch > 0) call add_dimension(global, 1_int64, spec%batch)
     field%layout = own
     if (info%global_length >= 0) field%grid%global = global
   end subroutine

@@ -8,7 +8,9 @@
 // - A pointer may be null if its length is zero. Pointers are not kept unless the comment says so.
 // - Zero an options struct first: all zeros, like a null pointer, means the defaults.
 // - A context and its objects serve one thread at a time.
-// - Ranks, indexes and delays start at 0.
+// - Ranks, indexes and delays start at 0. Counts and lengths are of elements, unless they say bytes.
+// - Arguments come in this order: handle, choices, count, inputs, options, outputs.
+// - What a rank computes is its own; its copies of what others own are its ghosts.
 
 #ifndef HALOX_H
 #define HALOX_H
@@ -25,17 +27,17 @@ typedef int MPI_Request;
 #define MPI_COMM_WORLD 0
 #endif
 
-// The most axes of a grid. Fields add their components inside these and their layers outside.
-#define HX_MAX_AXES 6
+#define HALOX_VERSION_MAJOR 1
+#define HALOX_VERSION_MINOR 0
+#define HALOX_VERSION_PATCH 0
 
-// The destination of a datum that goes nowhere. It needs the `may_drop` option.
-#define HX_DROP -1
+#ifdef __cplusplus
+extern "C" {
+#endif
 
-// In `hx_combine`: replace each number with its first value, and add the others in turn.
-#define HX_SUM_OF_VALUES 4
-
-// In `hx_combine`: change the sign of each number. There are no values.
-#define HX_NEGATE 5
+// ===========================================================================================================
+// Errors and the version
+// ===========================================================================================================
 
 // How a call went. After a failure, `hx_last_error` has the cause.
 typedef enum {
@@ -60,95 +62,63 @@ typedef enum {
   HX_ERROR_INTERNAL = 9,
 } hx_status;
 
-// The ranks among which a layer's borders are exchanged: PetaVision's `MPIBlock`.
-typedef struct hx_block hx_block;
+// The message of the calling thread's latest failure, or "". It is valid until the thread's next failure.
+const char *hx_last_error(void);
 
-// Exchanges the borders of a layer in the caller's memory: PetaVision's `BorderExchange`.
-typedef struct hx_border hx_border;
+// The library's version, such as "1.2.3".
+const char *hx_version(void);
+
+// ===========================================================================================================
+// Types and operations
+//
+// They are plain integers, so that a bad value can be refused.
+// ===========================================================================================================
+
+// The type of the numbers in an array: one of `HX_BYTE` to `HX_DOUBLE_COMPLEX`.
+typedef int hx_type;
+
+// Opaque data without arithmetic.
+#define HX_BYTE 1
+#define HX_INT8 2
+#define HX_UINT8 3
+#define HX_INT16 4
+#define HX_UINT16 5
+#define HX_INT32 6
+#define HX_UINT32 7
+#define HX_INT64 8
+#define HX_UINT64 9
+#define HX_FLOAT 10
+#define HX_DOUBLE 11
+#define HX_FLOAT_COMPLEX 12
+#define HX_DOUBLE_COMPLEX 13
+
+// How values are combined: `HX_SUM`, `HX_MIN` or `HX_MAX`.
+typedef int hx_op;
+#define HX_SUM 1
+#define HX_MIN 2
+#define HX_MAX 3
+
+// ===========================================================================================================
+// Contexts
+//
+// Start with `hx_context_create`, at the end of this section.
+// ===========================================================================================================
 
 // A group of ranks on which objects are created. It has a duplicate of its communicator.
 typedef struct hx_context hx_context;
 
-// Which rank owns which of the indexes below a global size, which is at most 2^48.
-typedef struct hx_distribution hx_distribution;
-
-// The layout of any number of arrays on a grid.
-typedef struct hx_field hx_field;
-
-// A structured grid with one tile per rank.
-typedef struct hx_grid hx_grid;
-
-// Which owned elements fill which ghosts of unstructured data. It serves any arrays of any type.
-typedef struct hx_halo hx_halo;
-
-// Moves datums that each have a destination: SPARTA's `Irregular`. It holds one plan at a time, for any
-// number of exchanges. The rank's own datums arrive first, then those of each other rank in ascending order
-// of rank, all in the order that they were sent. A planning call that fails leaves no plan.
-typedef struct hx_irregular hx_irregular;
-
-// How many elements go to, or come from, each partner: LAMA's `CommunicationPlan`. It is a plain value
-// that never changes. Its entries ascend by rank, and their ranges follow one another in a buffer.
-typedef struct hx_plan hx_plan;
-
-// A ring of the last states of a layer, with borders filled: PetaVision's `Publisher`. Delay 0 is the
-// newest. All ranks publish, commit and exchange in the same order; they may wait and read in any order.
-typedef struct hx_publisher hx_publisher;
-
-// An exchange that has begun. Requests may be finished in any order, and outlive their object.
-typedef struct hx_request hx_request;
-
-// Memory that the host cannot touch, such as a GPU's. While a space exists, the exchanges of borders, grids,
-// halos, irregular plans and communication plans on its context recognise arrays that lie in it. Their
-// work follows what is queued on the space's stream at the begin, and precedes what is queued after the wait.
-typedef struct hx_space hx_space;
-
-// A size or position in a process grid. Rank = column + columns * (row + rows * batch). Row 0 is north.
+// A zero field leaves the setting to the environment.
 typedef struct {
-  int rows;
-  int columns;
-  int batches;
-} hx_triple;
-
-// A block as one rank sees it.
-typedef struct {
-  // The size of the whole grid.
-  hx_triple grid;
-  // The size of the block.
-  hx_triple shape;
-  // Where the block begins in the grid.
-  hx_triple start;
-  // Where the rank lies in the block.
-  hx_triple position;
-  // The rank within the block.
-  int rank;
-  // The rank in the context that the block was made from.
-  int global_rank;
-  // 0 on a rank beyond the grid, where nothing can be created on the block.
-  int in_grid;
-  // One plus the number of compass directions in which `hx_block_neighbor` finds a rank.
-  int neighbor_count;
-} hx_block_info;
-
-// One rank's part of a layer of floats, the same on all ranks. With W = left + nx + right and
-// H = up + ny + down, cell (b, y, x, f) is float number ((b * H + y) * W + x) * nf + f, and the interior
-// starts at x = left, y = up. Halos may differ and may be wider than nx or ny, up to 65536.
-typedef struct {
-  int64_t nx;
-  int64_t ny;
-  int64_t nf;
-  int64_t nbatch;
-  int64_t left;
-  int64_t right;
-  int64_t down;
-  int64_t up;
-} hx_layer;
-
-typedef struct {
-  // Not 0: `hx_border_begin_mpi` gives MPI's own requests, which `MPI_Waitall` and its kin complete.
-  // Those exchanges do without shared memory, time-outs and statistics.
-  int64_t mpi_requests;
-  int64_t reserved[7];
-} hx_border_options;
+  // Seconds after which a wait returns `HX_ERROR_TIMEOUT`.
+  double timeout;
+  // MPI messages are split into pieces of this many bytes, at most 2^30.
+  int64_t split_bytes;
+  // Not 0: ranks of one node use MPI messages too.
+  int64_t no_shared_memory;
+  // Not 0: objects measure the times in their statistics.
+  int64_t timing;
+  int64_t reserved[12];
+} hx_context_options;
 
 // What an object has done on this rank.
 typedef struct {
@@ -173,27 +143,23 @@ typedef struct {
   int64_t reserved[7];
 } hx_statistics;
 
-// The kind of a checkpoint file.
-typedef int hx_checkpoint_format;
+// `hx_context_create` for a communicator's Fortran handle. Collective. `options` may be null.
+hx_status hx_context_create_fortran(int comm, const hx_context_options *options, hx_context **context);
 
-// The type of the numbers in an array: one of `HX_BYTE` to `HX_DOUBLE_COMPLEX`.
-typedef int hx_type;
+// `hx_context_attach` for a communicator's Fortran handle.
+hx_status hx_context_attach_fortran(int comm, hx_context **context);
 
-// How values are combined: `HX_SUM`, `HX_MIN` or `HX_MAX`.
-typedef int hx_op;
+// Creates a context of one rank that never calls MPI, and works before `MPI_Init` too.
+hx_status hx_context_create_serial(hx_context **context);
 
-// A zero field leaves the setting to the environment.
-typedef struct {
-  // Seconds after which a wait returns `HX_ERROR_TIMEOUT`.
-  double timeout;
-  // MPI messages are split into pieces of this many bytes, at most 2^30.
-  int64_t split_bytes;
-  // Not 0: ranks of one node use MPI messages too.
-  int64_t no_shared_memory;
-  // Not 0: objects measure the times in their statistics.
-  int64_t timing;
-  int64_t reserved[12];
-} hx_context_options;
+// Destroys the handle. The context itself lasts as long as its objects.
+hx_status hx_context_destroy(hx_context *context);
+
+// This process's rank.
+hx_status hx_context_rank(const hx_context *context, int *rank);
+
+// The number of ranks.
+hx_status hx_context_size(const hx_context *context, int *size);
 
 // One piece of a larger job.
 typedef void (*hx_task)(int64_t index, void *job);
@@ -202,78 +168,81 @@ typedef void (*hx_task)(int64_t index, void *job);
 // ended. A static schedule keeps memory near the threads that use it. Tasks never call MPI.
 typedef void (*hx_parallel_for)(int64_t count, hx_task task, void *job, void *user);
 
-// What the ghosts beyond a wall are filled with. Where walls meet, the axis that is outer in memory acts
-// last, on what the inner one has made.
-typedef int hx_wall;
+// Lends halox the caller's threads for large packs, publishes and first touches, or takes them back if
+// `parallel_for` is null. It is called only from within halox calls, and is kept with `user`.
+hx_status hx_context_set_parallel_for(hx_context *context, hx_parallel_for parallel_for, void *user);
 
-// A field along one axis. Pairs are low side, high side.
-typedef struct {
-  // The ghosts, at most 65536. They may reach past the next tile, or round the whole domain.
-  int64_t halo[2];
-  // Not 0: values lie on the cells' edges, so a tile of n cells holds n + 1 and shares its ends.
-  int64_t nodal;
-  // The array's length along the axis, if it is padded. It may differ between ranks.
-  int64_t allocated;
-  // Ignored on a periodic axis.
-  hx_wall wall[2];
-  // For `HX_WALL_CONSTANT`: one element, which is copied. Null means zero.
-  const void *constant[2];
-  int64_t reserved[1];
-} hx_field_axis;
+// Communicators cross into the library as Fortran handles, which are the same type in every MPI.
+#ifdef HALOX_HAS_MPI
+#if defined(OPEN_MPI)
+#define HALOX_MPI_MARK hx_needs_halox_built_for_open_mpi_not_mpich
+#elif defined(MPICH)
+#define HALOX_MPI_MARK hx_needs_halox_built_for_mpich_not_open_mpi
+#endif
+#if defined(HALOX_MPI_MARK) && defined(__cplusplus)
+extern "C" const volatile char HALOX_MPI_MARK;
+#elif defined(HALOX_MPI_MARK)
+extern const volatile char HALOX_MPI_MARK;
+#else
+#define HALOX_MPI_MARK 0
+#endif
 
-// Describes a field. Only `type` is needed.
-typedef struct {
-  hx_type type;
-  // Values per point, innermost in memory. 0 means 1.
-  int components;
-  // The ghosts on every side of every axis, instead of those in `axes`.
-  int64_t halo;
-  // Whole arrays that follow one another, such as a batch. 0 means 1.
-  int64_t layers;
-  // Not 0: only faces are exchanged, not edges and corners.
-  int64_t star;
-  hx_field_axis axes[HX_MAX_AXES];
-  int64_t reserved[4];
-} hx_field_spec;
+// Outside MPI's lifetime a conversion would abort; the library reports that instead. Reading the mark
+// makes the linker refuse a halox that was built for another MPI.
+static inline int hx_comm_to_fortran(MPI_Comm comm) {
+  int started = 0, ended = HALOX_MPI_MARK;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  return started && !ended ? MPI_Comm_c2f(comm) : 0;
+}
+#else
+static inline int hx_comm_to_fortran(MPI_Comm comm) {
+  (void)comm;
+  return 0;
+}
+#endif
 
-// A box of array subscripts, which count from the first ghost.
-typedef struct {
-  int64_t begin[HX_MAX_AXES];
-  // One past the last.
-  int64_t end[HX_MAX_AXES];
-} hx_box;
+// Creates a context for the ranks of `comm`, which may be freed afterwards. Collective. `options` may be null.
+static inline hx_status hx_context_create(MPI_Comm comm, const hx_context_options *options,
+                                          hx_context **context) {
+  return hx_context_create_fortran(hx_comm_to_fortran(comm), options, context);
+}
 
-// A field's arrays on this rank. An element is one point with all its components.
-typedef struct {
-  int64_t element_bytes;
-  // The elements of an array, with ghosts, padding and layers. An empty tile has none.
-  int64_t length;
-  // Those of the whole field, as `hx_field_gather` stores it. It is -1 if they are more than 2^48.
-  int64_t global_length;
-  // The length of each axis with its ghosts, but without padding.
-  int64_t extent[HX_MAX_AXES];
-  // The elements between neighbours along each axis.
-  int64_t stride[HX_MAX_AXES];
-  // The rank's own points.
-  hx_box own;
-} hx_field_info;
+// Gives a new handle to the one context that is attached to `comm` until that is freed, so that
+// independent parts of a program share it. Collective on the first call for `comm`.
+static inline hx_status hx_context_attach(MPI_Comm comm, hx_context **context) {
+  return hx_context_attach_fortran(hx_comm_to_fortran(comm), context);
+}
 
-// A rank's own points, divided for overlapping computation with an exchange.
-typedef struct {
-  // What can be updated while the ghosts are under way. It may be empty.
-  hx_box core;
-  // The rest, in `rim_count` boxes that are not empty.
-  int64_t rim_count;
-  hx_box rim[12];
-} hx_overlap;
+// ===========================================================================================================
+// Requests
+//
+// Each `exchange` function has a `begin` twin that gives a request. The publisher alone keeps its own.
+// ===========================================================================================================
 
-typedef struct {
-  // Not 0: each level has a list of its active cells. A batch element may then have 2^32 cells at most.
-  int64_t sparse;
-  // If not 0, the elements that the caller's arrays hold, which must agree with the geometry.
-  int64_t array_length;
-  int64_t reserved[6];
-} hx_publisher_options;
+// An exchange that has begun. Requests may be finished in any order, and outlive their object.
+typedef struct hx_request hx_request;
+
+// Waits for the exchange, frees the request and sets it to null. A null request is finished already.
+// After `HX_ERROR_TIMEOUT` the request remains, to be waited for again or destroyed.
+hx_status hx_request_wait(hx_request **request);
+
+// Like `hx_request_wait` if the exchange has ended, and `done` is 1. Otherwise `done` is 0. It never blocks.
+hx_status hx_request_test(hx_request **request, int *done);
+
+// Gives an exchange up. Neighbours still get their data, and the caller's arrays are not touched again.
+// An array from `hx_field_allocate` is the exception: neighbours may still use it, so it can only be freed.
+hx_status hx_request_destroy(hx_request *request);
+
+// ===========================================================================================================
+// Grids
+// ===========================================================================================================
+
+// A structured grid with one tile per rank.
+typedef struct hx_grid hx_grid;
+
+// The most axes of a grid. Fields add their components inside these and their batch outside.
+#define HX_MAX_AXES 6
 
 // One axis of a grid. Only `cells` is needed.
 typedef struct {
@@ -313,183 +282,41 @@ typedef struct {
   // Which tile it is, and how many there are.
   int64_t position[HX_MAX_AXES];
   int64_t tiles[HX_MAX_AXES];
+  int64_t reserved[12];
 } hx_grid_info;
 
-// One array of an exchange.
-typedef struct {
-  const hx_field *field;
-  // It may be null on an empty tile. If it is from `hx_field_allocate`, it must be so on all ranks.
-  void *data;
-} hx_grid_array;
+// Creates a grid of `count` axes, in the order of an array's subscripts. Collective. `options` may be null.
+hx_status hx_grid_create(const hx_context *context,
+                         int64_t count,
+                         const hx_axis *axes,
+                         const hx_grid_options *options,
+                         hx_grid **grid);
 
-typedef struct {
-  // Not 0: ghost k is the k-th required index. Otherwise ghosts are in ascending order of owner, and as
-  // required within an owner, which is LAMA's order and the faster.
-  int64_t keep_order;
-  int64_t reserved[7];
-} hx_halo_options;
+// Destroys the handle. The grid itself lasts as long as its fields and requests.
+hx_status hx_grid_destroy(hx_grid *grid);
 
-// What a rank swaps with one neighbour, which may be itself.
-typedef struct {
-  int rank;
-  int64_t send_count;
-  // The owned elements that the neighbour gets.
-  const int64_t *send;
-  int64_t receive_count;
-  // The ghosts that its elements fill, counted from the first ghost.
-  const int64_t *receive;
-} hx_halo_neighbor;
+// Describes this rank's tile.
+hx_status hx_grid_describe(const hx_grid *grid, hx_grid_info *info);
 
-// One array of an update.
-typedef struct {
-  void *owned;
-  // Null if the ghosts follow the owned elements.
-  void *ghosts;
-  hx_type type;
-  // Values per element. 0 means 1.
-  int components;
-} hx_halo_array;
+// Names the object in messages.
+hx_status hx_grid_set_name(hx_grid *grid, const char *name);
 
-typedef struct {
-  // Owned elements in an array.
-  int64_t owned;
-  int64_t ghosts;
-  // Elements that an update sends, repeats included.
-  int64_t provided;
-} hx_halo_info;
+// What the object has done so far.
+hx_status hx_grid_statistics(const hx_grid *grid, hx_statistics *statistics);
 
-typedef struct {
-  // Not 0: `HX_DROP` is a valid destination.
-  int64_t may_drop;
-  int64_t reserved[7];
-} hx_irregular_options;
+// ===========================================================================================================
+// Fields on a grid
+// ===========================================================================================================
 
-typedef struct {
-  int rank;
-  int64_t quantity;
-  // The sum of the quantities before it.
-  int64_t offset;
-} hx_plan_entry;
+// The layout of any number of arrays on a grid.
+typedef struct hx_field hx_field;
 
-// A cell that is not zero. NaN and subnormal numbers are active, and -0.0 is not.
-typedef struct {
-  // The cell's position in its batch element, halo included.
-  uint32_t index;
-  float value;
-} hx_active;
-
-// A view of one level. Its pointers stay valid as long as the publisher, and follow the level as it ages.
-typedef struct {
-  // All elements, halo and batch included.
-  const void *data;
-  // How many they are.
-  int64_t length;
-  // The length of each batch element's list, or -1 while it is out of date. Null unless sparse.
-  const int64_t *active_counts;
-  // The lists, each in ascending order. That of batch element b starts at entry b * length / nbatch.
-  const hx_active *active;
-} hx_cube;
-
-// A kernel that copies element `from_indexes[i]` of `from` to element `to_indexes[i]` of `to`, for each i
-// below `count`. A null list means i itself. All pointers are into the space; arrays need not be aligned.
-typedef struct {
-  int64_t count;
-  // The bytes of an element.
-  int64_t size;
-  const void *from;
-  const int64_t *from_indexes;
-  void *to;
-  const int64_t *to_indexes;
-} hx_move;
-
-// A kernel that changes element `targets[i]` of `to`, for each i below `count`, number by number. Its values
-// are the elements `positions[starts[i]]` to `positions[starts[i + 1] - 1]` of `from`, to be taken in that
-// order. No target occurs twice.
-typedef struct {
-  int64_t count;
-  int64_t size;
-  // Never a complex type: those count as pairs of real numbers.
-  hx_type type;
-  // `HX_SUM`, `HX_MIN`, `HX_MAX`, `HX_SUM_OF_VALUES` or `HX_NEGATE`.
-  int op;
-  const void *from;
-  const int64_t *starts;
-  const int64_t *positions;
-  void *to;
-  const int64_t *targets;
-} hx_combine;
-
-// A program's own memory space. Copies and kernels are queued on one stream, and may run later.
-// Those that return an int return 0 on success. They must not call halox.
-typedef struct {
-  // Returns whether `address` lies in the space.
-  int (*contains)(void *user, const void *address);
-  // Returns memory in the space or, with `on_host`, on the host, aligned to 16 bytes. Null if there is none.
-  void *(*allocate)(void *user, int64_t bytes, int on_host);
-  void (*release)(void *user, void *memory, int on_host);
-  // Copies from the space to the host, or back.
-  int (*copy)(void *user, const void *from, void *to, int64_t bytes, int to_host);
-  int (*launch_move)(void *user, const hx_move *kernel);
-  // May be null. Reverse exchanges, shared sums and odd mirrors need it.
-  int (*launch_combine)(void *user, const hx_combine *kernel);
-  // Waits for all queued work.
-  int (*synchronize)(void *user);
-  // Not 0: MPI takes the space's pointers.
-  int64_t known_to_mpi;
-  int64_t reserved[8];
-} hx_space_callbacks;
-
-typedef struct {
-  // Above 0: MPI takes device pointers. Below 0: it does not. 0 asks `HALOX_GPU_AWARE_MPI`, and then MPI.
-  int64_t gpu_aware_mpi;
-  int64_t reserved[7];
-} hx_cuda_options;
-
-// PetaVision's .pvp file as of 2018: all delays of one batch element, then those of the next.
-#define HX_CHECKPOINT_BATCH_MAJOR 1
-
-// The same as of 2022: all batch elements of one delay, then those of the next.
-#define HX_CHECKPOINT_LEVEL_MAJOR 2
-
-// halox's own, which also keeps update times and outer halos, and has a checksum.
-#define HX_CHECKPOINT_EXACT 3
-
-// Opaque data without arithmetic.
-#define HX_BYTE 1
-
-#define HX_INT8 2
-
-#define HX_UINT8 3
-
-#define HX_INT16 4
-
-#define HX_UINT16 5
-
-#define HX_INT32 6
-
-#define HX_UINT32 7
-
-#define HX_INT64 8
-
-#define HX_UINT64 9
-
-#define HX_FLOAT 10
-
-#define HX_DOUBLE 11
-
-#define HX_FLOAT_COMPLEX 12
-
-#define HX_DOUBLE_COMPLEX 13
-
-#define HX_SUM 1
-
-#define HX_MIN 2
-
-#define HX_MAX 3
+// What the ghosts beyond a wall are filled with. Where walls meet, the axis that is outer in memory acts
+// last, on what the inner one has made.
+typedef int hx_wall;
 
 // Nothing. A ghost that is also in another rank's reach takes the value that the nearest tile has there.
 #define HX_WALL_LEAVE 0
-
 #define HX_WALL_CONSTANT 1
 
 // The last point.
@@ -507,210 +334,172 @@ typedef struct {
 // The same with the sign changed.
 #define HX_WALL_ODD_ABOUT_POINT 6
 
-#ifdef __cplusplus
-extern "C" {
-#endif // __cplusplus
+// A field along one axis. Pairs are low side, high side.
+typedef struct {
+  // The ghosts, at most 65536. They may reach past the next tile, or round the whole domain.
+  int64_t halo[2];
+  // Not 0: values lie on the cells' edges, so a tile of n cells holds n + 1 and shares its ends.
+  int64_t nodal;
+  // The array's length along the axis, if it is padded. It may differ between ranks.
+  int64_t allocated;
+  // Ignored on a periodic axis.
+  hx_wall wall[2];
+  // For `HX_WALL_CONSTANT`: one element, which is copied. Null means zero.
+  const void *constant[2];
+  int64_t reserved[1];
+} hx_field_axis;
 
-// Arranges the context's ranks as `grid`, and cuts that into blocks of `shape`. Collective.
-// A zero in `grid` is chosen to suit the number of ranks, and a zero in `shape` means the whole grid.
-// Null is all zeros.
-hx_status hx_block_create(const hx_context *context,
-                          const hx_triple *grid,
-                          const hx_triple *shape,
-                          hx_block **block);
+// Describes a field. Only `type` is needed.
+typedef struct {
+  hx_type type;
+  // Values per point, innermost in memory. 0 means 1.
+  int components;
+  // The ghosts on every side of every axis, instead of those in `axes`.
+  int64_t halo;
+  // How many whole arrays follow one another. 0 means 1.
+  int64_t batch;
+  // Not 0: only faces are exchanged, not edges and corners.
+  int64_t star;
+  hx_field_axis axes[HX_MAX_AXES];
+  int64_t reserved[4];
+} hx_field_spec;
 
-// Destroys the block and its communicator. Objects that were created on it live on.
-hx_status hx_block_destroy(hx_block *block);
+// A box of array subscripts, which count from the first ghost.
+typedef struct {
+  int64_t begin[HX_MAX_AXES];
+  // One past the last.
+  int64_t end[HX_MAX_AXES];
+} hx_box;
 
-// Describes the block.
-hx_status hx_block_describe(const hx_block *block, hx_block_info *info);
+// A field's arrays on this rank. An element is one point with all its components.
+typedef struct {
+  int64_t element_bytes;
+  // The elements of an array, with ghosts, padding and batch. An empty tile has none.
+  int64_t length;
+  // Those of the whole field, as `hx_field_gather` stores it. It is -1 if they are more than 2^48.
+  int64_t global_length;
+  // The length of each axis with its ghosts, but without padding.
+  int64_t extent[HX_MAX_AXES];
+  // The elements between neighbours along each axis.
+  int64_t stride[HX_MAX_AXES];
+  // Those between the arrays of a batch.
+  int64_t batch_stride;
+  // The rank's own points.
+  hx_box own;
+  // Added to a subscript, it gives the global index.
+  int64_t origin[HX_MAX_AXES];
+  int64_t reserved[12];
+} hx_field_info;
 
-// `hx_block_comm`, giving a Fortran handle.
-hx_status hx_block_comm_fortran(hx_block *block, int *comm);
+// A rank's own points, divided for overlapping computation with an exchange.
+typedef struct {
+  // What can be updated while the ghosts are under way. It may be empty.
+  hx_box core;
+  // The rest, in `rim_count` boxes that are not empty.
+  int64_t rim_count;
+  hx_box rim[12];
+} hx_overlap;
 
-// The rank, counted within one batch, that is reached from `position` by stepping `south` and `east` and
-// stopping at the edges of `shape`. It is -1 if that is the start. The `batches` fields do not matter.
-hx_status hx_block_neighbor(const hx_triple *shape,
-                            const hx_triple *position,
-                            int south,
-                            int east,
-                            int *rank);
+// Creates a field. Collective.
+hx_status hx_field_create(const hx_grid *grid, const hx_field_spec *spec, hx_field **field);
 
-// Creates a border exchange. Collective over the block. `options` may be null.
-hx_status hx_border_create(const hx_block *block,
-                           const hx_layer *layer,
-                           const hx_border_options *options,
-                           hx_border **border);
+// Destroys the field and frees the arrays that were allocated for it. Requests stay valid.
+hx_status hx_field_destroy(hx_field *field);
 
-// Destroys the object. Its requests stay valid.
-hx_status hx_border_destroy(hx_border *border);
+// Describes the field's arrays on this rank.
+hx_status hx_field_describe(const hx_field *field, hx_field_info *info);
 
-// Fills the halo of `array`, which holds the whole layer with all its batch elements. A ghost comes from
-// the rank whose interior holds it or, beyond the edge of the block, from the outer halo of the nearest
-// rank. If that is this rank, it keeps its value. Neighbours make the same calls in the same order.
-hx_status hx_border_exchange(hx_border *border, float *array);
+// Divides the own points for a stencil that reaches `width` points, or as far as the halo if that is 0.
+hx_status hx_field_describe_overlap(const hx_field *field, int width, hx_overlap *overlap);
 
-// Begins `hx_border_exchange`. Until the request is finished, `array` must live, its ghosts be left alone,
-// and the cells that neighbours need not be changed.
-hx_status hx_border_begin(hx_border *border, float *array, hx_request **request);
+// Allocates a zeroed array, aligned to 128 bytes. Collective. Ranks of one node copy between such arrays
+// directly where that is faster, unless the field is padded.
+hx_status hx_field_allocate(hx_field *field, void **data);
 
-// How many requests `hx_border_begin_mpi` gives on this rank.
-hx_status hx_border_count_mpi_requests(const hx_border *border, int64_t *count);
+// Frees an array from `hx_field_allocate`, or null. Exchanges in flight keep it until they end.
+hx_status hx_field_free(hx_field *field, void *data);
 
-// Names the object in messages.
-hx_status hx_border_set_name(hx_border *border, const char *name);
+// Collects every rank's own points in `global` on `root`, without ghosts or padding. Collective.
+// A nodal axis has one more point than cells there, even if it is periodic.
+hx_status hx_field_gather(const hx_field *field, int root, const void *array, void *global);
 
-// What the object has done so far.
-hx_status hx_border_statistics(const hx_border *border, hx_statistics *statistics);
+// The reverse of `hx_field_gather`. Ghosts are left alone. Collective.
+hx_status hx_field_scatter(const hx_field *field, int root, const void *global, void *array);
 
-// Writes all levels to `path`, which all ranks must be able to reach. Collective. Whatever happens, the path
-// then holds its old contents or the whole checkpoint. A .pvp file gives every frame `time`.
-hx_status hx_publisher_save(hx_publisher *publisher,
-                            const char *path,
-                            hx_checkpoint_format format,
-                            double time);
+// ===========================================================================================================
+// Exchanges on a grid
+// ===========================================================================================================
 
-// Reads all levels from `path`, which may have been saved on any decomposition, and completes their borders
-// and lists. Collective. A file that does not fit is refused, and the publisher is unchanged.
-// A .pvp file has no outer halos, so those keep their values.
-hx_status hx_publisher_load(hx_publisher *publisher, const char *path, hx_checkpoint_format format);
+// One array of an exchange.
+typedef struct {
+  const hx_field *field;
+  // It may be null on an empty tile. If it is from `hx_field_allocate`, it must be so on all ranks.
+  void *data;
+} hx_grid_array;
 
-// The context's level of thread support: 0 for `MPI_THREAD_SINGLE`, up to 3 for `MPI_THREAD_MULTIPLE`.
-hx_status hx_context_thread_level(const hx_context *context, int *level);
+// Fills the ghosts of `count` arrays up to `width` deep, or all of them if that is 0, with one message per
+// neighbour. The neighbours make the same call. The shared ends of nodal fields are left alone.
+hx_status hx_grid_exchange(hx_grid *grid, int width, int64_t count, const hx_grid_array *arrays);
 
-// `MPI_Barrier`. This and the following calls, up to `hx_context_all_to_all`, are MPI's own collectives
-// behind local checks: they have no time-out, and an argument that is bad on one rank only leaves the others
-// waiting. Counts are of `type`, and a rank's share is at most 2^31 - 1 of them.
-hx_status hx_context_barrier(const hx_context *context);
+// Begins `hx_grid_exchange`. In this and the other begin calls, the arrays must live until the request is
+// finished, and what is received must be left alone. What is sent may be read but not changed.
+// Wall fills are complete when the request is.
+hx_status hx_grid_begin(hx_grid *grid,
+                        int width,
+                        int64_t count,
+                        const hx_grid_array *arrays,
+                        hx_request **request);
 
-// Replaces `data` with that of `root`. Collective.
-hx_status hx_context_broadcast(const hx_context *context, hx_type type, int root, int64_t count, void *data);
-
-// Combines `send` of all ranks, element by element, into `receive` on all ranks. Collective.
-hx_status hx_context_all_reduce(const hx_context *context,
-                                hx_type type,
-                                hx_op op,
-                                int64_t count,
-                                const void *send,
-                                void *receive);
-
-// On `root`, replaces `value` with the largest of all ranks, and `location` with the smallest that was
-// passed with it. Other ranks keep theirs. Collective.
-hx_status hx_context_max_location(const hx_context *context,
-                                  hx_type type,
-                                  int root,
-                                  void *value,
-                                  int64_t *location);
-
-// Collects `count` values from each rank in `receive` on `root`, in order of rank. Collective.
-hx_status hx_context_gather(const hx_context *context,
-                            hx_type type,
-                            int root,
-                            int64_t count,
-                            const void *send,
-                            void *receive);
-
-// The reverse of `hx_context_gather`. Collective.
-hx_status hx_context_scatter(const hx_context *context,
-                             hx_type type,
-                             int root,
-                             int64_t count,
-                             const void *send,
-                             void *receive);
-
-// `hx_context_gather` with a count of each rank's own. `sizes` lists them on `root`, at most 2^31 - 1 in all.
-// Collective. Bad buffers and counts that contradict the sizes fail on all ranks.
-hx_status hx_context_gather_sizes(const hx_context *context,
-                                  hx_type type,
-                                  int root,
-                                  int64_t count,
-                                  const int64_t *sizes,
-                                  const void *send,
-                                  void *receive);
-
-// The reverse of `hx_context_gather_sizes`. Collective.
-hx_status hx_context_scatter_sizes(const hx_context *context,
-                                   hx_type type,
-                                   int root,
+// Combines every ghost into the point that it stands for, every periodic image counted, with the same bits
+// on every run. Ghosts keep their values, and those beyond walls take no part. Of the holders of a nodal
+// field's shared point only one gets it; follow with `hx_grid_exchange_shared_sum`.
+hx_status hx_grid_exchange_reverse(hx_grid *grid,
+                                   hx_op op,
+                                   int width,
                                    int64_t count,
-                                   const int64_t *sizes,
-                                   const void *send,
-                                   void *receive);
+                                   const hx_grid_array *arrays);
 
-// `hx_context_gather` with the result on every rank. Collective.
-hx_status hx_context_all_gather(const hx_context *context,
-                                hx_type type,
+// Begins `hx_grid_exchange_reverse`.
+hx_status hx_grid_begin_reverse(hx_grid *grid,
+                                hx_op op,
+                                int width,
                                 int64_t count,
-                                const void *send,
-                                void *receive);
+                                const hx_grid_array *arrays,
+                                hx_request **request);
 
-// Sends `count` values to each rank, and receives as many from each. Collective.
-hx_status hx_context_all_to_all(const hx_context *context,
-                                hx_type type,
-                                int64_t count,
-                                const void *send,
-                                void *receive);
+// Gives every holder of a nodal field's shared point the sum of all their values, with the same bits on each.
+hx_status hx_grid_exchange_shared_sum(hx_grid *grid, int64_t count, const hx_grid_array *arrays);
 
-// The rank `steps` places up the ring of ranks, at most once round.
-hx_status hx_context_neighbor(const hx_context *context, int steps, int *rank);
+// Begins `hx_grid_exchange_shared_sum`. The shared points have no meaning until the request is finished.
+hx_status hx_grid_begin_shared_sum(hx_grid *grid,
+                                   int64_t count,
+                                   const hx_grid_array *arrays,
+                                   hx_request **request);
 
-// Sends `count` values to the rank `direction` places up the ring, and receives from the one as far down,
-// whose count may differ. All ranks call it. More than `capacity` values is an error on this rank alone.
-hx_status hx_context_shift(const hx_context *context,
-                           hx_type type,
-                           int direction,
-                           int64_t count,
-                           const void *send,
-                           int64_t capacity,
-                           void *receive,
-                           int64_t *received);
+// Gives every holder of a nodal field's shared point the value of the tile that starts there.
+hx_status hx_grid_exchange_shared_copy(hx_grid *grid, int64_t count, const hx_grid_array *arrays);
 
-// Begins a shift with the same `count` on all ranks. Only `receive` must live until the request is finished.
-hx_status hx_context_begin_shift(const hx_context *context,
-                                 hx_type type,
-                                 int direction,
-                                 int64_t count,
-                                 const void *send,
-                                 void *receive,
-                                 hx_request **request);
+// Begins `hx_grid_exchange_shared_copy`.
+hx_status hx_grid_begin_shared_copy(hx_grid *grid,
+                                    int64_t count,
+                                    const hx_grid_array *arrays,
+                                    hx_request **request);
 
-// Swaps `data` with `partner`, who names this rank and has the same count.
-hx_status hx_context_swap(const hx_context *context, hx_type type, int partner, int64_t count, void *data);
+// ===========================================================================================================
+// Distributions of unstructured data
+// ===========================================================================================================
 
-// Writes the 2 sizes of the grid of `ranks` ranks with the least surface for a domain of `x` by `y`.
-// Numbers in `LAMA_NP` or `NP4LAMA`, such as `4x0`, fix the axes for which they are not 0. It needs no MPI.
-hx_status hx_factorize2(int ranks, double x, double y, int *grid);
+// Which rank owns which of the indexes below a global size, which is at most 2^48.
+typedef struct hx_distribution hx_distribution;
 
-// The same with 3 sizes.
-hx_status hx_factorize3(int ranks, double x, double y, double z, int *grid);
-
-// Writes where `rank` lies in a `grid` of 2 sizes whose product is `ranks`. The first axis varies fastest.
-hx_status hx_position2(int ranks, int rank, const int *grid, int *position);
-
-// The same with 3 sizes.
-hx_status hx_position3(int ranks, int rank, const int *grid, int *position);
-
-// `hx_context_create` for a communicator's Fortran handle. Collective. `options` may be null.
-hx_status hx_context_create_fortran(int comm, const hx_context_options *options, hx_context **context);
-
-// `hx_context_attach` for a communicator's Fortran handle.
-hx_status hx_context_attach_fortran(int comm, hx_context **context);
-
-// Creates a context of one rank that never calls MPI, and works before `MPI_Init` too.
-hx_status hx_context_create_serial(hx_context **context);
-
-// Destroys the handle. The context itself lasts as long as its objects.
-hx_status hx_context_destroy(hx_context *context);
-
-// This process's rank.
-hx_status hx_context_rank(const hx_context *context, int *rank);
-
-// The number of ranks.
-hx_status hx_context_size(const hx_context *context, int *size);
-
-// Lends halox the caller's threads for large packs, publishes and first touches, or takes them back if
-// `parallel_for` is null. It is called only from within halox calls, and is kept with `user`.
-hx_status hx_context_set_parallel_for(hx_context *context, hx_parallel_for parallel_for, void *user);
+// `make` gets the global size, or why the call has failed on this rank.
+typedef struct {
+  // The indexes on all ranks.
+  int64_t size;
+  // Those on this one.
+  int64_t local_size;
+  int64_t reserved[4];
+} hx_distribution_info;
 
 // Ranges of `size` / ranks indexes, rounded up. The last ranks may get less, or nothing.
 hx_status hx_distribution_create_block(const hx_context *context,
@@ -760,8 +549,8 @@ hx_status hx_distribution_create_general(const hx_context *context,
 // Destroys the distribution. Halos that were built from it live on.
 hx_status hx_distribution_destroy(hx_distribution *distribution);
 
-// The number of indexes on all ranks, and on this one.
-hx_status hx_distribution_size(const hx_distribution *distribution, int64_t *global, int64_t *local);
+// Describes the distribution.
+hx_status hx_distribution_describe(const hx_distribution *distribution, hx_distribution_info *info);
 
 // The local index of `global`, or -1 if this rank does not own it.
 hx_status hx_distribution_to_local(const hx_distribution *distribution, int64_t global, int64_t *local);
@@ -776,104 +565,49 @@ hx_status hx_distribution_compute_owners(const hx_distribution *distribution,
                                          const int64_t *globals,
                                          int *owners);
 
-// Creates a field. Collective.
-hx_status hx_field_create(const hx_grid *grid, const hx_field_spec *spec, hx_field **field);
+// ===========================================================================================================
+// Halos of unstructured data
+// ===========================================================================================================
 
-// Destroys the field and frees the arrays that were allocated for it. Requests stay valid.
-hx_status hx_field_destroy(hx_field *field);
+// Which owned elements fill which ghosts of unstructured data. It serves any arrays of any type.
+typedef struct hx_halo hx_halo;
 
-// Describes the field's arrays on this rank.
-hx_status hx_field_describe(const hx_field *field, hx_field_info *info);
+typedef struct {
+  // Not 0: ghost k is the k-th required index. Otherwise ghosts are in ascending order of owner, and as
+  // required within an owner, which is LAMA's order and the faster.
+  int64_t keep_order;
+  int64_t reserved[7];
+} hx_halo_options;
 
-// Divides the own points for a stencil that reaches `width` points, or as far as the halo if that is 0.
-hx_status hx_field_split(const hx_field *field, int width, hx_overlap *overlap);
+// What a rank swaps with one neighbour, which may be itself.
+typedef struct {
+  int rank;
+  int64_t send_count;
+  // The owned elements that the neighbour gets.
+  const int64_t *send;
+  int64_t receive_count;
+  // The ghosts that its elements fill, counted from the first ghost.
+  const int64_t *receive;
+} hx_halo_neighbor;
 
-// Allocates a zeroed array, aligned to 128 bytes. Collective. Ranks of one node copy between such arrays
-// directly where that is faster, unless the field is padded.
-hx_status hx_field_allocate(hx_field *field, void **data);
+// One array of an exchange.
+typedef struct {
+  void *owned;
+  // Null if the ghosts follow the owned elements.
+  void *ghosts;
+  hx_type type;
+  // Values per element. 0 means 1.
+  int components;
+} hx_halo_array;
 
-// Frees an array from `hx_field_allocate`, or null. Exchanges in flight keep it until they end.
-hx_status hx_field_free(hx_field *field, void *data);
-
-// Collects every rank's own points in `global` on `root`, without ghosts or padding. Collective.
-// A nodal axis has one more point than cells there, even if it is periodic.
-hx_status hx_field_gather(const hx_field *field, int root, const void *array, void *global);
-
-// The reverse of `hx_field_gather`. Ghosts are left alone. Collective.
-hx_status hx_field_scatter(const hx_field *field, int root, const void *global, void *array);
-
-// Creates a publisher whose levels are arrays of `field`, with its layers as the batch. Collective.
-// A sparse one needs single floats without padding. `options` may be null.
-hx_status hx_publisher_create_for_field(const hx_field *field,
-                                        int levels,
-                                        const hx_publisher_options *options,
-                                        hx_publisher **publisher);
-
-// Creates a grid of `count` axes, in the order of an array's subscripts. Collective. `options` may be null.
-hx_status hx_grid_create(const hx_context *context,
-                         int count,
-                         const hx_axis *axes,
-                         const hx_grid_options *options,
-                         hx_grid **grid);
-
-// Destroys the handle. The grid itself lasts as long as its fields and requests.
-hx_status hx_grid_destroy(hx_grid *grid);
-
-// Describes this rank's tile.
-hx_status hx_grid_describe(const hx_grid *grid, hx_grid_info *info);
-
-// Fills the ghosts of `count` arrays up to `width` deep, or all of them if that is 0, with one message per
-// neighbour. The neighbours make the same call. The shared ends of nodal fields are left alone.
-hx_status hx_grid_exchange(hx_grid *grid, int width, int count, const hx_grid_array *arrays);
-
-// Begins `hx_grid_exchange`. In this and the other begin calls, the arrays must live until the request is
-// finished, and what is received must be left alone. What is sent may be read but not changed.
-// Wall fills are complete when the request is.
-hx_status hx_grid_begin(hx_grid *grid,
-                        int width,
-                        int count,
-                        const hx_grid_array *arrays,
-                        hx_request **request);
-
-// Combines every ghost into the point that it stands for, every periodic image counted, with the same bits
-// on every run. Ghosts keep their values, and those beyond walls take no part.
-hx_status hx_grid_exchange_reverse(hx_grid *grid,
-                                   hx_op op,
-                                   int width,
-                                   int count,
-                                   const hx_grid_array *arrays);
-
-// Begins `hx_grid_exchange_reverse`.
-hx_status hx_grid_begin_reverse(hx_grid *grid,
-                                hx_op op,
-                                int width,
-                                int count,
-                                const hx_grid_array *arrays,
-                                hx_request **request);
-
-// Gives every holder of a nodal field's shared point the sum of all their values, with the same bits on each.
-hx_status hx_grid_exchange_shared_sum(hx_grid *grid, int count, const hx_grid_array *arrays);
-
-// Begins `hx_grid_exchange_shared_sum`. The shared points have no meaning until the request is finished.
-hx_status hx_grid_begin_shared_sum(hx_grid *grid,
-                                   int count,
-                                   const hx_grid_array *arrays,
-                                   hx_request **request);
-
-// Gives every holder of a nodal field's shared point the value of the tile that starts there.
-hx_status hx_grid_exchange_shared_copy(hx_grid *grid, int count, const hx_grid_array *arrays);
-
-// Begins `hx_grid_exchange_shared_copy`.
-hx_status hx_grid_begin_shared_copy(hx_grid *grid,
-                                    int count,
-                                    const hx_grid_array *arrays,
-                                    hx_request **request);
-
-// Names the object in messages.
-hx_status hx_grid_set_name(hx_grid *grid, const char *name);
-
-// What the object has done so far.
-hx_status hx_grid_statistics(const hx_grid *grid, hx_statistics *statistics);
+typedef struct {
+  // Owned elements in an array.
+  int64_t owned;
+  int64_t ghosts;
+  // Elements that an exchange sends, repeats included.
+  int64_t provided;
+  int64_t reserved[4];
+} hx_halo_info;
 
 // Creates a halo with a ghost for each of `count` global indexes, which may repeat and may be owned here.
 // Collective. An index that no rank owns is an error. `options` may be null.
@@ -888,7 +622,7 @@ hx_status hx_halo_create(const hx_distribution *distribution,
 hx_status hx_halo_create_from_lists(const hx_context *context,
                                     int64_t owned,
                                     int64_t ghosts,
-                                    int count,
+                                    int64_t count,
                                     const hx_halo_neighbor *neighbors,
                                     hx_halo **halo);
 
@@ -896,21 +630,21 @@ hx_status hx_halo_create_from_lists(const hx_context *context,
 hx_status hx_halo_destroy(hx_halo *halo);
 
 // Fills the ghosts of `count` arrays, with one message per neighbour. The neighbours make the same call.
-hx_status hx_halo_exchange(hx_halo *halo, int count, const hx_halo_array *arrays);
+hx_status hx_halo_exchange(hx_halo *halo, int64_t count, const hx_halo_array *arrays);
 
 // Begins `hx_halo_exchange`. The owned elements may be changed at once; the ghosts must live until the
 // request is finished.
-hx_status hx_halo_begin(hx_halo *halo, int count, const hx_halo_array *arrays, hx_request **request);
+hx_status hx_halo_begin(hx_halo *halo, int64_t count, const hx_halo_array *arrays, hx_request **request);
 
 // Combines every ghost into its owner, in ascending order of the ghosts' ranks, so with the same bits on
 // every run. The ghosts keep their values. A NaN wins a minimum or maximum.
-hx_status hx_halo_exchange_reverse(hx_halo *halo, hx_op op, int count, const hx_halo_array *arrays);
+hx_status hx_halo_exchange_reverse(hx_halo *halo, hx_op op, int64_t count, const hx_halo_array *arrays);
 
 // Begins `hx_halo_exchange_reverse`. The ghosts may be changed at once; the owned elements must live until
 // the request is finished.
 hx_status hx_halo_begin_reverse(hx_halo *halo,
                                 hx_op op,
-                                int count,
+                                int64_t count,
                                 const hx_halo_array *arrays,
                                 hx_request **request);
 
@@ -920,20 +654,34 @@ hx_status hx_halo_describe(const hx_halo *halo, hx_halo_info *info);
 // Writes the ghost of each of the `count` indexes that `hx_halo_create` was given.
 hx_status hx_halo_slots(const hx_halo *halo, int64_t count, int64_t *slots);
 
-// Writes the `count` local indexes that an update sends, in ascending order of the rank that gets them.
+// Writes the `count` local indexes that an exchange sends, in ascending order of the rank that gets them.
 hx_status hx_halo_provided(const hx_halo *halo, int64_t count, int64_t *provided);
-
-// Creates the plan of how many ghosts come from each rank.
-hx_status hx_plan_create_required(const hx_halo *halo, hx_plan **plan);
-
-// Creates the plan of how many elements go to each rank.
-hx_status hx_plan_create_provided(const hx_halo *halo, hx_plan **plan);
 
 // Names the object in messages.
 hx_status hx_halo_set_name(hx_halo *halo, const char *name);
 
 // What the object has done so far.
 hx_status hx_halo_statistics(const hx_halo *halo, hx_statistics *statistics);
+
+// ===========================================================================================================
+// Migrating datums
+//
+// The planning calls have the names of SPARTA's methods.
+// ===========================================================================================================
+
+// Moves datums that each have a destination: SPARTA's `Irregular`. It holds one plan at a time, for any
+// number of exchanges. The rank's own datums arrive first, then those of each other rank in ascending order
+// of rank, all in the order that they were sent. A planning call that fails leaves no plan.
+typedef struct hx_irregular hx_irregular;
+
+// The destination of a datum that goes nowhere. It needs the `may_drop` option.
+#define HX_DROP -1
+
+typedef struct {
+  // Not 0: `HX_DROP` is a valid destination.
+  int64_t may_drop;
+  int64_t reserved[7];
+} hx_irregular_options;
 
 // Creates an object without a plan. Collective, and about as cheap as one small reduction.
 hx_status hx_irregular_create(const hx_context *context,
@@ -1026,7 +774,7 @@ hx_status hx_irregular_migrate(hx_irregular *irregular,
                                void **arrived);
 
 // Writes the rank that each arriving datum comes from. `count` is the plan's `received`.
-hx_status hx_irregular_reverse(hx_irregular *irregular, int64_t count, int *sources);
+hx_status hx_irregular_sources(hx_irregular *irregular, int64_t count, int *sources);
 
 // Writes the size of each datum that arrives by a variable plan. `count` is the plan's `received`.
 hx_status hx_irregular_received_sizes(hx_irregular *irregular, int64_t count, int64_t *sizes);
@@ -1036,6 +784,136 @@ hx_status hx_irregular_set_name(hx_irregular *irregular, const char *name);
 
 // What the object has done so far. Notes that travel with the counts are not included.
 hx_status hx_irregular_statistics(const hx_irregular *irregular, hx_statistics *statistics);
+
+// ===========================================================================================================
+// Blocks of ranks, for PetaVision's layers
+// ===========================================================================================================
+
+// The ranks among which a layer's borders are exchanged: PetaVision's `MPIBlock`.
+typedef struct hx_block hx_block;
+
+// A size or position in a process grid. Rank = column + columns * (row + rows * batch). Row 0 is north.
+typedef struct {
+  int rows;
+  int columns;
+  int batches;
+} hx_triple;
+
+// A block as one rank sees it.
+typedef struct {
+  // The size of the whole grid.
+  hx_triple grid;
+  // The size of the block.
+  hx_triple shape;
+  // Where the block begins in the grid.
+  hx_triple start;
+  // Where the rank lies in the block.
+  hx_triple position;
+  // The rank within the block.
+  int rank;
+  // The rank in the context that the block was made from.
+  int global_rank;
+  // 0 on a rank beyond the grid, where nothing can be created on the block.
+  int in_grid;
+  // One plus the number of compass directions in which `hx_block_neighbor` finds a rank.
+  int neighbor_count;
+  int64_t reserved[4];
+} hx_block_info;
+
+// Arranges the context's ranks as `grid`, and cuts that into blocks of `shape`. Collective.
+// A zero in `grid` is chosen to suit the number of ranks, and a zero in `shape` means the whole grid.
+// Null is all zeros.
+hx_status hx_block_create(const hx_context *context,
+                          const hx_triple *grid,
+                          const hx_triple *shape,
+                          hx_block **block);
+
+// Destroys the block and its communicator. Objects that were created on it live on.
+hx_status hx_block_destroy(hx_block *block);
+
+// Describes the block.
+hx_status hx_block_describe(const hx_block *block, hx_block_info *info);
+
+// `hx_block_comm`, giving a Fortran handle.
+hx_status hx_block_comm_fortran(hx_block *block, int *comm);
+
+// The rank, counted within one batch, that is reached from `position` by stepping `south` and `east` and
+// stopping at the edges of `shape`. It is -1 if that is the start. The `batches` fields do not matter.
+hx_status hx_block_neighbor(const hx_triple *shape,
+                            const hx_triple *position,
+                            int south,
+                            int east,
+                            int *rank);
+
+#ifdef HALOX_HAS_MPI
+// A communicator of the block's ranks for the application's own use, which lasts as long as the block.
+// Collective over the block on the first call.
+static inline hx_status hx_block_comm(hx_block *block, MPI_Comm *comm) {
+  int handle = 0;
+  hx_status status = hx_block_comm_fortran(block, comm ? &handle : (int *)0);
+  if (status == HX_OK) *comm = MPI_Comm_f2c(handle);
+  return status;
+}
+#endif
+
+// ===========================================================================================================
+// Borders of layers
+// ===========================================================================================================
+
+// Exchanges the borders of a layer in the caller's memory: PetaVision's `BorderExchange`.
+typedef struct hx_border hx_border;
+
+// One rank's part of a layer of floats, the same on all ranks. With W = left + nx + right and
+// H = up + ny + down, cell (b, y, x, f) is float number ((b * H + y) * W + x) * nf + f, and the interior
+// starts at x = left, y = up. Halos may differ and may be wider than nx or ny, up to 65536.
+typedef struct {
+  int64_t nx;
+  int64_t ny;
+  int64_t nf;
+  int64_t nbatch;
+  int64_t left;
+  int64_t right;
+  int64_t down;
+  int64_t up;
+} hx_layer;
+
+typedef struct {
+  // Not 0: `hx_border_begin_mpi` gives MPI's own requests, which `MPI_Waitall` and its kin complete.
+  // Those exchanges do without shared memory, time-outs and statistics.
+  int64_t mpi_requests;
+  int64_t reserved[7];
+} hx_border_options;
+
+// Creates a border exchange. Collective over the block. `options` may be null.
+hx_status hx_border_create(const hx_block *block,
+                           const hx_layer *layer,
+                           const hx_border_options *options,
+                           hx_border **border);
+
+// Destroys the object. Its requests stay valid.
+hx_status hx_border_destroy(hx_border *border);
+
+// Fills the halo of `array`, which holds the whole layer with all its batch elements. A ghost comes from
+// the rank whose interior holds it or, beyond the edge of the block, from the outer halo of the nearest
+// rank. If that is this rank, it keeps its value. Neighbours make the same calls in the same order.
+hx_status hx_border_exchange(hx_border *border, float *array);
+
+// Begins `hx_border_exchange`. Until the request is finished, `array` must live, its ghosts be left alone,
+// and the cells that neighbours need not be changed.
+hx_status hx_border_begin(hx_border *border, float *array, hx_request **request);
+
+// How many requests `hx_border_begin_mpi` gives on this rank.
+hx_status hx_border_count_mpi_requests(const hx_border *border, int64_t *count);
+
+// Names the object in messages.
+hx_status hx_border_set_name(hx_border *border, const char *name);
+
+// What the object has done so far.
+hx_status hx_border_statistics(const hx_border *border, hx_statistics *statistics);
+
+// ===========================================================================================================
+// Borders for programs that keep `MPI_Request`s
+// ===========================================================================================================
 
 #if defined(HALOX_HAS_MPI)
 // `hx_border_begin` for programs that keep `MPI_Request`s, to be finished by `hx_request_wait_mpi`.
@@ -1050,55 +928,43 @@ hx_status hx_border_begin_mpi(hx_border *border, float *array, MPI_Request *requ
 hx_status hx_request_wait_mpi(MPI_Request *requests, int64_t count);
 #endif
 
-// A plan with `quantities[rank]` for each of `ranks` ranks. Unless `compress` is 0, zeros get no entry.
-hx_status hx_plan_create(int ranks, const int64_t *quantities, int compress, hx_plan **plan);
+// ===========================================================================================================
+// Publishers
+//
+// The calls have the names of PetaVision's methods. A level is its own request: `publish`, `commit` and
+// `exchange_borders` begin, `is_exchange_finished` tests, and `wait` waits.
+// ===========================================================================================================
 
-// A plan that counts how often each of `ranks` ranks occurs in `owners`.
-hx_status hx_plan_create_from_owners(int ranks,
-                                     int64_t count,
-                                     const int *owners,
-                                     int compress,
-                                     hx_plan **plan);
+// A ring of the last states of a layer, with borders filled: PetaVision's `Publisher`. Delay 0 is the
+// newest. All ranks publish, commit and exchange in the same order; they may wait and read in any order.
+typedef struct hx_publisher hx_publisher;
 
-// `other` without its zero entries.
-hx_status hx_plan_create_compressed(const hx_plan *other, hx_plan **plan);
+typedef struct {
+  // Not 0: each level has a list of its active cells. A batch element may then have 2^32 cells at most.
+  int64_t sparse;
+  // If not 0, the elements that the caller's arrays hold, which must agree with the geometry.
+  int64_t array_length;
+  int64_t reserved[6];
+} hx_publisher_options;
 
-// `other` for `factor` values per element.
-hx_status hx_plan_create_scaled(const hx_plan *other, int64_t factor, hx_plan **plan);
+// A cell that is not zero. NaN and subnormal numbers are active, and -0.0 is not.
+typedef struct {
+  // The cell's position in its batch element, halo included.
+  uint32_t index;
+  float value;
+} hx_active;
 
-// `other` for `counts[i]` values for its element i. Entries that become zero stay.
-hx_status hx_plan_create_expanded(const hx_plan *other, const int64_t *counts, hx_plan **plan);
-
-// The compressed plan whose quantity for p is that of p's `other` for this rank. Collective.
-hx_status hx_plan_create_transposed(const hx_context *context, const hx_plan *other, hx_plan **plan);
-
-// Destroys the plan. Exchanges in flight do not need it.
-hx_status hx_plan_destroy(hx_plan *plan);
-
-// The number of entries, and the sum of their quantities.
-hx_status hx_plan_size(const hx_plan *plan, int64_t *entries, int64_t *total);
-
-// Entry number `index`.
-hx_status hx_plan_get(const hx_plan *plan, int64_t index, hx_plan_entry *entry);
-
-// Sends each entry's range of `send` to its partner, and fills the ranges of `receive`. Only partners take
-// part, and must list each other, even for nothing. Any two ranks begin their exchanges, shifts and swaps
-// in the same order. A quantity that differs from the partner's is an error on the receiver.
-hx_status hx_context_exchange_by_plan(const hx_context *context,
-                                      hx_type type,
-                                      const hx_plan *send_plan,
-                                      const void *send,
-                                      const hx_plan *receive_plan,
-                                      void *receive);
-
-// Begins `hx_context_exchange_by_plan`. Only `receive` must live until the request is finished.
-hx_status hx_context_begin_by_plan(const hx_context *context,
-                                   hx_type type,
-                                   const hx_plan *send_plan,
-                                   const void *send,
-                                   const hx_plan *receive_plan,
-                                   void *receive,
-                                   hx_request **request);
+// A view of one level. Its pointers stay valid as long as the publisher, and follow the level as it ages.
+typedef struct {
+  // All elements, halo and batch included.
+  const void *data;
+  // How many they are.
+  int64_t length;
+  // The length of each batch element's list, or -1 while it is out of date. Null unless sparse.
+  const int64_t *active_counts;
+  // The lists, each in ascending order. That of batch element b starts at entry b * length / nbatch.
+  const hx_active *active;
+} hx_cube;
 
 // Creates a publisher whose `levels` levels hold zeros and an update time of minus infinity.
 // Collective over the block. `options` may be null.
@@ -1107,6 +973,13 @@ hx_status hx_publisher_create(const hx_block *block,
                               int levels,
                               const hx_publisher_options *options,
                               hx_publisher **publisher);
+
+// Creates a publisher whose levels are arrays of `field`, with the same batch. Collective.
+// A sparse one needs single floats without padding. `options` may be null.
+hx_status hx_publisher_create_for_field(const hx_field *field,
+                                        int levels,
+                                        const hx_publisher_options *options,
+                                        hx_publisher **publisher);
 
 // Destroys the publisher. It does not wait: neighbours still get what has been published.
 hx_status hx_publisher_destroy(hx_publisher *publisher);
@@ -1162,16 +1035,303 @@ hx_status hx_publisher_set_name(hx_publisher *publisher, const char *name);
 // What the object has done so far.
 hx_status hx_publisher_statistics(const hx_publisher *publisher, hx_statistics *statistics);
 
-// Waits for the exchange, frees the request and sets it to null. A null request is finished already.
-// After `HX_ERROR_TIMEOUT` the request remains, to be waited for again or destroyed.
-hx_status hx_request_wait(hx_request **request);
+// ===========================================================================================================
+// Checkpoints of a publisher
+// ===========================================================================================================
 
-// Like `hx_request_wait` if the exchange has ended, and `done` is 1. Otherwise `done` is 0. It never blocks.
-hx_status hx_request_test(hx_request **request, int *done);
+// The kind of a checkpoint file.
+typedef int hx_checkpoint_format;
 
-// Gives an exchange up. Neighbours still get their data, and the caller's arrays are not touched again.
-// An array from `hx_field_allocate` is the exception: neighbours may still use it, so it can only be freed.
-hx_status hx_request_destroy(hx_request *request);
+// PetaVision's .pvp file as of 2018: all delays of one batch element, then those of the next.
+#define HX_CHECKPOINT_BATCH_MAJOR 1
+
+// The same as of 2022: all batch elements of one delay, then those of the next.
+#define HX_CHECKPOINT_LEVEL_MAJOR 2
+
+// halox's own, which also keeps update times and outer halos, and has a checksum.
+#define HX_CHECKPOINT_EXACT 3
+
+// Writes all levels to `path`, which all ranks must be able to reach. Collective. Whatever happens, the path
+// then holds its old contents or the whole checkpoint. A .pvp file gives every frame `time`.
+hx_status hx_publisher_save(hx_publisher *publisher,
+                            const char *path,
+                            hx_checkpoint_format format,
+                            double time);
+
+// Reads all levels from `path`, which may have been saved on any decomposition, and completes their borders
+// and lists. Collective. A file that does not fit is refused, and the publisher is unchanged.
+// A .pvp file has no outer halos, so those keep their values.
+hx_status hx_publisher_load(hx_publisher *publisher, const char *path, hx_checkpoint_format format);
+
+// ===========================================================================================================
+// Collectives, and the ring of ranks
+// ===========================================================================================================
+
+// The context's level of thread support: 0 for `MPI_THREAD_SINGLE`, up to 3 for `MPI_THREAD_MULTIPLE`.
+hx_status hx_context_thread_level(const hx_context *context, int *level);
+
+// `MPI_Barrier`. This and the following calls, up to `hx_context_all_to_all`, are MPI's own collectives
+// behind local checks: they have no time-out, and an argument that is bad on one rank only leaves the others
+// waiting. Counts are of `type`, and a rank's share is at most 2^31 - 1 of them.
+hx_status hx_context_barrier(const hx_context *context);
+
+// Replaces `data` with that of `root`. Collective.
+hx_status hx_context_broadcast(const hx_context *context, hx_type type, int root, int64_t count, void *data);
+
+// Combines `send` of all ranks, element by element, into `receive` on all ranks. Collective.
+hx_status hx_context_all_reduce(const hx_context *context,
+                                hx_type type,
+                                hx_op op,
+                                int64_t count,
+                                const void *send,
+                                void *receive);
+
+// On `root`, replaces `value` with the largest of all ranks, and `location` with the smallest that was
+// passed with it. Other ranks keep theirs. Collective.
+hx_status hx_context_max_location(const hx_context *context,
+                                  hx_type type,
+                                  int root,
+                                  void *value,
+                                  int64_t *location);
+
+// Collects `count` values from each rank in `receive` on `root`, in order of rank. Collective.
+hx_status hx_context_gather(const hx_context *context,
+                            hx_type type,
+                            int root,
+                            int64_t count,
+                            const void *send,
+                            void *receive);
+
+// The reverse of `hx_context_gather`. Collective.
+hx_status hx_context_scatter(const hx_context *context,
+                             hx_type type,
+                             int root,
+                             int64_t count,
+                             const void *send,
+                             void *receive);
+
+// `hx_context_gather` with a count of each rank's own. `sizes` lists them on `root`, at most 2^31 - 1 in all.
+// Collective. Bad buffers and counts that contradict the sizes fail on all ranks.
+hx_status hx_context_gather_variable(const hx_context *context,
+                                     hx_type type,
+                                     int root,
+                                     int64_t count,
+                                     const int64_t *sizes,
+                                     const void *send,
+                                     void *receive);
+
+// The reverse of `hx_context_gather_variable`. Collective.
+hx_status hx_context_scatter_variable(const hx_context *context,
+                                      hx_type type,
+                                      int root,
+                                      int64_t count,
+                                      const int64_t *sizes,
+                                      const void *send,
+                                      void *receive);
+
+// `hx_context_gather` with the result on every rank. Collective.
+hx_status hx_context_all_gather(const hx_context *context,
+                                hx_type type,
+                                int64_t count,
+                                const void *send,
+                                void *receive);
+
+// Sends `count` values to each rank, and receives as many from each. Collective.
+hx_status hx_context_all_to_all(const hx_context *context,
+                                hx_type type,
+                                int64_t count,
+                                const void *send,
+                                void *receive);
+
+// The rank `steps` places up the ring of ranks, at most once round.
+hx_status hx_context_neighbor(const hx_context *context, int steps, int *rank);
+
+// Sends `count` values to the rank `direction` places up the ring, and receives from the one as far down,
+// whose count may differ. All ranks call it. More than `capacity` values is an error on this rank alone.
+hx_status hx_context_shift(const hx_context *context,
+                           hx_type type,
+                           int direction,
+                           int64_t count,
+                           const void *send,
+                           int64_t capacity,
+                           void *receive,
+                           int64_t *received);
+
+// Begins a shift with the same `count` on all ranks. Only `receive` must live until the request is finished.
+hx_status hx_context_begin_shift(const hx_context *context,
+                                 hx_type type,
+                                 int direction,
+                                 int64_t count,
+                                 const void *send,
+                                 void *receive,
+                                 hx_request **request);
+
+// Swaps `data` with `partner`, who names this rank and has the same count.
+hx_status hx_context_swap(const hx_context *context, hx_type type, int partner, int64_t count, void *data);
+
+// ===========================================================================================================
+// Communication plans
+// ===========================================================================================================
+
+// How many elements go to, or come from, each partner: LAMA's `CommunicationPlan`. It is a plain value
+// that never changes. Its entries ascend by rank, and their ranges follow one another in a buffer.
+typedef struct hx_plan hx_plan;
+
+typedef struct {
+  int rank;
+  int64_t quantity;
+  // The sum of the quantities before it.
+  int64_t offset;
+} hx_plan_entry;
+
+typedef struct {
+  int64_t entries;
+  // The sum of their quantities.
+  int64_t total;
+  int64_t reserved[4];
+} hx_plan_info;
+
+// A plan with `quantities[rank]` for each of `ranks` ranks. Unless `compress` is 0, zeros get no entry.
+hx_status hx_plan_create(int ranks, const int64_t *quantities, int compress, hx_plan **plan);
+
+// A plan that counts how often each of `ranks` ranks occurs in `owners`.
+hx_status hx_plan_create_from_owners(int ranks,
+                                     int64_t count,
+                                     const int *owners,
+                                     int compress,
+                                     hx_plan **plan);
+
+// `other` without its zero entries.
+hx_status hx_plan_create_compressed(const hx_plan *other, hx_plan **plan);
+
+// `other` for `factor` values per element.
+hx_status hx_plan_create_scaled(const hx_plan *other, int64_t factor, hx_plan **plan);
+
+// `other` for `counts[i]` values for its element i. Entries that become zero stay.
+hx_status hx_plan_create_expanded(const hx_plan *other, const int64_t *counts, hx_plan **plan);
+
+// The compressed plan whose quantity for p is that of p's `other` for this rank. Collective.
+hx_status hx_plan_create_transposed(const hx_context *context, const hx_plan *other, hx_plan **plan);
+
+// Creates the plan of how many ghosts come from each rank.
+hx_status hx_plan_create_required(const hx_halo *halo, hx_plan **plan);
+
+// Creates the plan of how many elements go to each rank.
+hx_status hx_plan_create_provided(const hx_halo *halo, hx_plan **plan);
+
+// Destroys the plan. Exchanges in flight do not need it.
+hx_status hx_plan_destroy(hx_plan *plan);
+
+// Describes the plan.
+hx_status hx_plan_describe(const hx_plan *plan, hx_plan_info *info);
+
+// Entry number `index`.
+hx_status hx_plan_get(const hx_plan *plan, int64_t index, hx_plan_entry *entry);
+
+// Sends each entry's range of `send` to its partner, and fills the ranges of `receive`. Only partners take
+// part, and must list each other, even for nothing. Any two ranks begin their exchanges, shifts and swaps
+// in the same order. A quantity that differs from the partner's is an error on the receiver.
+hx_status hx_context_exchange_by_plan(const hx_context *context,
+                                      hx_type type,
+                                      const hx_plan *send_plan,
+                                      const void *send,
+                                      const hx_plan *receive_plan,
+                                      void *receive);
+
+// Begins `hx_context_exchange_by_plan`. Only `receive` must live until the request is finished.
+hx_status hx_context_begin_by_plan(const hx_context *context,
+                                   hx_type type,
+                                   const hx_plan *send_plan,
+                                   const void *send,
+                                   const hx_plan *receive_plan,
+                                   void *receive,
+                                   hx_request **request);
+
+// ===========================================================================================================
+// Process grids as LAMA chooses them
+// ===========================================================================================================
+
+// Writes the 2 sizes of the grid of `ranks` ranks with the least surface for a domain of `x` by `y`.
+// Numbers in `LAMA_NP` or `NP4LAMA`, such as `4x0`, fix the axes for which they are not 0. It needs no MPI.
+hx_status hx_factorize2(int ranks, double x, double y, int *grid);
+
+// The same with 3 sizes.
+hx_status hx_factorize3(int ranks, double x, double y, double z, int *grid);
+
+// Writes where `rank` lies in a `grid` of 2 sizes whose product is `ranks`. The first axis varies fastest.
+hx_status hx_position2(int ranks, int rank, const int *grid, int *position);
+
+// The same with 3 sizes.
+hx_status hx_position3(int ranks, int rank, const int *grid, int *position);
+
+// ===========================================================================================================
+// GPUs and other memory spaces
+// ===========================================================================================================
+
+// Memory that the host cannot touch, such as a GPU's. While a space exists, the exchanges of borders, grids,
+// halos, irregular plans and communication plans on its context recognise arrays that lie in it. Their
+// work follows what is queued on the space's stream at the begin, and precedes what is queued after the wait.
+typedef struct hx_space hx_space;
+
+typedef struct {
+  // Above 0: MPI takes device pointers. Below 0: it does not. 0 asks `HALOX_GPU_AWARE_MPI`, and then MPI.
+  int64_t gpu_aware_mpi;
+  int64_t reserved[7];
+} hx_cuda_options;
+
+// A kernel that copies element `from_indexes[i]` of `from` to element `to_indexes[i]` of `to`, for each i
+// below `count`. A null list means i itself. All pointers are into the space; arrays need not be aligned.
+typedef struct {
+  int64_t count;
+  int64_t element_bytes;
+  const void *from;
+  const int64_t *from_indexes;
+  void *to;
+  const int64_t *to_indexes;
+} hx_move;
+
+// In `hx_combine`: replace each number with its first value, and add the others in turn.
+#define HX_SUM_OF_VALUES 4
+
+// In `hx_combine`: change the sign of each number. There are no values.
+#define HX_NEGATE 5
+
+// A kernel that changes element `targets[i]` of `to`, for each i below `count`, number by number. Its values
+// are the elements `positions[starts[i]]` to `positions[starts[i + 1] - 1]` of `from`, to be taken in that
+// order. No target occurs twice.
+typedef struct {
+  int64_t count;
+  int64_t element_bytes;
+  // Never a complex type: those count as pairs of real numbers.
+  hx_type type;
+  // `HX_SUM`, `HX_MIN`, `HX_MAX`, `HX_SUM_OF_VALUES` or `HX_NEGATE`.
+  int op;
+  const void *from;
+  const int64_t *starts;
+  const int64_t *positions;
+  void *to;
+  const int64_t *targets;
+} hx_combine;
+
+// A program's own memory space. Copies and kernels are queued on one stream, and may run later.
+// Those that return an int return 0 on success. They must not call halox.
+typedef struct {
+  // Returns whether `address` lies in the space.
+  int (*contains)(void *user, const void *address);
+  // Returns memory in the space or, with `on_host`, on the host, aligned to 16 bytes. Null if there is none.
+  void *(*allocate)(void *user, int64_t bytes, int on_host);
+  void (*release)(void *user, void *memory, int on_host);
+  // Copies from the space to the host, or back.
+  int (*copy)(void *user, const void *from, void *to, int64_t bytes, int to_host);
+  int (*launch_move)(void *user, const hx_move *kernel);
+  // May be null. Reverse exchanges, shared sums and odd mirrors need it.
+  int (*launch_combine)(void *user, const hx_combine *kernel);
+  // Waits for all queued work.
+  int (*synchronize)(void *user);
+  // Not 0: MPI takes the space's pointers.
+  int64_t known_to_mpi;
+  int64_t reserved[8];
+} hx_space_callbacks;
 
 // Adds a program's own space to a context. The callbacks are copied. They are called with `user` until the
 // space has been destroyed and all exchanges that began in it have been waited for. If one was given up or
@@ -1194,71 +1354,7 @@ hx_status hx_space_set_stream(hx_space *space, void *stream);
 // Removes the space from its context, and frees what halox has allocated in it after waiting for its stream.
 hx_status hx_space_destroy(hx_space *space);
 
-// The message of the calling thread's latest failure, or "". It is valid until the thread's next failure.
-const char *hx_last_error(void);
-
-// The library's version, such as "1.2.3".
-const char *hx_version(void);
-
 #ifdef __cplusplus
-}  // extern "C"
-#endif  // __cplusplus
-
-#endif  /* HALOX_H */
-
-// Communicators cross into the library as Fortran handles, which are the same type in every MPI.
-#ifndef HALOX_WRAPPERS
-#define HALOX_WRAPPERS
-
-#ifdef HALOX_HAS_MPI
-#if defined(OPEN_MPI)
-#define HALOX_MPI_MARK hx_needs_halox_built_for_open_mpi_not_mpich
-#elif defined(MPICH)
-#define HALOX_MPI_MARK hx_needs_halox_built_for_mpich_not_open_mpi
-#endif
-#if defined(HALOX_MPI_MARK) && defined(__cplusplus)
-extern "C" const volatile char HALOX_MPI_MARK;
-#elif defined(HALOX_MPI_MARK)
-extern const volatile char HALOX_MPI_MARK;
-#else
-#define HALOX_MPI_MARK 0
-#endif
-
-// Outside MPI's lifetime a conversion would abort; the library reports that instead. Reading the mark
-// makes the linker refuse a halox that was built for another MPI.
-static inline int hx_comm_to_fortran(MPI_Comm comm) {
-  int started = 0, ended = HALOX_MPI_MARK;
-  MPI_Initialized(&started);
-  MPI_Finalized(&ended);
-  return started && !ended ? MPI_Comm_c2f(comm) : 0;
-}
-#else
-static inline int hx_comm_to_fortran(MPI_Comm comm) {
-  (void)comm;
-  return 0;
-}
-#endif
-
-// Creates a context for the ranks of `comm`, which may be freed afterwards. Collective. `options` may be null.
-static inline hx_status hx_context_create(MPI_Comm comm, const hx_context_options *options,
-                                          hx_context **context) {
-  return hx_context_create_fortran(hx_comm_to_fortran(comm), options, context);
-}
-
-// Gives a new handle to the one context that is attached to `comm` until that is freed, so that
-// independent parts of a program share it. Collective on the first call for `comm`.
-static inline hx_status hx_context_attach(MPI_Comm comm, hx_context **context) {
-  return hx_context_attach_fortran(hx_comm_to_fortran(comm), context);
-}
-
-#ifdef HALOX_HAS_MPI
-// A communicator of the block's ranks for the application's own use, which lasts as long as the block.
-// Collective over the block on the first call.
-static inline hx_status hx_block_comm(hx_block *block, MPI_Comm *comm) {
-  int handle = 0;
-  hx_status status = hx_block_comm_fortran(block, comm ? &handle : (int *)0);
-  if (status == HX_OK) *comm = MPI_Comm_f2c(handle);
-  return status;
 }
 #endif
 

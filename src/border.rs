@@ -1,9 +1,10 @@
 //! PetaVision's layers, and the exchange of their borders in the caller's memory.
 
 use crate::block::Block;
+use crate::diagnosis::Statistics;
 use crate::element::Element;
 use crate::error::{ensure, Result};
-use crate::exchange::{Call, Channel, Part, Request, Statistics, Storage, Terms};
+use crate::exchange::{Call, Channel, Part, Request, Storage, Terms};
 use crate::plan::grid::{Cuts, Layout, Line, Pattern};
 use crate::plan::Plan;
 use crate::size;

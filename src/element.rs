@@ -2,6 +2,7 @@
 
 use crate::error::{ensure, Result};
 use crate::size;
+use std::fmt;
 
 /// The type of the numbers in an element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +51,26 @@ impl Scalar {
             Self::I64 | Self::U64 | Self::F64 | Self::Complex32 => 8,
             Self::Complex64 => 16,
         }
+    }
+}
+
+impl fmt::Display for Scalar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Byte => "byte",
+            Self::I8 => "int8",
+            Self::U8 => "uint8",
+            Self::I16 => "int16",
+            Self::U16 => "uint16",
+            Self::I32 => "int32",
+            Self::U32 => "uint32",
+            Self::I64 => "int64",
+            Self::U64 => "uint64",
+            Self::F32 => "float",
+            Self::F64 => "double",
+            Self::Complex32 => "float complex",
+            Self::Complex64 => "double complex",
+        })
     }
 }
 
@@ -137,9 +158,15 @@ pub enum Op {
 
 impl Op {
     pub(crate) fn check(self, scalar: Scalar) -> Result<()> {
-        ensure!(scalar != Scalar::Byte, Argument, "{self:?} needs a type with arithmetic, not opaque bytes");
+        let name = || ["a sum", "a minimum", "a maximum"][self as usize];
+        ensure!(
+            scalar != Scalar::Byte,
+            Argument,
+            "{} needs a type with arithmetic, not opaque bytes",
+            name()
+        );
         let ordered = !matches!(scalar, Scalar::Complex32 | Scalar::Complex64);
-        ensure!(ordered || self == Self::Sum, Argument, "{self:?} needs an ordered type, not {scalar:?}");
+        ensure!(ordered || self == Self::Sum, Argument, "{} needs an ordered type, not {scalar}", name());
         Ok(())
     }
 }

@@ -44,9 +44,10 @@ pub use block::{Block, Triple};
 pub use border::{Border, Layer};
 pub use collectives::ThreadLevel;
 pub use device::{Combination, CombineKernel, Cuda, MemorySpace, MoveKernel};
+pub use diagnosis::Statistics;
 pub use element::{Element, Op, Scalar, Value};
 pub use error::{Error, ErrorKind, Result};
-pub use exchange::{Context, Request, Statistics};
+pub use exchange::{Context, Request};
 pub use grid::{
     Axis, Field, FieldAxis, FieldSpec, FieldStorage, Grid, GridArray, GridExchange, GridOptions, Region,
     Tile, TileSizes, Wall, MAX_GRID_AXES,

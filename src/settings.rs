@@ -95,15 +95,14 @@ impl Settings {
         Ok(settings)
     }
 
-    /// Checks the settings of a new context, and starts what they ask for.
-    pub(crate) fn activate(mut self) -> Result<Self> {
+    /// Checks the settings of a new context, and adds what they imply.
+    pub(crate) fn checked(mut self) -> Result<Self> {
         let split = self.split_bytes;
         ensure!(
             (1..=MAX_SPLIT_BYTES).contains(&split),
             Argument,
             "split_bytes is {split}, expected 1 to 2^30"
         );
-        self.trace.as_deref().map_or(Ok(()), crate::diagnosis::trace::open)?;
         self.timing |= self.statistics || self.trace.is_some();
         Ok(self)
     }

@@ -115,7 +115,7 @@ static void make_field(Run<double> &run, const Job &job, test_random problem, te
   hx_field_spec spec = {};
   spec.type = HX_DOUBLE;
   spec.components = run.components = draw(1, 2);
-  spec.layers = run.batch = draw(1, 2);
+  spec.batch = run.batch = draw(1, 2);
   spec.star = run.star = draw(0, 3) == 0;
 
   hx_axis axes[3] = {};

@@ -51,7 +51,7 @@ hx_space_callbacks callbacks() {
   };
   table.launch_move = [](void *, const hx_move *kernel) {
     if (failing == "launch_move") return 7;
-    const uintptr_t bits = kernel->size | uintptr_t(kernel->from) | uintptr_t(kernel->to) | 16;
+    const uintptr_t bits = kernel->element_bytes | uintptr_t(kernel->from) | uintptr_t(kernel->to) | 16;
     gpu.move(nullptr, SHAPE, *kernel, bits & -bits);
     return 0;
   };

@@ -100,27 +100,28 @@ public:
 
   void move(void *stream, Shape shape, hx_move k, int64_t word) {
     counts.moves++;
-    require(k.count > 0 && k.size > 0, "a kernel has nothing to do");
-    require((k.size | uintptr_t(k.from) | uintptr_t(k.to)) % word == 0, "a kernel's words are not aligned");
+    require(k.count > 0 && k.element_bytes > 0, "a kernel has nothing to do");
+    require((k.element_bytes | uintptr_t(k.from) | uintptr_t(k.to)) % word == 0,
+            "a kernel's words are not aligned");
     queue(stream, [=] {
       const Index *sources = list(k.from_indexes, k.count), *targets = list(k.to_indexes, k.count);
-      const void *from = open(k.from, reach(sources, k.count) * k.size);
-      void *to = open(k.to, reach(targets, k.count) * k.size);
-      run(shape, [=] { kernels::halox_move(k.count, k.size, word, from, sources, to, targets); });
+      const void *from = open(k.from, reach(sources, k.count) * k.element_bytes);
+      void *to = open(k.to, reach(targets, k.count) * k.element_bytes);
+      run(shape, [=] { kernels::halox_move(k.count, k.element_bytes, word, from, sources, to, targets); });
     });
   }
 
   void combine(void *stream, Shape shape, hx_combine k) {
     counts.combines++;
-    require(k.count > 0 && k.size > 0, "a kernel has nothing to do");
+    require(k.count > 0 && k.element_bytes > 0, "a kernel has nothing to do");
     require(k.type >= HX_INT8 && k.type <= HX_DOUBLE, "a kernel combines what is not a real number");
     queue(stream, [=] {
       const Index *targets = list(k.targets, k.count), *starts = list(k.starts, k.count + 1);
       const Index values = starts ? starts[k.count] : 0, *positions = list(k.positions, values);
-      const void *from = values ? open(k.from, reach(positions, values) * k.size) : nullptr;
-      void *to = open(k.to, reach(targets, k.count) * k.size);
+      const void *from = values ? open(k.from, reach(positions, values) * k.element_bytes) : nullptr;
+      void *to = open(k.to, reach(targets, k.count) * k.element_bytes);
       run(shape, [=] {
-        kernels::halox_combine(k.count, k.size, k.type, k.op, from, starts, positions, to, targets);
+        kernels::halox_combine(k.count, k.element_bytes, k.type, k.op, from, starts, positions, to, targets);
       });
     });
   }

@@ -231,7 +231,7 @@ private:
   Field random_field(hx_grid *grid, int axes) {
     hx_field_spec spec = {};
     spec.type = all(0, 1) ? all(HX_FLOAT, HX_DOUBLE_COMPLEX) : all(HX_INT8, HX_UINT64);
-    spec.components = all(1, 3), spec.layers = all(1, 2), spec.star = !all(0, 3);
+    spec.components = all(1, 3), spec.batch = all(1, 2), spec.star = !all(0, 3);
     const bool has_sign = spec.type >= HX_FLOAT || spec.type % 2 == 0;
     Bytes constant = numbers(spec.type, spec.components);
     MPI_Bcast(constant.data(), constant.size(), MPI_BYTE, 0, MPI_COMM_WORLD);

@@ -10,7 +10,7 @@ program errors
   real(real32) :: u(4, 5), turned(5, 4), flat(19)
   real(real64) :: wide(4, 5)
   real(real32), pointer :: plane(:, :) => null(), cube(:, :, :) => null()
-  integer :: status, global, local
+  integer :: status, global
 
   call start()
   call check(scan(hx_version(), '.') > 1, 'the version')
@@ -42,8 +42,8 @@ program errors
 
   call hx_distribution_create_block(world, 2_int64**40, distribution)
   global = -1
-  call hx_distribution_size(distribution, global, local, status)
-  call check_refused(status, '1099511627776, which needs an integer(int64)')
+  call hx_distribution_to_global(distribution, 2_int64**33, global, status)
+  call check_refused(status, ', which needs an integer(int64)')
   call check(global == -1, 'a number that does not fit is not stored')
   call hx_distribution_destroy(distribution)
 

@@ -34,7 +34,7 @@ contains
     real(real64) :: global(3, nx, ny, 2)
     integer :: n(2), lo(2), hi(2), c, i, j, b
     n = int(tile%cells(:2))
-    spec = hx_field_spec(type=HX_DOUBLE, components=3, layers=2)
+    spec = hx_field_spec(type=HX_DOUBLE, components=3, batch=2)
     spec%axes(1) = hx_field_axis(halo=[2, 1], allocated=n(1) + 5)
     spec%axes(2)%halo = [0, 3]
     call hx_field_create(grid, spec, field)

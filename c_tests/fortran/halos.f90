@@ -4,6 +4,7 @@ program halos
   use halox
   use harness
   implicit none
+  type(hx_distribution_info) :: sizes
   type(hx_distribution) :: distribution
   type(hx_halo) :: halo
   type(hx_request) :: request
@@ -15,8 +16,11 @@ program halos
 
   call start()
   call hx_distribution_create_general(world, 5 * ranks, [(5 * me + i, i = 0, 4)], distribution)
-  call hx_distribution_size(distribution, global, local)
-  call check(global == 5 * ranks .and. local == 5, 'sizes of both kinds')
+  call hx_distribution_describe(distribution, sizes)
+  call check(sizes%size == 5 * ranks .and. sizes%local_size == 5, 'sizes')
+  call hx_distribution_to_global(distribution, 2, global)
+  call hx_distribution_to_local(distribution, global, local)
+  call check(global == 5 * me + 2 .and. local == 2, 'indexes of both kinds')
   required = modulo(5 * me + [5, -1], 5 * ranks)
   call hx_distribution_compute_owners(distribution, required, owners)
   call check(all(owners == required / 5), 'owners')

@@ -35,7 +35,7 @@ program migration
   call hx_irregular_begin_uniform(mover, mine, c_loc(theirs), request)
   call hx_request_wait(request)
   call check(all(theirs%id == ids), 'a derived type in two phases')
-  call hx_irregular_reverse(mover, sources)
+  call hx_irregular_sources(mover, sources)
   call check(all(sources == last), 'sources')
   call hx_irregular_begin_replies(mover, -ids, answers, request)
   call hx_request_wait(request)

@@ -109,8 +109,8 @@ static void bad_fields(const hx_grid *grid) {
   BAD_FIELD(HX_ERROR_ARGUMENT, "9223372036854775807", .axes[0].halo = {INT64_MAX, INT64_MAX});
   BAD_FIELD(HX_ERROR_ARGUMENT, "a halo of its own", .halo = 1, .axes[0].halo = {1, 1});
   BAD_FIELD(HX_ERROR_ARGUMENT, "the field", .halo = 65536, .components = INT32_MAX);
-  BAD_FIELD(HX_ERROR_ARGUMENT, "the field", .layers = INT64_C(1) << 47);
-  BAD_FIELD(HX_ERROR_ARGUMENT, "-2", .layers = -2);
+  BAD_FIELD(HX_ERROR_ARGUMENT, "the field", .batch = INT64_C(1) << 47);
+  BAD_FIELD(HX_ERROR_ARGUMENT, "-2", .batch = -2);
   BAD_FIELD(HX_ERROR_ARGUMENT, "-2", .components = -2);
   BAD_FIELD(HX_ERROR_ARGUMENT, "99", .type = 99);
   BAD_FIELD(HX_ERROR_ARGUMENT, "a wall is 7", .axes[1].wall = {7});
@@ -123,7 +123,7 @@ static void bad_fields(const hx_grid *grid) {
   BAD_FIELD(HX_ERROR_MISMATCH, "nodal", .axes[0].nodal = 1);
   BAD_FIELD(HX_ERROR_MISMATCH, "the walls of axis 1", .axes[1].wall = {HX_WALL_REPEAT});
   BAD_FIELD(HX_ERROR_MISMATCH, "star", .star = 1);
-  BAD_FIELD(HX_ERROR_MISMATCH, "the layers", .layers = 2);
+  BAD_FIELD(HX_ERROR_MISMATCH, "the batch", .batch = 2);
 }
 
 static void bad_calls(const model_grid *g) {
@@ -141,7 +141,7 @@ static void bad_calls(const model_grid *g) {
   FAILS_ALIKE(hx_grid_exchange(grid, -1, 2, arrays), HX_ERROR_ARGUMENT, "the width is -1");
   FAILS_ALIKE(hx_grid_begin_reverse(grid, HX_SUM, INT32_MIN, 1, arrays, &request), HX_ERROR_ARGUMENT,
               "the width");
-  FAILS_ALIKE(hx_field_split(waves.handle, -1, &split), HX_ERROR_ARGUMENT, "the width is -1");
+  FAILS_ALIKE(hx_field_describe_overlap(waves.handle, -1, &split), HX_ERROR_ARGUMENT, "the width is -1");
   FAILS_ALIKE(hx_grid_exchange_reverse(grid, HX_SUM, 0, 2, arrays), HX_ERROR_ARGUMENT, "arithmetic");
   FAILS_ALIKE(hx_grid_begin_shared_sum(grid, 2, arrays, &request), HX_ERROR_ARGUMENT, "arithmetic");
   FAILS_ALIKE(hx_grid_exchange_reverse(grid, HX_MIN, 0, 1, arrays), HX_ERROR_ARGUMENT, "omplex");

@@ -69,7 +69,7 @@ static void disagreement(const hx_context *context, int rank) {
   CHECK_FAILS(hx_field_create(grid, &halos, &field), HX_ERROR_MISMATCH,
               "halo of axis 0: 1 on rank 0, 2 on rank 1");
   CHECK_FAILS(hx_field_create(grid, &types, &field), HX_ERROR_MISMATCH,
-              "the type: F32 on rank 0, F64 on rank 1");
+              "the type: float on rank 0, double on rank 1");
   CHECK(field == NULL);
   CHECK_OK(hx_grid_destroy(grid));
 }

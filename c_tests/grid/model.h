@@ -197,14 +197,16 @@ static inline void check_description(const model_field *f) {
     EXPECT(f, f->length == 0 || info.stride[a] == f->stride[a]);
     EXPECT(f,
            info.own.begin[a] == f->spec.axes[a].halo[0] && info.own.end[a] == info.own.begin[a] + f->own[a]);
+    EXPECT(f, info.origin[a] + info.own.begin[a] == f->grid->tile.start[a]);
   }
+  EXPECT(f, info.batch_stride * f->spec.batch == f->length);
 }
 
 /* Collective. It supplies the walls' constants itself. */
 static inline model_field model_field_new(const model_grid *g, hx_field_spec spec) {
   model_field f = {.grid = g, .spec = spec, .scalar_bytes = scalar_bytes(spec.type), .length = 1};
   f.spec.components = larger(spec.components, 1);
-  f.spec.layers = f.domain = larger(spec.layers, 1);
+  f.spec.batch = f.domain = larger(spec.batch, 1);
   f.spec.halo = 0;
   f.scalars = f.spec.components * (1 + is_complex(spec.type));
   char *constants = zeros(2 * HX_MAX_AXES * f.scalars, f.scalar_bytes), *constant = constants;
@@ -225,7 +227,7 @@ static inline model_field model_field_new(const model_grid *g, hx_field_spec spe
     f.margin[a] = larger(axis->halo[0], axis->halo[1]);
     f.domain *= f.points[a];
   }
-  f.length *= f.spec.layers;
+  f.length *= f.spec.batch;
   f.handle = field_new(g->handle, spec);
   free(constants);
   check_description(&f);

@@ -59,7 +59,7 @@ static void trial(test_random *r, const model_grid *g) {
   const hx_grid_array array = {f.handle, array_new(&f, allocated)}, later = {f.handle, array_new(&f, 0)};
   hx_overlap split;
   hx_request *requests[2];
-  CHECK_OK(hx_field_split(f.handle, width, &split));
+  CHECK_OK(hx_field_describe_overlap(f.handle, width, &split));
   check_tiling(&f, &split);
 
   array_fill(&f, array.data, 1);
@@ -95,7 +95,7 @@ static void core_of_a_cube(void) {
       grid_new(context, 3, (hx_axis[]){{.cells = 10, .periodic = 1}, {.cells = 10}, {.cells = 10}});
   hx_field *field =
       field_new(grid, (hx_field_spec){.type = HX_FLOAT, .halo = 3, .axes[2].wall[1] = HX_WALL_EVEN});
-  CHECK_OK(hx_field_split(field, 2, &split));
+  CHECK_OK(hx_field_describe_overlap(field, 2, &split));
   CHECK(memcmp(&split.core, &(hx_box){{5, 3, 3}, {11, 13, 11}}, sizeof split.core) == 0 &&
         split.rim_count == 3);
   CHECK_OK(hx_field_destroy(field));

@@ -45,7 +45,7 @@ static void one_exchange(const hx_context *context, int star, int allocated, int
                                                   {.cells = 192, .periodic = 1, .tiles = 1}});
   hx_field_spec specs[FIELDS] = {
       {.type = HX_DOUBLE, .halo = 2},
-      {.type = HX_INT16, .components = 3, .layers = 2, .halo = 1, .axes[0].nodal = 1},
+      {.type = HX_INT16, .components = 3, .batch = 2, .halo = 1, .axes[0].nodal = 1},
       {.type = HX_FLOAT, .axes = {{.halo = {3, 1}}, {.halo = {0, 2}}}}};
   model_field fields[FIELDS];
   hx_grid_array arrays[FIELDS];

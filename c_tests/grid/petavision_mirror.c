@@ -31,7 +31,7 @@ static void compare(const hx_context *context, int rows, hx_layer l) {
       (hx_axis[]){{.cells = rows * l.ny, .tiles = rows}, {.cells = columns * l.nx, .tiles = columns}});
   const hx_field_spec spec = {.type = HX_FLOAT,
                               .components = (int)l.nf,
-                              .layers = l.nbatch,
+                              .batch = l.nbatch,
                               .axes = {{.halo = {l.up, l.down}, .wall = {HX_WALL_EVEN, HX_WALL_EVEN}},
                                        {.halo = {l.left, l.right}, .wall = {HX_WALL_EVEN, HX_WALL_EVEN}}}};
   hx_field *field = field_new(grid, spec);

@@ -4,8 +4,8 @@
 enum { LEVELS = 3 };
 
 static void check_lists(const model_field *f, const hx_cube *cube) {
-  const int64_t per_layer = f->length / f->spec.layers;
-  for (int64_t layer = 0; layer < f->spec.layers; layer++) {
+  const int64_t per_layer = f->length / f->spec.batch;
+  for (int64_t layer = 0; layer < f->spec.batch; layer++) {
     int64_t listed = 0;
     for (int64_t i = 0; i < per_layer; i++) {
       const float value = ((const float *)cube->data)[layer * per_layer + i];
@@ -44,7 +44,7 @@ static int64_t run_ring(const model_field *f, int sparse) {
     for (int delay = step < 5 ? LEVELS - 1 : 0; delay < LEVELS && seeds[delay]; delay++) {
       double time;
       CHECK_OK(hx_publisher_create_cube(publisher, delay, &cube));
-      CHECK_OK(hx_publisher_last_update_time(publisher, f->spec.layers - 1, delay, &time));
+      CHECK_OK(hx_publisher_last_update_time(publisher, f->spec.batch - 1, delay, &time));
       EXPECT(f, cube.length == f->length && time == step - delay);
       check_exchanged(f, cube.data, seeds[delay], 0);
       if (sparse) check_lists(f, &cube);

@@ -124,12 +124,12 @@ static inline hx_field_spec random_spec(test_random *r, const model_grid *g, hx_
   static const int widest[] = {0, 12, 6, 3, 2, 1, 1};
   hx_field_spec spec = {.type = type, .star = one_in(r, 3)};
   spec.components = one_in(r, 2) ? 0 : test_random_int(r, 1, g->count < 4 ? 7 : 3);
-  spec.layers = one_in(r, 4) ? test_random_int(r, 1, g->count < 4 ? 3 : 2) : 0;
+  spec.batch = one_in(r, 4) ? test_random_int(r, 1, g->count < 4 ? 3 : 2) : 0;
   spec.halo = one_in(r, 6) && g->count < 5 ? test_random_int(r, 1, 2) : 0;
   /* Only some ranks pad, each in its own way. */
   test_random mine = test_random_seed(test_random_next(r) + (uint64_t)test_rank());
   const int pads = !wide && one_in(r, 3) && one_in(&mine, 2);
-  int64_t volume = larger(spec.layers, 1);
+  int64_t volume = larger(spec.batch, 1);
   for (int a = 0; a < g->count; a++) {
     hx_field_axis *axis = &spec.axes[a];
     const int has_halo = !spec.halo && !one_in(r, g->count < 5 ? 8 : 2);

@@ -78,7 +78,7 @@ static void publishes(const model_grid *g, hx_field_spec spec, int sparse) {
   CHECK(was_called());
   CHECK_OK(hx_publisher_create_cube(publisher, 0, &cube));
   check_exchanged(&f, cube.data, 1, 0);
-  for (int64_t layer = 0, each = f.length / f.spec.layers; layer < f.spec.layers && sparse; layer++) {
+  for (int64_t layer = 0, each = f.length / f.spec.batch; layer < f.spec.batch && sparse; layer++) {
     const float *cells = (const float *)cube.data + layer * each;
     const hx_active *entry = cube.active + layer * each;
     for (int64_t i = 0; i < each; i++) {
@@ -116,8 +116,8 @@ int main(int argc, char **argv) {
   exchanges(&large, 1);
   exchanges(&small, 0);
   publishes(&g, (hx_field_spec){.type = HX_DOUBLE, .components = 2}, 0);
-  publishes(&g, (hx_field_spec){.type = HX_FLOAT, .layers = 5}, 1);
-  publishes(&g, (hx_field_spec){.type = HX_FLOAT, .layers = 3, .axes = {deep, mirrored}}, 1);
+  publishes(&g, (hx_field_spec){.type = HX_FLOAT, .batch = 5}, 1);
+  publishes(&g, (hx_field_spec){.type = HX_FLOAT, .batch = 3, .axes = {deep, mirrored}}, 1);
   CHECK_OK(hx_context_set_parallel_for(context, NULL, NULL));
   exchanges(&large, 0);
 

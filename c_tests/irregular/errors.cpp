@@ -80,10 +80,10 @@ static void refused_uses_keep_the_plan() {
   int64_t words[4] = {};
   int sources[3] = {-7, -7, -7};
   CHECK_FAILS(hx_irregular_augment_data_uniform(handle, 0, nullptr, words), HX_ERROR_STATE, "create_procs");
-  CHECK_FAILS(hx_irregular_reverse(handle, 0, nullptr), HX_ERROR_STATE, "no plan");
+  CHECK_FAILS(hx_irregular_sources(handle, 0, nullptr), HX_ERROR_STATE, "no plan");
   Model model = ring(2);
   plan_uniform(object, model);
-  CHECK_FAILS(hx_irregular_reverse(handle, 3, sources), HX_ERROR_ARGUMENT, "is 3, but 2");
+  CHECK_FAILS(hx_irregular_sources(handle, 3, sources), HX_ERROR_ARGUMENT, "is 3, but 2");
   CHECK(sources[0] == -7);
   CHECK_FAILS(hx_irregular_received_sizes(handle, 2, words), HX_ERROR_STATE, "create_data_variable");
   CHECK_FAILS(hx_irregular_exchange_variable(handle, words, words + 2), HX_ERROR_STATE,

@@ -194,7 +194,7 @@ inline void plan_variable(const Object &object, const Model &model) {
 inline void check_sources(const Object &object, const Model &model) {
   Ranks expected, sources(model.arriving(), -1);
   for (Datum datum : model.arrivals()) expected.push_back(datum.source);
-  CHECK_OK(hx_irregular_reverse(object.get(), sources.size(), or_null(sources)));
+  CHECK_OK(hx_irregular_sources(object.get(), sources.size(), or_null(sources)));
   CHECK(sources == expected);
 }
 

@@ -75,26 +75,6 @@ interface hx_context_neighbor
   module procedure context_neighbor_1
 end interface
 
-public :: hx_factorize2
-interface hx_factorize2
-  module procedure factorize2_1
-end interface
-
-public :: hx_factorize3
-interface hx_factorize3
-  module procedure factorize3_1
-end interface
-
-public :: hx_position2
-interface hx_position2
-  module procedure position2_1
-end interface
-
-public :: hx_position3
-interface hx_position3
-  module procedure position3_1
-end interface
-
 public :: hx_context_create_fortran
 interface hx_context_create_fortran
   module procedure context_create_fortran_1
@@ -177,9 +157,9 @@ interface hx_distribution_destroy
   module procedure distribution_destroy_1
 end interface
 
-public :: hx_distribution_size
-interface hx_distribution_size
-  module procedure distribution_size_1, distribution_size_2, distribution_size_3, distribution_size_4
+public :: hx_distribution_describe
+interface hx_distribution_describe
+  module procedure distribution_describe_1
 end interface
 
 public :: hx_distribution_to_local
@@ -214,14 +194,9 @@ interface hx_field_describe
   module procedure field_describe_1
 end interface
 
-public :: hx_field_split
-interface hx_field_split
-  module procedure field_split_1
-end interface
-
-public :: hx_publisher_create_for_field
-interface hx_publisher_create_for_field
-  module procedure publisher_create_for_field_1
+public :: hx_field_describe_overlap
+interface hx_field_describe_overlap
+  module procedure field_describe_overlap_1
 end interface
 
 public :: hx_grid_create
@@ -237,6 +212,16 @@ end interface
 public :: hx_grid_describe
 interface hx_grid_describe
   module procedure grid_describe_1
+end interface
+
+public :: hx_grid_set_name
+interface hx_grid_set_name
+  module procedure grid_set_name_1
+end interface
+
+public :: hx_grid_statistics
+interface hx_grid_statistics
+  module procedure grid_statistics_1
 end interface
 
 public :: hx_grid_exchange
@@ -277,16 +262,6 @@ end interface
 public :: hx_grid_begin_shared_copy
 interface hx_grid_begin_shared_copy
   module procedure grid_begin_shared_copy_1
-end interface
-
-public :: hx_grid_set_name
-interface hx_grid_set_name
-  module procedure grid_set_name_1
-end interface
-
-public :: hx_grid_statistics
-interface hx_grid_statistics
-  module procedure grid_statistics_1
 end interface
 
 public :: hx_halo_create
@@ -338,16 +313,6 @@ end interface
 public :: hx_halo_provided
 interface hx_halo_provided
   module procedure halo_provided_1, halo_provided_2
-end interface
-
-public :: hx_plan_create_required
-interface hx_plan_create_required
-  module procedure plan_create_required_1
-end interface
-
-public :: hx_plan_create_provided
-interface hx_plan_create_provided
-  module procedure plan_create_provided_1
 end interface
 
 public :: hx_halo_set_name
@@ -430,9 +395,9 @@ interface hx_irregular_begin_replies
   module procedure irregular_begin_replies_2
 end interface
 
-public :: hx_irregular_reverse
-interface hx_irregular_reverse
-  module procedure irregular_reverse_1
+public :: hx_irregular_sources
+interface hx_irregular_sources
+  module procedure irregular_sources_1
 end interface
 
 public :: hx_irregular_received_sizes
@@ -480,14 +445,24 @@ interface hx_plan_create_transposed
   module procedure plan_create_transposed_1
 end interface
 
+public :: hx_plan_create_required
+interface hx_plan_create_required
+  module procedure plan_create_required_1
+end interface
+
+public :: hx_plan_create_provided
+interface hx_plan_create_provided
+  module procedure plan_create_provided_1
+end interface
+
 public :: hx_plan_destroy
 interface hx_plan_destroy
   module procedure plan_destroy_1
 end interface
 
-public :: hx_plan_size
-interface hx_plan_size
-  module procedure plan_size_1, plan_size_2, plan_size_3, plan_size_4
+public :: hx_plan_describe
+interface hx_plan_describe
+  module procedure plan_describe_1
 end interface
 
 public :: hx_plan_get
@@ -495,9 +470,34 @@ interface hx_plan_get
   module procedure plan_get_1, plan_get_2
 end interface
 
+public :: hx_factorize2
+interface hx_factorize2
+  module procedure factorize2_1
+end interface
+
+public :: hx_factorize3
+interface hx_factorize3
+  module procedure factorize3_1
+end interface
+
+public :: hx_position2
+interface hx_position2
+  module procedure position2_1
+end interface
+
+public :: hx_position3
+interface hx_position3
+  module procedure position3_1
+end interface
+
 public :: hx_publisher_create
 interface hx_publisher_create
   module procedure publisher_create_1
+end interface
+
+public :: hx_publisher_create_for_field
+interface hx_publisher_create_for_field
+  module procedure publisher_create_for_field_1
 end interface
 
 public :: hx_publisher_destroy

@@ -241,131 +241,6 @@ subroutine context_neighbor_1(context, steps, rank, status)
   call finish(code, ok, 'hx_context_neighbor', status)
 end subroutine
 
-subroutine factorize2_1(ranks, x, y, grid, status)
-  integer(c_int), intent(in) :: ranks
-  real(c_double), intent(in) :: x
-  real(c_double), intent(in) :: y
-  integer(c_int), intent(inout) :: grid(:)
-  integer, intent(out), optional :: status
-  integer(c_int) :: c_ranks
-  real(c_double) :: c_x
-  real(c_double) :: c_y
-  integer(c_int), allocatable :: c_grid(:)
-  integer(int64) :: n_grid
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_ranks = ranks
-  c_x = x
-  c_y = y
-  n_grid = 2_int64
-  if (holds(ubound(grid, 1, int64), n_grid, 'grid', ok)) then
-    allocate (c_grid(n_grid))
-  end if
-  code = raw_factorize2(c_ranks, c_x, c_y, c_grid)
-  if (code == HX_OK) then
-    if (ok) grid(:n_grid) = c_grid
-  end if
-  call finish(code, ok, 'hx_factorize2', status)
-end subroutine
-
-subroutine factorize3_1(ranks, x, y, z, grid, status)
-  integer(c_int), intent(in) :: ranks
-  real(c_double), intent(in) :: x
-  real(c_double), intent(in) :: y
-  real(c_double), intent(in) :: z
-  integer(c_int), intent(inout) :: grid(:)
-  integer, intent(out), optional :: status
-  integer(c_int) :: c_ranks
-  real(c_double) :: c_x
-  real(c_double) :: c_y
-  real(c_double) :: c_z
-  integer(c_int), allocatable :: c_grid(:)
-  integer(int64) :: n_grid
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_ranks = ranks
-  c_x = x
-  c_y = y
-  c_z = z
-  n_grid = 3_int64
-  if (holds(ubound(grid, 1, int64), n_grid, 'grid', ok)) then
-    allocate (c_grid(n_grid))
-  end if
-  code = raw_factorize3(c_ranks, c_x, c_y, c_z, c_grid)
-  if (code == HX_OK) then
-    if (ok) grid(:n_grid) = c_grid
-  end if
-  call finish(code, ok, 'hx_factorize3', status)
-end subroutine
-
-subroutine position2_1(ranks, rank, grid, position, status)
-  integer(c_int), intent(in) :: ranks
-  integer(c_int), intent(in) :: rank
-  integer(c_int), intent(in) :: grid(:)
-  integer(c_int), intent(inout) :: position(:)
-  integer, intent(out), optional :: status
-  integer(c_int) :: c_ranks
-  integer(c_int) :: c_rank
-  integer(c_int), allocatable :: c_grid(:)
-  integer(int64) :: n_grid
-  integer(c_int), allocatable :: c_position(:)
-  integer(int64) :: n_position
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_ranks = ranks
-  c_rank = rank
-  n_grid = 2_int64
-  if (holds(ubound(grid, 1, int64), n_grid, 'grid', ok)) then
-    allocate (c_grid(n_grid))
-    c_grid(:) = grid(:n_grid)
-  end if
-  n_position = 2_int64
-  if (holds(ubound(position, 1, int64), n_position, 'position', ok)) then
-    allocate (c_position(n_position))
-  end if
-  code = raw_position2(c_ranks, c_rank, c_grid, c_position)
-  if (code == HX_OK) then
-    if (ok) position(:n_position) = c_position
-  end if
-  call finish(code, ok, 'hx_position2', status)
-end subroutine
-
-subroutine position3_1(ranks, rank, grid, position, status)
-  integer(c_int), intent(in) :: ranks
-  integer(c_int), intent(in) :: rank
-  integer(c_int), intent(in) :: grid(:)
-  integer(c_int), intent(inout) :: position(:)
-  integer, intent(out), optional :: status
-  integer(c_int) :: c_ranks
-  integer(c_int) :: c_rank
-  integer(c_int), allocatable :: c_grid(:)
-  integer(int64) :: n_grid
-  integer(c_int), allocatable :: c_position(:)
-  integer(int64) :: n_position
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_ranks = ranks
-  c_rank = rank
-  n_grid = 3_int64
-  if (holds(ubound(grid, 1, int64), n_grid, 'grid', ok)) then
-    allocate (c_grid(n_grid))
-    c_grid(:) = grid(:n_grid)
-  end if
-  n_position = 3_int64
-  if (holds(ubound(position, 1, int64), n_position, 'position', ok)) then
-    allocate (c_position(n_position))
-  end if
-  code = raw_position3(c_ranks, c_rank, c_grid, c_position)
-  if (code == HX_OK) then
-    if (ok) position(:n_position) = c_position
-  end if
-  call finish(code, ok, 'hx_position3', status)
-end subroutine
-
 subroutine context_create_fortran_1(comm, context, options, status)
   integer(c_int), intent(in) :: comm
   type(hx_context_options), intent(in), optional :: options
@@ -1011,84 +886,15 @@ subroutine distribution_destroy_1(distribution, status)
   call finish(code, ok, 'hx_distribution_destroy', status)
 end subroutine
 
-subroutine distribution_size_1(distribution, global, local, status)
+subroutine distribution_describe_1(distribution, info, status)
   type(hx_distribution), intent(in) :: distribution
-  integer(c_int32_t), intent(inout) :: global
-  integer(c_int32_t), intent(inout) :: local
+  type(hx_distribution_info), intent(inout) :: info
   integer, intent(out), optional :: status
-  integer(c_int64_t) :: c_global
-  integer(c_int64_t) :: c_local
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_global = 0
-  c_local = 0
-  code = raw_distribution_size(distribution%ptr, c_global, c_local)
-  if (code == HX_OK) then
-    call narrow(c_global, global, 'global', ok)
-    call narrow(c_local, local, 'local', ok)
-  end if
-  call finish(code, ok, 'hx_distribution_size', status)
-end subroutine
-
-subroutine distribution_size_2(distribution, global, local, status)
-  type(hx_distribution), intent(in) :: distribution
-  integer(c_int32_t), intent(inout) :: global
-  integer(c_int64_t), intent(inout) :: local
-  integer, intent(out), optional :: status
-  integer(c_int64_t) :: c_global
-  integer(c_int64_t) :: c_local
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_global = 0
-  c_local = 0
-  code = raw_distribution_size(distribution%ptr, c_global, c_local)
-  if (code == HX_OK) then
-    call narrow(c_global, global, 'global', ok)
-    local = c_local
-  end if
-  call finish(code, ok, 'hx_distribution_size', status)
-end subroutine
-
-subroutine distribution_size_3(distribution, global, local, status)
-  type(hx_distribution), intent(in) :: distribution
-  integer(c_int64_t), intent(inout) :: global
-  integer(c_int32_t), intent(inout) :: local
-  integer, intent(out), optional :: status
-  integer(c_int64_t) :: c_global
-  integer(c_int64_t) :: c_local
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_global = 0
-  c_local = 0
-  code = raw_distribution_size(distribution%ptr, c_global, c_local)
-  if (code == HX_OK) then
-    global = c_global
-    call narrow(c_local, local, 'local', ok)
-  end if
-  call finish(code, ok, 'hx_distribution_size', status)
-end subroutine
-
-subroutine distribution_size_4(distribution, global, local, status)
-  type(hx_distribution), intent(in) :: distribution
-  integer(c_int64_t), intent(inout) :: global
-  integer(c_int64_t), intent(inout) :: local
-  integer, intent(out), optional :: status
-  integer(c_int64_t) :: c_global
-  integer(c_int64_t) :: c_local
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_global = 0
-  c_local = 0
-  code = raw_distribution_size(distribution%ptr, c_global, c_local)
-  if (code == HX_OK) then
-    global = c_global
-    local = c_local
-  end if
-  call finish(code, ok, 'hx_distribution_size', status)
+  code = raw_distribution_describe(distribution%ptr, info)
+  call finish(code, ok, 'hx_distribution_describe', status)
 end subroutine
 
 subroutine distribution_to_local_1(distribution, global, local, status)
@@ -1335,7 +1141,7 @@ subroutine field_describe_1(field, info, status)
   call finish(code, ok, 'hx_field_describe', status)
 end subroutine
 
-subroutine field_split_1(field, overlap, width, status)
+subroutine field_describe_overlap_1(field, overlap, width, status)
   type(hx_field), intent(in) :: field
   integer(c_int), intent(in), optional :: width
   type(hx_overlap), intent(inout) :: overlap
@@ -1346,28 +1152,8 @@ subroutine field_split_1(field, overlap, width, status)
   ok = .true.
   c_width = 0
   if (present(width)) c_width = width
-  code = raw_field_split(field%ptr, c_width, overlap)
-  call finish(code, ok, 'hx_field_split', status)
-end subroutine
-
-subroutine publisher_create_for_field_1(field, levels, publisher, options, status)
-  type(hx_field), intent(in) :: field
-  integer(c_int), intent(in) :: levels
-  type(hx_publisher_options), intent(in), optional :: options
-  type(hx_publisher), intent(inout) :: publisher
-  integer, intent(out), optional :: status
-  integer(c_int) :: c_levels
-  type(hx_publisher_options) :: c_options
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_levels = levels
-  if (present(options)) c_options = options
-  code = raw_publisher_create_for_field(field%ptr, c_levels, c_options, publisher%ptr)
-  if (code == HX_OK) then
-    publisher%layout = field%layout
-  end if
-  call finish(code, ok, 'hx_publisher_create_for_field', status)
+  code = raw_field_describe_overlap(field%ptr, c_width, overlap)
+  call finish(code, ok, 'hx_field_describe_overlap', status)
 end subroutine
 
 subroutine grid_create_1(context, axes, grid, options, status)
@@ -1376,12 +1162,12 @@ subroutine grid_create_1(context, axes, grid, options, status)
   type(hx_grid_options), intent(in), optional :: options
   type(hx_grid), intent(inout) :: grid
   integer, intent(out), optional :: status
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   type(hx_grid_options) :: c_options
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_count = int(ubound(axes, 1, int64), c_int)
+  c_count = int(ubound(axes, 1, int64), c_int64_t)
   if (present(options)) c_options = options
   code = raw_grid_create(context%ptr, c_count, axes, c_options, grid%ptr)
   if (code == HX_OK) then
@@ -1414,136 +1200,6 @@ subroutine grid_describe_1(grid, info, status)
   call finish(code, ok, 'hx_grid_describe', status)
 end subroutine
 
-subroutine grid_exchange_1(grid, arrays, width, status)
-  type(hx_grid), intent(in) :: grid
-  integer(c_int), intent(in), optional :: width
-  type(hx_grid_array), intent(in) :: arrays(:)
-  integer, intent(out), optional :: status
-  integer(c_int) :: c_width
-  integer(c_int) :: c_count
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_width = 0
-  if (present(width)) c_width = width
-  c_count = int(ubound(arrays, 1, int64), c_int)
-  code = raw_grid_exchange(grid%ptr, c_width, c_count, arrays)
-  call finish(code, ok, 'hx_grid_exchange', status)
-end subroutine
-
-subroutine grid_begin_1(grid, arrays, request, width, status)
-  type(hx_grid), intent(in) :: grid
-  integer(c_int), intent(in), optional :: width
-  type(hx_grid_array), intent(in) :: arrays(:)
-  type(hx_request), intent(inout) :: request
-  integer, intent(out), optional :: status
-  integer(c_int) :: c_width
-  integer(c_int) :: c_count
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_width = 0
-  if (present(width)) c_width = width
-  c_count = int(ubound(arrays, 1, int64), c_int)
-  code = raw_grid_begin(grid%ptr, c_width, c_count, arrays, request%ptr)
-  call finish(code, ok, 'hx_grid_begin', status)
-end subroutine
-
-subroutine grid_exchange_reverse_1(grid, op, arrays, width, status)
-  type(hx_grid), intent(in) :: grid
-  integer(c_int), intent(in) :: op
-  integer(c_int), intent(in), optional :: width
-  type(hx_grid_array), intent(in) :: arrays(:)
-  integer, intent(out), optional :: status
-  integer(c_int) :: c_op
-  integer(c_int) :: c_width
-  integer(c_int) :: c_count
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_op = op
-  c_width = 0
-  if (present(width)) c_width = width
-  c_count = int(ubound(arrays, 1, int64), c_int)
-  code = raw_grid_exchange_reverse(grid%ptr, c_op, c_width, c_count, arrays)
-  call finish(code, ok, 'hx_grid_exchange_reverse', status)
-end subroutine
-
-subroutine grid_begin_reverse_1(grid, op, arrays, request, width, status)
-  type(hx_grid), intent(in) :: grid
-  integer(c_int), intent(in) :: op
-  integer(c_int), intent(in), optional :: width
-  type(hx_grid_array), intent(in) :: arrays(:)
-  type(hx_request), intent(inout) :: request
-  integer, intent(out), optional :: status
-  integer(c_int) :: c_op
-  integer(c_int) :: c_width
-  integer(c_int) :: c_count
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_op = op
-  c_width = 0
-  if (present(width)) c_width = width
-  c_count = int(ubound(arrays, 1, int64), c_int)
-  code = raw_grid_begin_reverse(grid%ptr, c_op, c_width, c_count, arrays, request%ptr)
-  call finish(code, ok, 'hx_grid_begin_reverse', status)
-end subroutine
-
-subroutine grid_exchange_shared_sum_1(grid, arrays, status)
-  type(hx_grid), intent(in) :: grid
-  type(hx_grid_array), intent(in) :: arrays(:)
-  integer, intent(out), optional :: status
-  integer(c_int) :: c_count
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_count = int(ubound(arrays, 1, int64), c_int)
-  code = raw_grid_exchange_shared_sum(grid%ptr, c_count, arrays)
-  call finish(code, ok, 'hx_grid_exchange_shared_sum', status)
-end subroutine
-
-subroutine grid_begin_shared_sum_1(grid, arrays, request, status)
-  type(hx_grid), intent(in) :: grid
-  type(hx_grid_array), intent(in) :: arrays(:)
-  type(hx_request), intent(inout) :: request
-  integer, intent(out), optional :: status
-  integer(c_int) :: c_count
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_count = int(ubound(arrays, 1, int64), c_int)
-  code = raw_grid_begin_shared_sum(grid%ptr, c_count, arrays, request%ptr)
-  call finish(code, ok, 'hx_grid_begin_shared_sum', status)
-end subroutine
-
-subroutine grid_exchange_shared_copy_1(grid, arrays, status)
-  type(hx_grid), intent(in) :: grid
-  type(hx_grid_array), intent(in) :: arrays(:)
-  integer, intent(out), optional :: status
-  integer(c_int) :: c_count
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_count = int(ubound(arrays, 1, int64), c_int)
-  code = raw_grid_exchange_shared_copy(grid%ptr, c_count, arrays)
-  call finish(code, ok, 'hx_grid_exchange_shared_copy', status)
-end subroutine
-
-subroutine grid_begin_shared_copy_1(grid, arrays, request, status)
-  type(hx_grid), intent(in) :: grid
-  type(hx_grid_array), intent(in) :: arrays(:)
-  type(hx_request), intent(inout) :: request
-  integer, intent(out), optional :: status
-  integer(c_int) :: c_count
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_count = int(ubound(arrays, 1, int64), c_int)
-  code = raw_grid_begin_shared_copy(grid%ptr, c_count, arrays, request%ptr)
-  call finish(code, ok, 'hx_grid_begin_shared_copy', status)
-end subroutine
-
 subroutine grid_set_name_1(grid, name, status)
   type(hx_grid), intent(in) :: grid
   character(*), intent(in) :: name
@@ -1564,6 +1220,136 @@ subroutine grid_statistics_1(grid, statistics, status)
   ok = .true.
   code = raw_grid_statistics(grid%ptr, statistics)
   call finish(code, ok, 'hx_grid_statistics', status)
+end subroutine
+
+subroutine grid_exchange_1(grid, arrays, width, status)
+  type(hx_grid), intent(in) :: grid
+  integer(c_int), intent(in), optional :: width
+  type(hx_grid_array), intent(in) :: arrays(:)
+  integer, intent(out), optional :: status
+  integer(c_int) :: c_width
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_width = 0
+  if (present(width)) c_width = width
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
+  code = raw_grid_exchange(grid%ptr, c_width, c_count, arrays)
+  call finish(code, ok, 'hx_grid_exchange', status)
+end subroutine
+
+subroutine grid_begin_1(grid, arrays, request, width, status)
+  type(hx_grid), intent(in) :: grid
+  integer(c_int), intent(in), optional :: width
+  type(hx_grid_array), intent(in) :: arrays(:)
+  type(hx_request), intent(inout) :: request
+  integer, intent(out), optional :: status
+  integer(c_int) :: c_width
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_width = 0
+  if (present(width)) c_width = width
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
+  code = raw_grid_begin(grid%ptr, c_width, c_count, arrays, request%ptr)
+  call finish(code, ok, 'hx_grid_begin', status)
+end subroutine
+
+subroutine grid_exchange_reverse_1(grid, op, arrays, width, status)
+  type(hx_grid), intent(in) :: grid
+  integer(c_int), intent(in) :: op
+  integer(c_int), intent(in), optional :: width
+  type(hx_grid_array), intent(in) :: arrays(:)
+  integer, intent(out), optional :: status
+  integer(c_int) :: c_op
+  integer(c_int) :: c_width
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_op = op
+  c_width = 0
+  if (present(width)) c_width = width
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
+  code = raw_grid_exchange_reverse(grid%ptr, c_op, c_width, c_count, arrays)
+  call finish(code, ok, 'hx_grid_exchange_reverse', status)
+end subroutine
+
+subroutine grid_begin_reverse_1(grid, op, arrays, request, width, status)
+  type(hx_grid), intent(in) :: grid
+  integer(c_int), intent(in) :: op
+  integer(c_int), intent(in), optional :: width
+  type(hx_grid_array), intent(in) :: arrays(:)
+  type(hx_request), intent(inout) :: request
+  integer, intent(out), optional :: status
+  integer(c_int) :: c_op
+  integer(c_int) :: c_width
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_op = op
+  c_width = 0
+  if (present(width)) c_width = width
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
+  code = raw_grid_begin_reverse(grid%ptr, c_op, c_width, c_count, arrays, request%ptr)
+  call finish(code, ok, 'hx_grid_begin_reverse', status)
+end subroutine
+
+subroutine grid_exchange_shared_sum_1(grid, arrays, status)
+  type(hx_grid), intent(in) :: grid
+  type(hx_grid_array), intent(in) :: arrays(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
+  code = raw_grid_exchange_shared_sum(grid%ptr, c_count, arrays)
+  call finish(code, ok, 'hx_grid_exchange_shared_sum', status)
+end subroutine
+
+subroutine grid_begin_shared_sum_1(grid, arrays, request, status)
+  type(hx_grid), intent(in) :: grid
+  type(hx_grid_array), intent(in) :: arrays(:)
+  type(hx_request), intent(inout) :: request
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
+  code = raw_grid_begin_shared_sum(grid%ptr, c_count, arrays, request%ptr)
+  call finish(code, ok, 'hx_grid_begin_shared_sum', status)
+end subroutine
+
+subroutine grid_exchange_shared_copy_1(grid, arrays, status)
+  type(hx_grid), intent(in) :: grid
+  type(hx_grid_array), intent(in) :: arrays(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
+  code = raw_grid_exchange_shared_copy(grid%ptr, c_count, arrays)
+  call finish(code, ok, 'hx_grid_exchange_shared_copy', status)
+end subroutine
+
+subroutine grid_begin_shared_copy_1(grid, arrays, request, status)
+  type(hx_grid), intent(in) :: grid
+  type(hx_grid_array), intent(in) :: arrays(:)
+  type(hx_request), intent(inout) :: request
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
+  code = raw_grid_begin_shared_copy(grid%ptr, c_count, arrays, request%ptr)
+  call finish(code, ok, 'hx_grid_begin_shared_copy', status)
 end subroutine
 
 subroutine halo_create_1(distribution, required, halo, options, status)
@@ -1622,13 +1408,13 @@ subroutine halo_create_from_lists_1(context, owned, ghosts, neighbors, halo, sta
   integer, intent(out), optional :: status
   integer(c_int64_t) :: c_owned
   integer(c_int64_t) :: c_ghosts
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   integer(c_int) :: code
   logical :: ok
   ok = .true.
   c_owned = owned
   c_ghosts = ghosts
-  c_count = int(ubound(neighbors, 1, int64), c_int)
+  c_count = int(ubound(neighbors, 1, int64), c_int64_t)
   code = raw_halo_create_from_lists(context%ptr, c_owned, c_ghosts, c_count, neighbors, halo%ptr)
   if (code == HX_OK) then
     code = raw_halo_describe(halo%ptr, halo%info)
@@ -1645,13 +1431,13 @@ subroutine halo_create_from_lists_2(context, owned, ghosts, neighbors, halo, sta
   integer, intent(out), optional :: status
   integer(c_int64_t) :: c_owned
   integer(c_int64_t) :: c_ghosts
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   integer(c_int) :: code
   logical :: ok
   ok = .true.
   c_owned = owned
   c_ghosts = ghosts
-  c_count = int(ubound(neighbors, 1, int64), c_int)
+  c_count = int(ubound(neighbors, 1, int64), c_int64_t)
   code = raw_halo_create_from_lists(context%ptr, c_owned, c_ghosts, c_count, neighbors, halo%ptr)
   if (code == HX_OK) then
     code = raw_halo_describe(halo%ptr, halo%info)
@@ -1668,13 +1454,13 @@ subroutine halo_create_from_lists_3(context, owned, ghosts, neighbors, halo, sta
   integer, intent(out), optional :: status
   integer(c_int64_t) :: c_owned
   integer(c_int64_t) :: c_ghosts
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   integer(c_int) :: code
   logical :: ok
   ok = .true.
   c_owned = owned
   c_ghosts = ghosts
-  c_count = int(ubound(neighbors, 1, int64), c_int)
+  c_count = int(ubound(neighbors, 1, int64), c_int64_t)
   code = raw_halo_create_from_lists(context%ptr, c_owned, c_ghosts, c_count, neighbors, halo%ptr)
   if (code == HX_OK) then
     code = raw_halo_describe(halo%ptr, halo%info)
@@ -1691,13 +1477,13 @@ subroutine halo_create_from_lists_4(context, owned, ghosts, neighbors, halo, sta
   integer, intent(out), optional :: status
   integer(c_int64_t) :: c_owned
   integer(c_int64_t) :: c_ghosts
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   integer(c_int) :: code
   logical :: ok
   ok = .true.
   c_owned = owned
   c_ghosts = ghosts
-  c_count = int(ubound(neighbors, 1, int64), c_int)
+  c_count = int(ubound(neighbors, 1, int64), c_int64_t)
   code = raw_halo_create_from_lists(context%ptr, c_owned, c_ghosts, c_count, neighbors, halo%ptr)
   if (code == HX_OK) then
     code = raw_halo_describe(halo%ptr, halo%info)
@@ -1722,11 +1508,11 @@ subroutine halo_exchange_1(halo, arrays, status)
   type(hx_halo), intent(in) :: halo
   type(hx_halo_array), intent(in) :: arrays(:)
   integer, intent(out), optional :: status
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_count = int(ubound(arrays, 1, int64), c_int)
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_halo_exchange(halo%ptr, c_count, arrays)
   call finish(code, ok, 'hx_halo_exchange', status)
 end subroutine
@@ -1736,11 +1522,11 @@ subroutine halo_begin_1(halo, arrays, request, status)
   type(hx_halo_array), intent(in) :: arrays(:)
   type(hx_request), intent(inout) :: request
   integer, intent(out), optional :: status
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_count = int(ubound(arrays, 1, int64), c_int)
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_halo_begin(halo%ptr, c_count, arrays, request%ptr)
   call finish(code, ok, 'hx_halo_begin', status)
 end subroutine
@@ -1751,12 +1537,12 @@ subroutine halo_exchange_reverse_1(halo, op, arrays, status)
   type(hx_halo_array), intent(in) :: arrays(:)
   integer, intent(out), optional :: status
   integer(c_int) :: c_op
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   integer(c_int) :: code
   logical :: ok
   ok = .true.
   c_op = op
-  c_count = int(ubound(arrays, 1, int64), c_int)
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_halo_exchange_reverse(halo%ptr, c_op, c_count, arrays)
   call finish(code, ok, 'hx_halo_exchange_reverse', status)
 end subroutine
@@ -1768,12 +1554,12 @@ subroutine halo_begin_reverse_1(halo, op, arrays, request, status)
   type(hx_request), intent(inout) :: request
   integer, intent(out), optional :: status
   integer(c_int) :: c_op
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   integer(c_int) :: code
   logical :: ok
   ok = .true.
   c_op = op
-  c_count = int(ubound(arrays, 1, int64), c_int)
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_halo_begin_reverse(halo%ptr, c_op, c_count, arrays, request%ptr)
   call finish(code, ok, 'hx_halo_begin_reverse', status)
 end subroutine
@@ -1857,28 +1643,6 @@ subroutine halo_provided_2(halo, provided, status)
   c_count = int(ubound(provided, 1, int64), c_int64_t)
   code = raw_halo_provided(halo%ptr, c_count, provided)
   call finish(code, ok, 'hx_halo_provided', status)
-end subroutine
-
-subroutine plan_create_required_1(halo, plan, status)
-  type(hx_halo), intent(in) :: halo
-  type(hx_plan), intent(inout) :: plan
-  integer, intent(out), optional :: status
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  code = raw_plan_create_required(halo%ptr, plan%ptr)
-  call finish(code, ok, 'hx_plan_create_required', status)
-end subroutine
-
-subroutine plan_create_provided_1(halo, plan, status)
-  type(hx_halo), intent(in) :: halo
-  type(hx_plan), intent(inout) :: plan
-  integer, intent(out), optional :: status
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  code = raw_plan_create_provided(halo%ptr, plan%ptr)
-  call finish(code, ok, 'hx_plan_create_provided', status)
 end subroutine
 
 subroutine halo_set_name_1(halo, name, status)
@@ -2633,7 +2397,7 @@ subroutine irregular_begin_replies_2(irregular, replies, answers, request, statu
   call finish(code, ok, 'hx_irregular_begin_replies', status)
 end subroutine
 
-subroutine irregular_reverse_1(irregular, sources, status)
+subroutine irregular_sources_1(irregular, sources, status)
   type(hx_irregular), intent(in) :: irregular
   integer(c_int), intent(inout) :: sources(:)
   integer, intent(out), optional :: status
@@ -2642,8 +2406,8 @@ subroutine irregular_reverse_1(irregular, sources, status)
   logical :: ok
   ok = .true.
   c_count = int(ubound(sources, 1, int64), c_int64_t)
-  code = raw_irregular_reverse(irregular%ptr, c_count, sources)
-  call finish(code, ok, 'hx_irregular_reverse', status)
+  code = raw_irregular_sources(irregular%ptr, c_count, sources)
+  call finish(code, ok, 'hx_irregular_sources', status)
 end subroutine
 
 subroutine irregular_received_sizes_1(irregular, sizes, status)
@@ -2850,6 +2614,28 @@ subroutine plan_create_transposed_1(context, other, plan, status)
   call finish(code, ok, 'hx_plan_create_transposed', status)
 end subroutine
 
+subroutine plan_create_required_1(halo, plan, status)
+  type(hx_halo), intent(in) :: halo
+  type(hx_plan), intent(inout) :: plan
+  integer, intent(out), optional :: status
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  code = raw_plan_create_required(halo%ptr, plan%ptr)
+  call finish(code, ok, 'hx_plan_create_required', status)
+end subroutine
+
+subroutine plan_create_provided_1(halo, plan, status)
+  type(hx_halo), intent(in) :: halo
+  type(hx_plan), intent(inout) :: plan
+  integer, intent(out), optional :: status
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  code = raw_plan_create_provided(halo%ptr, plan%ptr)
+  call finish(code, ok, 'hx_plan_create_provided', status)
+end subroutine
+
 subroutine plan_destroy_1(plan, status)
   type(hx_plan), intent(inout) :: plan
   integer, intent(out), optional :: status
@@ -2863,84 +2649,15 @@ subroutine plan_destroy_1(plan, status)
   call finish(code, ok, 'hx_plan_destroy', status)
 end subroutine
 
-subroutine plan_size_1(plan, entries, total, status)
+subroutine plan_describe_1(plan, info, status)
   type(hx_plan), intent(in) :: plan
-  integer(c_int32_t), intent(inout) :: entries
-  integer(c_int32_t), intent(inout) :: total
+  type(hx_plan_info), intent(inout) :: info
   integer, intent(out), optional :: status
-  integer(c_int64_t) :: c_entries
-  integer(c_int64_t) :: c_total
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_entries = 0
-  c_total = 0
-  code = raw_plan_size(plan%ptr, c_entries, c_total)
-  if (code == HX_OK) then
-    call narrow(c_entries, entries, 'entries', ok)
-    call narrow(c_total, total, 'total', ok)
-  end if
-  call finish(code, ok, 'hx_plan_size', status)
-end subroutine
-
-subroutine plan_size_2(plan, entries, total, status)
-  type(hx_plan), intent(in) :: plan
-  integer(c_int32_t), intent(inout) :: entries
-  integer(c_int64_t), intent(inout) :: total
-  integer, intent(out), optional :: status
-  integer(c_int64_t) :: c_entries
-  integer(c_int64_t) :: c_total
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_entries = 0
-  c_total = 0
-  code = raw_plan_size(plan%ptr, c_entries, c_total)
-  if (code == HX_OK) then
-    call narrow(c_entries, entries, 'entries', ok)
-    total = c_total
-  end if
-  call finish(code, ok, 'hx_plan_size', status)
-end subroutine
-
-subroutine plan_size_3(plan, entries, total, status)
-  type(hx_plan), intent(in) :: plan
-  integer(c_int64_t), intent(inout) :: entries
-  integer(c_int32_t), intent(inout) :: total
-  integer, intent(out), optional :: status
-  integer(c_int64_t) :: c_entries
-  integer(c_int64_t) :: c_total
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_entries = 0
-  c_total = 0
-  code = raw_plan_size(plan%ptr, c_entries, c_total)
-  if (code == HX_OK) then
-    entries = c_entries
-    call narrow(c_total, total, 'total', ok)
-  end if
-  call finish(code, ok, 'hx_plan_size', status)
-end subroutine
-
-subroutine plan_size_4(plan, entries, total, status)
-  type(hx_plan), intent(in) :: plan
-  integer(c_int64_t), intent(inout) :: entries
-  integer(c_int64_t), intent(inout) :: total
-  integer, intent(out), optional :: status
-  integer(c_int64_t) :: c_entries
-  integer(c_int64_t) :: c_total
-  integer(c_int) :: code
-  logical :: ok
-  ok = .true.
-  c_entries = 0
-  c_total = 0
-  code = raw_plan_size(plan%ptr, c_entries, c_total)
-  if (code == HX_OK) then
-    entries = c_entries
-    total = c_total
-  end if
-  call finish(code, ok, 'hx_plan_size', status)
+  code = raw_plan_describe(plan%ptr, info)
+  call finish(code, ok, 'hx_plan_describe', status)
 end subroutine
 
 subroutine plan_get_1(plan, index, entry, status)
@@ -2971,6 +2688,131 @@ subroutine plan_get_2(plan, index, entry, status)
   call finish(code, ok, 'hx_plan_get', status)
 end subroutine
 
+subroutine factorize2_1(ranks, x, y, grid, status)
+  integer(c_int), intent(in) :: ranks
+  real(c_double), intent(in) :: x
+  real(c_double), intent(in) :: y
+  integer(c_int), intent(inout) :: grid(:)
+  integer, intent(out), optional :: status
+  integer(c_int) :: c_ranks
+  real(c_double) :: c_x
+  real(c_double) :: c_y
+  integer(c_int), allocatable :: c_grid(:)
+  integer(int64) :: n_grid
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_ranks = ranks
+  c_x = x
+  c_y = y
+  n_grid = 2_int64
+  if (holds(ubound(grid, 1, int64), n_grid, 'grid', ok)) then
+    allocate (c_grid(n_grid))
+  end if
+  code = raw_factorize2(c_ranks, c_x, c_y, c_grid)
+  if (code == HX_OK) then
+    if (ok) grid(:n_grid) = c_grid
+  end if
+  call finish(code, ok, 'hx_factorize2', status)
+end subroutine
+
+subroutine factorize3_1(ranks, x, y, z, grid, status)
+  integer(c_int), intent(in) :: ranks
+  real(c_double), intent(in) :: x
+  real(c_double), intent(in) :: y
+  real(c_double), intent(in) :: z
+  integer(c_int), intent(inout) :: grid(:)
+  integer, intent(out), optional :: status
+  integer(c_int) :: c_ranks
+  real(c_double) :: c_x
+  real(c_double) :: c_y
+  real(c_double) :: c_z
+  integer(c_int), allocatable :: c_grid(:)
+  integer(int64) :: n_grid
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_ranks = ranks
+  c_x = x
+  c_y = y
+  c_z = z
+  n_grid = 3_int64
+  if (holds(ubound(grid, 1, int64), n_grid, 'grid', ok)) then
+    allocate (c_grid(n_grid))
+  end if
+  code = raw_factorize3(c_ranks, c_x, c_y, c_z, c_grid)
+  if (code == HX_OK) then
+    if (ok) grid(:n_grid) = c_grid
+  end if
+  call finish(code, ok, 'hx_factorize3', status)
+end subroutine
+
+subroutine position2_1(ranks, rank, grid, position, status)
+  integer(c_int), intent(in) :: ranks
+  integer(c_int), intent(in) :: rank
+  integer(c_int), intent(in) :: grid(:)
+  integer(c_int), intent(inout) :: position(:)
+  integer, intent(out), optional :: status
+  integer(c_int) :: c_ranks
+  integer(c_int) :: c_rank
+  integer(c_int), allocatable :: c_grid(:)
+  integer(int64) :: n_grid
+  integer(c_int), allocatable :: c_position(:)
+  integer(int64) :: n_position
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_ranks = ranks
+  c_rank = rank
+  n_grid = 2_int64
+  if (holds(ubound(grid, 1, int64), n_grid, 'grid', ok)) then
+    allocate (c_grid(n_grid))
+    c_grid(:) = grid(:n_grid)
+  end if
+  n_position = 2_int64
+  if (holds(ubound(position, 1, int64), n_position, 'position', ok)) then
+    allocate (c_position(n_position))
+  end if
+  code = raw_position2(c_ranks, c_rank, c_grid, c_position)
+  if (code == HX_OK) then
+    if (ok) position(:n_position) = c_position
+  end if
+  call finish(code, ok, 'hx_position2', status)
+end subroutine
+
+subroutine position3_1(ranks, rank, grid, position, status)
+  integer(c_int), intent(in) :: ranks
+  integer(c_int), intent(in) :: rank
+  integer(c_int), intent(in) :: grid(:)
+  integer(c_int), intent(inout) :: position(:)
+  integer, intent(out), optional :: status
+  integer(c_int) :: c_ranks
+  integer(c_int) :: c_rank
+  integer(c_int), allocatable :: c_grid(:)
+  integer(int64) :: n_grid
+  integer(c_int), allocatable :: c_position(:)
+  integer(int64) :: n_position
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_ranks = ranks
+  c_rank = rank
+  n_grid = 3_int64
+  if (holds(ubound(grid, 1, int64), n_grid, 'grid', ok)) then
+    allocate (c_grid(n_grid))
+    c_grid(:) = grid(:n_grid)
+  end if
+  n_position = 3_int64
+  if (holds(ubound(position, 1, int64), n_position, 'position', ok)) then
+    allocate (c_position(n_position))
+  end if
+  code = raw_position3(c_ranks, c_rank, c_grid, c_position)
+  if (code == HX_OK) then
+    if (ok) position(:n_position) = c_position
+  end if
+  call finish(code, ok, 'hx_position3', status)
+end subroutine
+
 subroutine publisher_create_1(block, layer, levels, publisher, options, status)
   type(hx_block), intent(in) :: block
   type(hx_layer), intent(in) :: layer
@@ -2990,6 +2832,26 @@ subroutine publisher_create_1(block, layer, levels, publisher, options, status)
     publisher%layout = layer_layout(layer)
   end if
   call finish(code, ok, 'hx_publisher_create', status)
+end subroutine
+
+subroutine publisher_create_for_field_1(field, levels, publisher, options, status)
+  type(hx_field), intent(in) :: field
+  integer(c_int), intent(in) :: levels
+  type(hx_publisher_options), intent(in), optional :: options
+  type(hx_publisher), intent(inout) :: publisher
+  integer, intent(out), optional :: status
+  integer(c_int) :: c_levels
+  type(hx_publisher_options) :: c_options
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_levels = levels
+  if (present(options)) c_options = options
+  code = raw_publisher_create_for_field(field%ptr, c_levels, c_options, publisher%ptr)
+  if (code == HX_OK) then
+    publisher%layout = field%layout
+  end if
+  call finish(code, ok, 'hx_publisher_create_for_field', status)
 end subroutine
 
 subroutine publisher_destroy_1(publisher, status)

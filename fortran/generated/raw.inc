@@ -155,8 +155,8 @@ interface
     type(c_ptr), value :: receive
     integer(c_int) :: raw_context_scatter
   end function
-  function raw_context_gather_sizes(context, type, root, count, sizes, send, receive) bind(C, &
-      name='hx_context_gather_sizes')
+  function raw_context_gather_variable(context, type, root, count, sizes, send, receive) bind(C, &
+      name='hx_context_gather_variable')
     import
     type(c_ptr), value :: context
     integer(c_int), value :: type
@@ -165,10 +165,10 @@ interface
     integer(c_int64_t), intent(in), optional :: sizes(*)
     type(c_ptr), value :: send
     type(c_ptr), value :: receive
-    integer(c_int) :: raw_context_gather_sizes
+    integer(c_int) :: raw_context_gather_variable
   end function
-  function raw_context_scatter_sizes(context, type, root, count, sizes, send, receive) bind(C, &
-      name='hx_context_scatter_sizes')
+  function raw_context_scatter_variable(context, type, root, count, sizes, send, receive) bind(C, &
+      name='hx_context_scatter_variable')
     import
     type(c_ptr), value :: context
     integer(c_int), value :: type
@@ -177,7 +177,7 @@ interface
     integer(c_int64_t), intent(in), optional :: sizes(*)
     type(c_ptr), value :: send
     type(c_ptr), value :: receive
-    integer(c_int) :: raw_context_scatter_sizes
+    integer(c_int) :: raw_context_scatter_variable
   end function
   function raw_context_all_gather(context, type, count, send, receive) bind(C, name='hx_context_all_gather')
     import
@@ -237,39 +237,6 @@ interface
     integer(c_int64_t), value :: count
     type(c_ptr), value :: data
     integer(c_int) :: raw_context_swap
-  end function
-  function raw_factorize2(ranks, x, y, grid) bind(C, name='hx_factorize2')
-    import
-    integer(c_int), value :: ranks
-    real(c_double), value :: x
-    real(c_double), value :: y
-    integer(c_int), intent(inout), optional :: grid(*)
-    integer(c_int) :: raw_factorize2
-  end function
-  function raw_factorize3(ranks, x, y, z, grid) bind(C, name='hx_factorize3')
-    import
-    integer(c_int), value :: ranks
-    real(c_double), value :: x
-    real(c_double), value :: y
-    real(c_double), value :: z
-    integer(c_int), intent(inout), optional :: grid(*)
-    integer(c_int) :: raw_factorize3
-  end function
-  function raw_position2(ranks, rank, grid, position) bind(C, name='hx_position2')
-    import
-    integer(c_int), value :: ranks
-    integer(c_int), value :: rank
-    integer(c_int), intent(in), optional :: grid(*)
-    integer(c_int), intent(inout), optional :: position(*)
-    integer(c_int) :: raw_position2
-  end function
-  function raw_position3(ranks, rank, grid, position) bind(C, name='hx_position3')
-    import
-    integer(c_int), value :: ranks
-    integer(c_int), value :: rank
-    integer(c_int), intent(in), optional :: grid(*)
-    integer(c_int), intent(inout), optional :: position(*)
-    integer(c_int) :: raw_position3
   end function
   function raw_context_create_fortran(comm, options, context) bind(C, name='hx_context_create_fortran')
     import
@@ -384,12 +351,11 @@ interface
     type(c_ptr), value :: distribution
     integer(c_int) :: raw_distribution_destroy
   end function
-  function raw_distribution_size(distribution, global, local) bind(C, name='hx_distribution_size')
+  function raw_distribution_describe(distribution, info) bind(C, name='hx_distribution_describe')
     import
     type(c_ptr), value :: distribution
-    integer(c_int64_t), intent(inout), optional :: global
-    integer(c_int64_t), intent(inout), optional :: local
-    integer(c_int) :: raw_distribution_size
+    type(hx_distribution_info), intent(inout), optional :: info
+    integer(c_int) :: raw_distribution_describe
   end function
   function raw_distribution_to_local(distribution, global, local) bind(C, name='hx_distribution_to_local')
     import
@@ -432,12 +398,12 @@ interface
     type(hx_field_info), intent(inout), optional :: info
     integer(c_int) :: raw_field_describe
   end function
-  function raw_field_split(field, width, overlap) bind(C, name='hx_field_split')
+  function raw_field_describe_overlap(field, width, overlap) bind(C, name='hx_field_describe_overlap')
     import
     type(c_ptr), value :: field
     integer(c_int), value :: width
     type(hx_overlap), intent(inout), optional :: overlap
-    integer(c_int) :: raw_field_split
+    integer(c_int) :: raw_field_describe_overlap
   end function
   function raw_field_allocate(field, data) bind(C, name='hx_field_allocate')
     import
@@ -467,19 +433,10 @@ interface
     type(c_ptr), value :: array
     integer(c_int) :: raw_field_scatter
   end function
-  function raw_publisher_create_for_field(field, levels, options, publisher) bind(C, &
-      name='hx_publisher_create_for_field')
-    import
-    type(c_ptr), value :: field
-    integer(c_int), value :: levels
-    type(hx_publisher_options), intent(in), optional :: options
-    type(c_ptr), intent(inout), optional :: publisher
-    integer(c_int) :: raw_publisher_create_for_field
-  end function
   function raw_grid_create(context, count, axes, options, grid) bind(C, name='hx_grid_create')
     import
     type(c_ptr), value :: context
-    integer(c_int), value :: count
+    integer(c_int64_t), value :: count
     type(hx_axis), intent(in), optional :: axes(*)
     type(hx_grid_options), intent(in), optional :: options
     type(c_ptr), intent(inout), optional :: grid
@@ -496,75 +453,6 @@ interface
     type(hx_grid_info), intent(inout), optional :: info
     integer(c_int) :: raw_grid_describe
   end function
-  function raw_grid_exchange(grid, width, count, arrays) bind(C, name='hx_grid_exchange')
-    import
-    type(c_ptr), value :: grid
-    integer(c_int), value :: width
-    integer(c_int), value :: count
-    type(hx_grid_array), intent(in), optional :: arrays(*)
-    integer(c_int) :: raw_grid_exchange
-  end function
-  function raw_grid_begin(grid, width, count, arrays, request) bind(C, name='hx_grid_begin')
-    import
-    type(c_ptr), value :: grid
-    integer(c_int), value :: width
-    integer(c_int), value :: count
-    type(hx_grid_array), intent(in), optional :: arrays(*)
-    type(c_ptr), intent(inout), optional :: request
-    integer(c_int) :: raw_grid_begin
-  end function
-  function raw_grid_exchange_reverse(grid, op, width, count, arrays) bind(C, &
-      name='hx_grid_exchange_reverse')
-    import
-    type(c_ptr), value :: grid
-    integer(c_int), value :: op
-    integer(c_int), value :: width
-    integer(c_int), value :: count
-    type(hx_grid_array), intent(in), optional :: arrays(*)
-    integer(c_int) :: raw_grid_exchange_reverse
-  end function
-  function raw_grid_begin_reverse(grid, op, width, count, arrays, request) bind(C, &
-      name='hx_grid_begin_reverse')
-    import
-    type(c_ptr), value :: grid
-    integer(c_int), value :: op
-    integer(c_int), value :: width
-    integer(c_int), value :: count
-    type(hx_grid_array), intent(in), optional :: arrays(*)
-    type(c_ptr), intent(inout), optional :: request
-    integer(c_int) :: raw_grid_begin_reverse
-  end function
-  function raw_grid_exchange_shared_sum(grid, count, arrays) bind(C, name='hx_grid_exchange_shared_sum')
-    import
-    type(c_ptr), value :: grid
-    integer(c_int), value :: count
-    type(hx_grid_array), intent(in), optional :: arrays(*)
-    integer(c_int) :: raw_grid_exchange_shared_sum
-  end function
-  function raw_grid_begin_shared_sum(grid, count, arrays, request) bind(C, name='hx_grid_begin_shared_sum')
-    import
-    type(c_ptr), value :: grid
-    integer(c_int), value :: count
-    type(hx_grid_array), intent(in), optional :: arrays(*)
-    type(c_ptr), intent(inout), optional :: request
-    integer(c_int) :: raw_grid_begin_shared_sum
-  end function
-  function raw_grid_exchange_shared_copy(grid, count, arrays) bind(C, name='hx_grid_exchange_shared_copy')
-    import
-    type(c_ptr), value :: grid
-    integer(c_int), value :: count
-    type(hx_grid_array), intent(in), optional :: arrays(*)
-    integer(c_int) :: raw_grid_exchange_shared_copy
-  end function
-  function raw_grid_begin_shared_copy(grid, count, arrays, request) bind(C, &
-      name='hx_grid_begin_shared_copy')
-    import
-    type(c_ptr), value :: grid
-    integer(c_int), value :: count
-    type(hx_grid_array), intent(in), optional :: arrays(*)
-    type(c_ptr), intent(inout), optional :: request
-    integer(c_int) :: raw_grid_begin_shared_copy
-  end function
   function raw_grid_set_name(grid, name) bind(C, name='hx_grid_set_name')
     import
     type(c_ptr), value :: grid
@@ -576,6 +464,75 @@ interface
     type(c_ptr), value :: grid
     type(hx_statistics), intent(inout), optional :: statistics
     integer(c_int) :: raw_grid_statistics
+  end function
+  function raw_grid_exchange(grid, width, count, arrays) bind(C, name='hx_grid_exchange')
+    import
+    type(c_ptr), value :: grid
+    integer(c_int), value :: width
+    integer(c_int64_t), value :: count
+    type(hx_grid_array), intent(in), optional :: arrays(*)
+    integer(c_int) :: raw_grid_exchange
+  end function
+  function raw_grid_begin(grid, width, count, arrays, request) bind(C, name='hx_grid_begin')
+    import
+    type(c_ptr), value :: grid
+    integer(c_int), value :: width
+    integer(c_int64_t), value :: count
+    type(hx_grid_array), intent(in), optional :: arrays(*)
+    type(c_ptr), intent(inout), optional :: request
+    integer(c_int) :: raw_grid_begin
+  end function
+  function raw_grid_exchange_reverse(grid, op, width, count, arrays) bind(C, &
+      name='hx_grid_exchange_reverse')
+    import
+    type(c_ptr), value :: grid
+    integer(c_int), value :: op
+    integer(c_int), value :: width
+    integer(c_int64_t), value :: count
+    type(hx_grid_array), intent(in), optional :: arrays(*)
+    integer(c_int) :: raw_grid_exchange_reverse
+  end function
+  function raw_grid_begin_reverse(grid, op, width, count, arrays, request) bind(C, &
+      name='hx_grid_begin_reverse')
+    import
+    type(c_ptr), value :: grid
+    integer(c_int), value :: op
+    integer(c_int), value :: width
+    integer(c_int64_t), value :: count
+    type(hx_grid_array), intent(in), optional :: arrays(*)
+    type(c_ptr), intent(inout), optional :: request
+    integer(c_int) :: raw_grid_begin_reverse
+  end function
+  function raw_grid_exchange_shared_sum(grid, count, arrays) bind(C, name='hx_grid_exchange_shared_sum')
+    import
+    type(c_ptr), value :: grid
+    integer(c_int64_t), value :: count
+    type(hx_grid_array), intent(in), optional :: arrays(*)
+    integer(c_int) :: raw_grid_exchange_shared_sum
+  end function
+  function raw_grid_begin_shared_sum(grid, count, arrays, request) bind(C, name='hx_grid_begin_shared_sum')
+    import
+    type(c_ptr), value :: grid
+    integer(c_int64_t), value :: count
+    type(hx_grid_array), intent(in), optional :: arrays(*)
+    type(c_ptr), intent(inout), optional :: request
+    integer(c_int) :: raw_grid_begin_shared_sum
+  end function
+  function raw_grid_exchange_shared_copy(grid, count, arrays) bind(C, name='hx_grid_exchange_shared_copy')
+    import
+    type(c_ptr), value :: grid
+    integer(c_int64_t), value :: count
+    type(hx_grid_array), intent(in), optional :: arrays(*)
+    integer(c_int) :: raw_grid_exchange_shared_copy
+  end function
+  function raw_grid_begin_shared_copy(grid, count, arrays, request) bind(C, &
+      name='hx_grid_begin_shared_copy')
+    import
+    type(c_ptr), value :: grid
+    integer(c_int64_t), value :: count
+    type(hx_grid_array), intent(in), optional :: arrays(*)
+    type(c_ptr), intent(inout), optional :: request
+    integer(c_int) :: raw_grid_begin_shared_copy
   end function
   function raw_halo_create(distribution, count, required, options, halo) bind(C, name='hx_halo_create')
     import
@@ -592,7 +549,7 @@ interface
     type(c_ptr), value :: context
     integer(c_int64_t), value :: owned
     integer(c_int64_t), value :: ghosts
-    integer(c_int), value :: count
+    integer(c_int64_t), value :: count
     type(hx_halo_neighbor), intent(in), optional :: neighbors(*)
     type(c_ptr), intent(inout), optional :: halo
     integer(c_int) :: raw_halo_create_from_lists
@@ -605,14 +562,14 @@ interface
   function raw_halo_exchange(halo, count, arrays) bind(C, name='hx_halo_exchange')
     import
     type(c_ptr), value :: halo
-    integer(c_int), value :: count
+    integer(c_int64_t), value :: count
     type(hx_halo_array), intent(in), optional :: arrays(*)
     integer(c_int) :: raw_halo_exchange
   end function
   function raw_halo_begin(halo, count, arrays, request) bind(C, name='hx_halo_begin')
     import
     type(c_ptr), value :: halo
-    integer(c_int), value :: count
+    integer(c_int64_t), value :: count
     type(hx_halo_array), intent(in), optional :: arrays(*)
     type(c_ptr), intent(inout), optional :: request
     integer(c_int) :: raw_halo_begin
@@ -621,7 +578,7 @@ interface
     import
     type(c_ptr), value :: halo
     integer(c_int), value :: op
-    integer(c_int), value :: count
+    integer(c_int64_t), value :: count
     type(hx_halo_array), intent(in), optional :: arrays(*)
     integer(c_int) :: raw_halo_exchange_reverse
   end function
@@ -629,7 +586,7 @@ interface
     import
     type(c_ptr), value :: halo
     integer(c_int), value :: op
-    integer(c_int), value :: count
+    integer(c_int64_t), value :: count
     type(hx_halo_array), intent(in), optional :: arrays(*)
     type(c_ptr), intent(inout), optional :: request
     integer(c_int) :: raw_halo_begin_reverse
@@ -653,18 +610,6 @@ interface
     integer(c_int64_t), value :: count
     integer(c_int64_t), intent(inout), optional :: provided(*)
     integer(c_int) :: raw_halo_provided
-  end function
-  function raw_plan_create_required(halo, plan) bind(C, name='hx_plan_create_required')
-    import
-    type(c_ptr), value :: halo
-    type(c_ptr), intent(inout), optional :: plan
-    integer(c_int) :: raw_plan_create_required
-  end function
-  function raw_plan_create_provided(halo, plan) bind(C, name='hx_plan_create_provided')
-    import
-    type(c_ptr), value :: halo
-    type(c_ptr), intent(inout), optional :: plan
-    integer(c_int) :: raw_plan_create_provided
   end function
   function raw_halo_set_name(halo, name) bind(C, name='hx_halo_set_name')
     import
@@ -802,12 +747,12 @@ interface
     type(c_ptr), intent(inout), optional :: arrived
     integer(c_int) :: raw_irregular_migrate
   end function
-  function raw_irregular_reverse(irregular, count, sources) bind(C, name='hx_irregular_reverse')
+  function raw_irregular_sources(irregular, count, sources) bind(C, name='hx_irregular_sources')
     import
     type(c_ptr), value :: irregular
     integer(c_int64_t), value :: count
     integer(c_int), intent(inout), optional :: sources(*)
-    integer(c_int) :: raw_irregular_reverse
+    integer(c_int) :: raw_irregular_sources
   end function
   function raw_irregular_received_sizes(irregular, count, sizes) bind(C, name='hx_irregular_received_sizes')
     import
@@ -873,17 +818,28 @@ interface
     type(c_ptr), intent(inout), optional :: plan
     integer(c_int) :: raw_plan_create_transposed
   end function
+  function raw_plan_create_required(halo, plan) bind(C, name='hx_plan_create_required')
+    import
+    type(c_ptr), value :: halo
+    type(c_ptr), intent(inout), optional :: plan
+    integer(c_int) :: raw_plan_create_required
+  end function
+  function raw_plan_create_provided(halo, plan) bind(C, name='hx_plan_create_provided')
+    import
+    type(c_ptr), value :: halo
+    type(c_ptr), intent(inout), optional :: plan
+    integer(c_int) :: raw_plan_create_provided
+  end function
   function raw_plan_destroy(plan) bind(C, name='hx_plan_destroy')
     import
     type(c_ptr), value :: plan
     integer(c_int) :: raw_plan_destroy
   end function
-  function raw_plan_size(plan, entries, total) bind(C, name='hx_plan_size')
+  function raw_plan_describe(plan, info) bind(C, name='hx_plan_describe')
     import
     type(c_ptr), value :: plan
-    integer(c_int64_t), intent(inout), optional :: entries
-    integer(c_int64_t), intent(inout), optional :: total
-    integer(c_int) :: raw_plan_size
+    type(hx_plan_info), intent(inout), optional :: info
+    integer(c_int) :: raw_plan_describe
   end function
   function raw_plan_get(plan, index, entry) bind(C, name='hx_plan_get')
     import
@@ -915,6 +871,39 @@ interface
     type(c_ptr), intent(inout), optional :: request
     integer(c_int) :: raw_context_begin_by_plan
   end function
+  function raw_factorize2(ranks, x, y, grid) bind(C, name='hx_factorize2')
+    import
+    integer(c_int), value :: ranks
+    real(c_double), value :: x
+    real(c_double), value :: y
+    integer(c_int), intent(inout), optional :: grid(*)
+    integer(c_int) :: raw_factorize2
+  end function
+  function raw_factorize3(ranks, x, y, z, grid) bind(C, name='hx_factorize3')
+    import
+    integer(c_int), value :: ranks
+    real(c_double), value :: x
+    real(c_double), value :: y
+    real(c_double), value :: z
+    integer(c_int), intent(inout), optional :: grid(*)
+    integer(c_int) :: raw_factorize3
+  end function
+  function raw_position2(ranks, rank, grid, position) bind(C, name='hx_position2')
+    import
+    integer(c_int), value :: ranks
+    integer(c_int), value :: rank
+    integer(c_int), intent(in), optional :: grid(*)
+    integer(c_int), intent(inout), optional :: position(*)
+    integer(c_int) :: raw_position2
+  end function
+  function raw_position3(ranks, rank, grid, position) bind(C, name='hx_position3')
+    import
+    integer(c_int), value :: ranks
+    integer(c_int), value :: rank
+    integer(c_int), intent(in), optional :: grid(*)
+    integer(c_int), intent(inout), optional :: position(*)
+    integer(c_int) :: raw_position3
+  end function
   function raw_publisher_create(block, layer, levels, options, publisher) bind(C, &
       name='hx_publisher_create')
     import
@@ -924,6 +913,15 @@ interface
     type(hx_publisher_options), intent(in), optional :: options
     type(c_ptr), intent(inout), optional :: publisher
     integer(c_int) :: raw_publisher_create
+  end function
+  function raw_publisher_create_for_field(field, levels, options, publisher) bind(C, &
+      name='hx_publisher_create_for_field')
+    import
+    type(c_ptr), value :: field
+    integer(c_int), value :: levels
+    type(hx_publisher_options), intent(in), optional :: options
+    type(c_ptr), intent(inout), optional :: publisher
+    integer(c_int) :: raw_publisher_create_for_field
   end function
   function raw_publisher_destroy(publisher) bind(C, name='hx_publisher_destroy')
     import

@@ -35,14 +35,14 @@ interface hx_context_scatter
   module procedure context_scatter_1
 end interface
 
-public :: hx_context_gather_sizes
-interface hx_context_gather_sizes
-  module procedure context_gather_sizes_1, context_gather_sizes_2
+public :: hx_context_gather_variable
+interface hx_context_gather_variable
+  module procedure context_gather_variable_1, context_gather_variable_2
 end interface
 
-public :: hx_context_scatter_sizes
-interface hx_context_scatter_sizes
-  module procedure context_scatter_sizes_1, context_scatter_sizes_2
+public :: hx_context_scatter_variable
+interface hx_context_scatter_variable
+  module procedure context_scatter_variable_1, context_scatter_variable_2
 end interface
 
 public :: hx_context_all_gather

@@ -163,7 +163,7 @@ subroutine context_scatter_1(context, root, send, receive, status)
   call finish(code, ok, 'hx_context_scatter', status)
 end subroutine
 
-subroutine context_gather_sizes_1(context, root, sizes, send, receive, status)
+subroutine context_gather_variable_1(context, root, sizes, send, receive, status)
   type(hx_context), intent(in) :: context
   integer(c_int), intent(in) :: root
   integer(c_int32_t), intent(in) :: sizes(:)
@@ -190,12 +190,12 @@ subroutine context_gather_sizes_1(context, root, sizes, send, receive, status)
   end if
   call fit_values(v_send, c_count, 'send', ok)
   call fit_values(v_receive, sum_of(c_sizes), 'receive', ok)
-  code = raw_context_gather_sizes(context%ptr, TYPE_CODE, c_root, c_count, c_sizes, v_send%address, &
+  code = raw_context_gather_variable(context%ptr, TYPE_CODE, c_root, c_count, c_sizes, v_send%address, &
       v_receive%address)
-  call finish(code, ok, 'hx_context_gather_sizes', status)
+  call finish(code, ok, 'hx_context_gather_variable', status)
 end subroutine
 
-subroutine context_gather_sizes_2(context, root, sizes, send, receive, status)
+subroutine context_gather_variable_2(context, root, sizes, send, receive, status)
   type(hx_context), intent(in) :: context
   integer(c_int), intent(in) :: root
   integer(c_int64_t), intent(in) :: sizes(:)
@@ -222,12 +222,12 @@ subroutine context_gather_sizes_2(context, root, sizes, send, receive, status)
   end if
   call fit_values(v_send, c_count, 'send', ok)
   call fit_values(v_receive, sum_of(c_sizes), 'receive', ok)
-  code = raw_context_gather_sizes(context%ptr, TYPE_CODE, c_root, c_count, c_sizes, v_send%address, &
+  code = raw_context_gather_variable(context%ptr, TYPE_CODE, c_root, c_count, c_sizes, v_send%address, &
       v_receive%address)
-  call finish(code, ok, 'hx_context_gather_sizes', status)
+  call finish(code, ok, 'hx_context_gather_variable', status)
 end subroutine
 
-subroutine context_scatter_sizes_1(context, root, sizes, send, receive, status)
+subroutine context_scatter_variable_1(context, root, sizes, send, receive, status)
   type(hx_context), intent(in) :: context
   integer(c_int), intent(in) :: root
   integer(c_int32_t), intent(in) :: sizes(:)
@@ -254,12 +254,12 @@ subroutine context_scatter_sizes_1(context, root, sizes, send, receive, status)
   end if
   call fit_values(v_send, sum_of(c_sizes), 'send', ok)
   call fit_values(v_receive, c_count, 'receive', ok)
-  code = raw_context_scatter_sizes(context%ptr, TYPE_CODE, c_root, c_count, c_sizes, v_send%address, &
+  code = raw_context_scatter_variable(context%ptr, TYPE_CODE, c_root, c_count, c_sizes, v_send%address, &
       v_receive%address)
-  call finish(code, ok, 'hx_context_scatter_sizes', status)
+  call finish(code, ok, 'hx_context_scatter_variable', status)
 end subroutine
 
-subroutine context_scatter_sizes_2(context, root, sizes, send, receive, status)
+subroutine context_scatter_variable_2(context, root, sizes, send, receive, status)
   type(hx_context), intent(in) :: context
   integer(c_int), intent(in) :: root
   integer(c_int64_t), intent(in) :: sizes(:)
@@ -286,9 +286,9 @@ subroutine context_scatter_sizes_2(context, root, sizes, send, receive, status)
   end if
   call fit_values(v_send, sum_of(c_sizes), 'send', ok)
   call fit_values(v_receive, c_count, 'receive', ok)
-  code = raw_context_scatter_sizes(context%ptr, TYPE_CODE, c_root, c_count, c_sizes, v_send%address, &
+  code = raw_context_scatter_variable(context%ptr, TYPE_CODE, c_root, c_count, c_sizes, v_send%address, &
       v_receive%address)
-  call finish(code, ok, 'hx_context_scatter_sizes', status)
+  call finish(code, ok, 'hx_context_scatter_variable', status)
 end subroutine
 
 subroutine context_all_gather_1(context, send, receive, status)
@@ -488,7 +488,7 @@ subroutine grid_exchange_2(grid, field, array, width, status)
   ELEMENT, target, intent(inout) :: array(..)
   integer, intent(out), optional :: status
   integer(c_int) :: c_width
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   type(hx_grid_array) :: c_arrays(1)
   type(array_view) :: v_array
   integer(c_int) :: code
@@ -511,7 +511,7 @@ subroutine grid_begin_2(grid, field, array, request, width, status)
   type(hx_request), intent(inout) :: request
   integer, intent(out), optional :: status
   integer(c_int) :: c_width
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   type(hx_grid_array) :: c_arrays(1)
   type(array_view) :: v_array
   integer(c_int) :: code
@@ -535,7 +535,7 @@ subroutine grid_exchange_reverse_2(grid, op, field, array, width, status)
   integer, intent(out), optional :: status
   integer(c_int) :: c_op
   integer(c_int) :: c_width
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   type(hx_grid_array) :: c_arrays(1)
   type(array_view) :: v_array
   integer(c_int) :: code
@@ -561,7 +561,7 @@ subroutine grid_begin_reverse_2(grid, op, field, array, request, width, status)
   integer, intent(out), optional :: status
   integer(c_int) :: c_op
   integer(c_int) :: c_width
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   type(hx_grid_array) :: c_arrays(1)
   type(array_view) :: v_array
   integer(c_int) :: code
@@ -582,7 +582,7 @@ subroutine grid_exchange_shared_sum_2(grid, field, array, status)
   type(hx_field), intent(in) :: field
   ELEMENT, target, intent(inout) :: array(..)
   integer, intent(out), optional :: status
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   type(hx_grid_array) :: c_arrays(1)
   type(array_view) :: v_array
   integer(c_int) :: code
@@ -601,7 +601,7 @@ subroutine grid_begin_shared_sum_2(grid, field, array, request, status)
   ELEMENT, pointer, intent(in) :: array(..)
   type(hx_request), intent(inout) :: request
   integer, intent(out), optional :: status
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   type(hx_grid_array) :: c_arrays(1)
   type(array_view) :: v_array
   integer(c_int) :: code
@@ -619,7 +619,7 @@ subroutine grid_exchange_shared_copy_2(grid, field, array, status)
   type(hx_field), intent(in) :: field
   ELEMENT, target, intent(inout) :: array(..)
   integer, intent(out), optional :: status
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   type(hx_grid_array) :: c_arrays(1)
   type(array_view) :: v_array
   integer(c_int) :: code
@@ -638,7 +638,7 @@ subroutine grid_begin_shared_copy_2(grid, field, array, request, status)
   ELEMENT, pointer, intent(in) :: array(..)
   type(hx_request), intent(inout) :: request
   integer, intent(out), optional :: status
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   type(hx_grid_array) :: c_arrays(1)
   type(array_view) :: v_array
   integer(c_int) :: code
@@ -656,7 +656,7 @@ subroutine halo_exchange_2(halo, owned, ghosts, status)
   ELEMENT, target, intent(inout) :: owned(..)
   ELEMENT, target, intent(inout), optional :: ghosts(..)
   integer, intent(out), optional :: status
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   type(hx_halo_array) :: c_arrays(1)
   type(array_view) :: v_owned
   type(array_view) :: v_ghosts
@@ -677,7 +677,7 @@ subroutine halo_begin_2(halo, owned, request, ghosts, status)
   ELEMENT, pointer, intent(in), optional :: ghosts(..)
   type(hx_request), intent(inout) :: request
   integer, intent(out), optional :: status
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   type(hx_halo_array) :: c_arrays(1)
   type(array_view) :: v_owned
   type(array_view) :: v_ghosts
@@ -699,7 +699,7 @@ subroutine halo_exchange_reverse_2(halo, op, owned, ghosts, status)
   ELEMENT, target, intent(inout), optional :: ghosts(..)
   integer, intent(out), optional :: status
   integer(c_int) :: c_op
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   type(hx_halo_array) :: c_arrays(1)
   type(array_view) :: v_owned
   type(array_view) :: v_ghosts
@@ -723,7 +723,7 @@ subroutine halo_begin_reverse_2(halo, op, owned, request, ghosts, status)
   type(hx_request), intent(inout) :: request
   integer, intent(out), optional :: status
   integer(c_int) :: c_op
-  integer(c_int) :: c_count
+  integer(c_int64_t) :: c_count
   type(hx_halo_array) :: c_arrays(1)
   type(array_view) :: v_owned
   type(array_view) :: v_ghosts

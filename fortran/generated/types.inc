@@ -56,6 +56,7 @@ type, bind(C), public :: hx_block_info
   integer(c_int) :: global_rank = 0
   integer(c_int) :: in_grid = 0
   integer(c_int) :: neighbor_count = 0
+  integer(c_int64_t) :: reserved(4) = 0
 end type
 
 type, bind(C), public :: hx_layer
@@ -95,6 +96,12 @@ type, bind(C), public :: hx_context_options
   integer(c_int64_t) :: reserved(12) = 0
 end type
 
+type, bind(C), public :: hx_distribution_info
+  integer(c_int64_t) :: size = 0
+  integer(c_int64_t) :: local_size = 0
+  integer(c_int64_t) :: reserved(4) = 0
+end type
+
 type, bind(C), public :: hx_field_axis
   integer(c_int64_t) :: halo(2) = 0
   integer(c_int64_t) :: nodal = 0
@@ -108,7 +115,7 @@ type, bind(C), public :: hx_field_spec
   integer(c_int) :: type = 0
   integer(c_int) :: components = 0
   integer(c_int64_t) :: halo = 0
-  integer(c_int64_t) :: layers = 0
+  integer(c_int64_t) :: batch = 0
   integer(c_int64_t) :: star = 0
   type(hx_field_axis) :: axes(HX_MAX_AXES) = hx_field_axis()
   integer(c_int64_t) :: reserved(4) = 0
@@ -125,19 +132,16 @@ type, bind(C), public :: hx_field_info
   integer(c_int64_t) :: global_length = 0
   integer(c_int64_t) :: extent(HX_MAX_AXES) = 0
   integer(c_int64_t) :: stride(HX_MAX_AXES) = 0
+  integer(c_int64_t) :: batch_stride = 0
   type(hx_box) :: own = hx_box()
+  integer(c_int64_t) :: origin(HX_MAX_AXES) = 0
+  integer(c_int64_t) :: reserved(12) = 0
 end type
 
 type, bind(C), public :: hx_overlap
   type(hx_box) :: core = hx_box()
   integer(c_int64_t) :: rim_count = 0
   type(hx_box) :: rim(12) = hx_box()
-end type
-
-type, bind(C), public :: hx_publisher_options
-  integer(c_int64_t) :: sparse = 0
-  integer(c_int64_t) :: array_length = 0
-  integer(c_int64_t) :: reserved(6) = 0
 end type
 
 type, bind(C), public :: hx_axis
@@ -164,6 +168,7 @@ type, bind(C), public :: hx_grid_info
   integer(c_int64_t) :: cells(HX_MAX_AXES) = 0
   integer(c_int64_t) :: position(HX_MAX_AXES) = 0
   integer(c_int64_t) :: tiles(HX_MAX_AXES) = 0
+  integer(c_int64_t) :: reserved(12) = 0
 end type
 
 type, bind(C), public :: hx_grid_array
@@ -195,6 +200,7 @@ type, bind(C), public :: hx_halo_info
   integer(c_int64_t) :: owned = 0
   integer(c_int64_t) :: ghosts = 0
   integer(c_int64_t) :: provided = 0
+  integer(c_int64_t) :: reserved(4) = 0
 end type
 
 type, bind(C), public :: hx_irregular_options
@@ -202,10 +208,22 @@ type, bind(C), public :: hx_irregular_options
   integer(c_int64_t) :: reserved(7) = 0
 end type
 
+type, bind(C), public :: hx_plan_info
+  integer(c_int64_t) :: entries = 0
+  integer(c_int64_t) :: total = 0
+  integer(c_int64_t) :: reserved(4) = 0
+end type
+
 type, bind(C), public :: hx_plan_entry
   integer(c_int) :: rank = 0
   integer(c_int64_t) :: quantity = 0
   integer(c_int64_t) :: offset = 0
+end type
+
+type, bind(C), public :: hx_publisher_options
+  integer(c_int64_t) :: sparse = 0
+  integer(c_int64_t) :: array_length = 0
+  integer(c_int64_t) :: reserved(6) = 0
 end type
 
 type, bind(C), public :: hx_active
@@ -222,7 +240,7 @@ end type
 
 type, bind(C), public :: hx_move
   integer(c_int64_t) :: count = 0
-  integer(c_int64_t) :: size = 0
+  integer(c_int64_t) :: element_bytes = 0
   type(c_ptr) :: from = c_null_ptr
   type(c_ptr) :: from_indexes = c_null_ptr
   type(c_ptr) :: to = c_null_ptr
@@ -231,7 +249,7 @@ end type
 
 type, bind(C), public :: hx_combine
   integer(c_int64_t) :: count = 0
-  integer(c_int64_t) :: size = 0
+  integer(c_int64_t) :: element_bytes = 0
   integer(c_int) :: type = 0
   integer(c_int) :: op = 0
   type(c_ptr) :: from = c_null_ptr

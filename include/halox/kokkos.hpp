@@ -161,8 +161,8 @@ private:
 
   template <class Kernel, class Job> void launch(char const *name, Job const &job, int64_t word) const {
     using Policy = Kokkos::RangePolicy<Execution, Kokkos::IndexType<int64_t>>;
-    Kokkos::parallel_for(name, Policy(execution_, 0, job.count * (job.size / word)),
-                         Kernel{job, job.size / word});
+    Kokkos::parallel_for(name, Policy(execution_, 0, job.count * (job.element_bytes / word)),
+                         Kernel{job, job.element_bytes / word});
   }
 
   template <class Word> void move(hx_move const &job) const {
@@ -178,7 +178,7 @@ private:
   static int launch_move(void *user, hx_move const *job) {
     return guarded(user, [=](Space &space) {
       const uintptr_t bits =
-          job->size | reinterpret_cast<uintptr_t>(job->from) | reinterpret_cast<uintptr_t>(job->to);
+          job->element_bytes | reinterpret_cast<uintptr_t>(job->from) | reinterpret_cast<uintptr_t>(job->to);
       if (bits % 16 == 0) return space.template move<kernels::Sixteen>(*job);
       if (bits % 8 == 0) return space.template move<uint64_t>(*job);
       if (bits % 4 == 0) return space.template move<uint32_t>(*job);

@@ -59,7 +59,7 @@ public:
     check(hx_irregular_exchange_variable(handle(), sendbuf, recvbuf));
   }
 
-  void reverse(int n, int *proclist) { check(hx_irregular_reverse(handle(), n, proclist)); }
+  void reverse(int n, int *proclist) { check(hx_irregular_sources(handle(), n, proclist)); }
 
   hx_irregular *handle() const { return handle_.get(); }
 

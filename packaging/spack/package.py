@@ -19,7 +19,7 @@ class Halox(CMakePackage):
 
     license("MIT OR Apache-2.0")
 
-    version("0.1.0")
+    version("1.0.0")
 
     variant("mpi", default=True, description="Build for MPI, not for a single process")
     variant("fortran", default=True, description="Build the Fortran module")

@@ -31,6 +31,10 @@ fn check_len(name: &str, found: usize, expected: usize) -> Result<()> {
     Ok(())
 }
 
+fn in_scalars<T: Value>(sizes: &[usize]) -> Vec<usize> {
+    sizes.iter().map(|size| size.saturating_mul(size_of::<T>() / T::SCALAR.size())).collect()
+}
+
 impl Context {
     /// Runs `collective`, or copies `from` to `to` in a serial context.
     fn collectively(
@@ -141,37 +145,33 @@ impl Context {
     }
 
     /// Collective. [`Self::gather`] for `sizes[rank]` elements from each rank. Only `root` needs the sizes.
-    pub fn gather_sizes<T: Value>(
+    pub fn gather_variable<T: Value>(
         &self,
         mine: &[T],
         all: &mut [T],
         sizes: &[usize],
         root: usize,
     ) -> Result<()> {
-        let sizes: Vec<_> =
-            sizes.iter().map(|size| size.saturating_mul(size_of::<T>() / T::SCALAR.size())).collect();
         self.spread_unevenly(
             Spread::Gather,
             T::SCALAR,
-            Ok((cast_slice(mine), cast_slice_mut(all), &sizes)),
+            Ok((cast_slice(mine), cast_slice_mut(all), &in_scalars::<T>(sizes))),
             root,
         )
     }
 
-    /// Collective. The reverse of [`Self::gather_sizes`].
-    pub fn scatter_sizes<T: Value>(
+    /// Collective. The reverse of [`Self::gather_variable`].
+    pub fn scatter_variable<T: Value>(
         &self,
         all: &[T],
         mine: &mut [T],
         sizes: &[usize],
         root: usize,
     ) -> Result<()> {
-        let sizes: Vec<_> =
-            sizes.iter().map(|size| size.saturating_mul(size_of::<T>() / T::SCALAR.size())).collect();
         self.spread_unevenly(
             Spread::Scatter,
             T::SCALAR,
-            Ok((cast_slice(all), cast_slice_mut(mine), &sizes)),
+            Ok((cast_slice(all), cast_slice_mut(mine), &in_scalars::<T>(sizes))),
             root,
         )
     }

@@ -1,8 +1,11 @@
 //! What a process can be asked to report about its run: a table, a trace and leaked handles.
 
 pub mod handles;
+mod statistics;
 pub mod table;
 pub mod trace;
+
+pub use statistics::Statistics;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};

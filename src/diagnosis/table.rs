@@ -1,8 +1,8 @@
 //! The statistics of all objects, printed when the process ends. Objects with one name share a row.
 
+use super::Statistics;
 use super::{lock, process};
 use crate::error::warn;
-use crate::exchange::Statistics;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::sync::Mutex;

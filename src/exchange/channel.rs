@@ -2,7 +2,8 @@
 
 use super::patience::Patience;
 use super::queue::Queue;
-use super::{Call, Context, Part, Request, Statistics, Storage};
+use super::{Call, Context, Part, Request, Storage};
+use crate::diagnosis::Statistics;
 use crate::error::{Error, Result};
 use crate::transport::mpi;
 use std::cell::RefCell;

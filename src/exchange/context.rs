@@ -55,6 +55,12 @@ pub(super) struct Core {
     pub broken: Cell<bool>,
 }
 
+fn activate(settings: Settings) -> Result<Settings> {
+    let settings = settings.checked()?;
+    settings.trace.as_deref().map_or(Ok(()), crate::diagnosis::trace::open)?;
+    Ok(settings)
+}
+
 impl Context {
     /// Collective. A context with the settings of the environment.
     #[cfg(feature = "mpi")]
@@ -75,7 +81,7 @@ impl Context {
 
     /// The same with the given settings.
     pub fn serial_with(settings: Settings) -> Result<Self> {
-        settings.activate().map(|settings| Self::assemble(None, None, settings, None))
+        activate(settings).map(|settings| Self::assemble(None, None, settings, None))
     }
 
     pub(crate) fn from_raw(raw: RawComm, settings: Result<Settings>) -> Result<Self> {
@@ -111,7 +117,7 @@ impl Context {
         let comm = Rc::new(comm);
         // Settings are agreed like any other argument, on a context that has none yet.
         let bare = Self::assemble(Some(comm.clone()), None, Settings::default(), None);
-        let mut settings = bare.agree("creating a context", |_| settings?.activate())?;
+        let mut settings = bare.agree("creating a context", |_| activate(settings?))?;
         let least = bare.fold(
             "creating a context",
             &[settings.split_bytes as i64, (!settings.check).into()],

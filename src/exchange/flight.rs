@@ -2,7 +2,8 @@
 
 use super::storage::{direct_copy_wins, Storage};
 use super::stores::Stores;
-use super::{checking, Call, Part, Statistics};
+use super::{checking, Call, Part};
+use crate::diagnosis::Statistics;
 use crate::error::{ensure, error, Error, Result};
 use crate::kernels::{self, Workers};
 use crate::plan::{Peer, Plan};

@@ -13,7 +13,6 @@ mod patience;
 mod queue;
 mod request;
 mod spaces;
-mod statistics;
 mod storage;
 mod stores;
 
@@ -24,5 +23,4 @@ pub use context::Context;
 pub use discovery::{Notes, MAX_NOTE};
 pub use partners::Stretch;
 pub use request::Request;
-pub use statistics::Statistics;
 pub use storage::Storage;

@@ -5,7 +5,8 @@
 
 use super::flight::{Flight, Neighbour};
 use super::patience::name_ranks;
-use super::{checking, Call, Context, Part, Statistics};
+use super::{checking, Call, Context, Part};
+use crate::diagnosis::Statistics;
 use crate::diagnosis::{table, trace};
 use crate::error::{error, Error, Result};
 use crate::kernels::Workers;

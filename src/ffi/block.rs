@@ -1,4 +1,4 @@
-//! Process blocks.
+//! Blocks of ranks, for PetaVision's layers
 
 use super::context::hx_context;
 use super::convert::{self, borrow, borrow_mut, natural, or_default, output};
@@ -63,6 +63,7 @@ pub struct hx_block_info {
     pub in_grid: c_int,
     /// One plus the number of compass directions in which `hx_block_neighbor` finds a rank.
     pub neighbor_count: c_int,
+    pub reserved: [i64; 4],
 }
 
 /// Arranges the context's ranks as `grid`, and cuts that into blocks of `shape`. Collective.
@@ -102,6 +103,7 @@ pub unsafe extern "C" fn hx_block_describe(block: *const hx_block, info: *mut hx
             global_rank: block.global_rank() as c_int,
             in_grid: block.is_in_grid().into(),
             neighbor_count: block.neighbor_count() as c_int,
+            reserved: [0; 4],
         })
     })
 }

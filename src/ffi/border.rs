@@ -1,4 +1,4 @@
-//! Border exchanges.
+//! Borders of layers
 
 use super::block::hx_block;
 use super::context::hx_statistics;

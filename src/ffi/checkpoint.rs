@@ -1,4 +1,4 @@
-//! Checkpoints.
+//! Checkpoints of a publisher
 
 use super::convert::{borrow, borrow_mut};
 use super::publisher::hx_publisher;

@@ -1,4 +1,6 @@
-//! Contexts and statistics.
+//! Contexts
+//!
+//! Start with `hx_context_create`, at the end of this section.
 
 use super::convert::{self, borrow, check_reserved, natural, or_default, output};
 use super::status::{guard, hx_status};

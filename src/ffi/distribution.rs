@@ -1,4 +1,4 @@
-//! Distributions.
+//! Distributions of unstructured data
 
 use super::context::hx_context;
 use super::convert::{self, borrow, indexes, natural, naturals, output, slice_mut};
@@ -12,6 +12,15 @@ use std::ffi::c_int;
 pub struct hx_distribution(pub(super) Distribution);
 
 /// `make` gets the global size, or why the call has failed on this rank.
+#[repr(C)]
+pub struct hx_distribution_info {
+    /// The indexes on all ranks.
+    pub size: i64,
+    /// Those on this one.
+    pub local_size: i64,
+    pub reserved: [i64; 4],
+}
+
 unsafe fn create(
     context: *const hx_context,
     size: i64,
@@ -137,20 +146,19 @@ pub unsafe extern "C" fn hx_distribution_destroy(distribution: *mut hx_distribut
     convert::destroy(distribution)
 }
 
-/// The number of indexes on all ranks, and on this one.
+/// Describes the distribution.
 #[no_mangle]
-pub unsafe extern "C" fn hx_distribution_size(
+pub unsafe extern "C" fn hx_distribution_describe(
     distribution: *const hx_distribution,
-    global: *mut i64,
-    local: *mut i64,
+    info: *mut hx_distribution_info,
 ) -> hx_status {
     guard(|| {
-        let (distribution, global, local) = (
-            &borrow(distribution, "the distribution")?.0,
-            output(global, "global")?,
-            output(local, "local")?,
-        );
-        global.set(distribution.global_len() as i64).and(local.set(distribution.local_len() as i64))
+        let distribution = &borrow(distribution, "the distribution")?.0;
+        output(info, "info")?.set(hx_distribution_info {
+            size: distribution.global_len() as i64,
+            local_size: distribution.local_len() as i64,
+            reserved: [0; 4],
+        })
     })
 }
 

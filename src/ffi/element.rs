@@ -1,4 +1,6 @@
-//! Element types and reductions. They are plain integers, so that a bad value can be refused.
+//! Types and operations
+//!
+//! They are plain integers, so that a bad value can be refused.
 
 use super::convert::natural;
 use crate::error::{error, Result};

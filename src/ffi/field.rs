@@ -1,12 +1,10 @@
-//! Fields on grids.
+//! Fields on a grid
 
 use super::convert::{
-    self, borrow, borrow_mut, buffer, check_apart, check_reserved, natural, or_default, output, slice,
-    slice_mut,
+    self, borrow, borrow_mut, buffer, check_apart, check_reserved, natural, output, slice, slice_mut,
 };
 use super::element::{element_from, hx_type};
 use super::grid::{by_axis, hx_grid, width_from, HX_MAX_AXES};
-use super::publisher::{hx_publisher, hx_publisher_options};
 use super::status::{guard, hx_status};
 use crate::collectives::Spread;
 use crate::error::{ensure, error, Result};
@@ -15,7 +13,7 @@ use std::ffi::{c_int, c_void};
 
 /// The layout of any number of arrays on a grid.
 pub struct hx_field {
-    field: Field,
+    pub(super) field: Field,
     allocated: Vec<FieldStorage>,
 }
 
@@ -61,8 +59,8 @@ pub struct hx_field_spec {
     pub components: c_int,
     /// The ghosts on every side of every axis, instead of those in `axes`.
     pub halo: i64,
-    /// Whole arrays that follow one another, such as a batch. 0 means 1.
-    pub layers: i64,
+    /// How many whole arrays follow one another. 0 means 1.
+    pub batch: i64,
     /// Not 0: only faces are exchanged, not edges and corners.
     pub star: i64,
     pub axes: [hx_field_axis; HX_MAX_AXES],
@@ -82,7 +80,7 @@ pub struct hx_box {
 #[repr(C)]
 pub struct hx_field_info {
     pub element_bytes: i64,
-    /// The elements of an array, with ghosts, padding and layers. An empty tile has none.
+    /// The elements of an array, with ghosts, padding and batch. An empty tile has none.
     pub length: i64,
     /// Those of the whole field, as `hx_field_gather` stores it. It is -1 if they are more than 2^48.
     pub global_length: i64,
@@ -90,8 +88,13 @@ pub struct hx_field_info {
     pub extent: [i64; HX_MAX_AXES],
     /// The elements between neighbours along each axis.
     pub stride: [i64; HX_MAX_AXES],
+    /// Those between the arrays of a batch.
+    pub batch_stride: i64,
     /// The rank's own points.
     pub own: hx_box,
+    /// Added to a subscript, it gives the global index.
+    pub origin: [i64; HX_MAX_AXES],
+    pub reserved: [i64; 12],
 }
 
 /// A rank's own points, divided for overlapping computation with an exchange.
@@ -174,7 +177,7 @@ unsafe fn spec_from(spec: &hx_field_spec, axes: usize) -> Result<FieldSpec> {
     Ok(FieldSpec {
         element,
         axes: axes.collect::<Result<_>>()?,
-        layers: natural(spec.layers, "layers")?.max(1),
+        batch: natural(spec.batch, "batch")?.max(1),
         star: spec.star != 0,
     })
 }
@@ -206,20 +209,25 @@ pub unsafe extern "C" fn hx_field_destroy(field: *mut hx_field) -> hx_status {
 pub unsafe extern "C" fn hx_field_describe(field: *const hx_field, info: *mut hx_field_info) -> hx_status {
     guard(|| {
         let field = &borrow(field, "the field")?.field;
+        let own = hx_box::from(&field.own());
+        let start = by_axis(field.grid().tile().iter().map(|axis| axis.cells.start));
         output(info, "info")?.set(hx_field_info {
             element_bytes: field.element().size() as i64,
             length: field.array_len() as i64,
             global_length: field.global_len().map_or(-1, |len| len as i64),
             extent: by_axis(field.extents()),
             stride: by_axis(field.strides()),
-            own: (&field.own()).into(),
+            batch_stride: (field.array_len() / field.batch()) as i64,
+            own,
+            origin: std::array::from_fn(|axis| start[axis] - own.begin[axis]),
+            reserved: [0; 12],
         })
     })
 }
 
 /// Divides the own points for a stencil that reaches `width` points, or as far as the halo if that is 0.
 #[no_mangle]
-pub unsafe extern "C" fn hx_field_split(
+pub unsafe extern "C" fn hx_field_describe_overlap(
     field: *const hx_field,
     width: c_int,
     overlap: *mut hx_overlap,
@@ -305,21 +313,4 @@ pub unsafe extern "C" fn hx_field_scatter(
     array: *mut c_void,
 ) -> hx_status {
     spread(field, Spread::Scatter, root, global, array)
-}
-
-/// Creates a publisher whose levels are arrays of `field`, with its layers as the batch. Collective.
-/// A sparse one needs single floats without padding. `options` may be null.
-#[no_mangle]
-pub unsafe extern "C" fn hx_publisher_create_for_field(
-    field: *const hx_field,
-    levels: c_int,
-    options: *const hx_publisher_options,
-    publisher: *mut *mut hx_publisher,
-) -> hx_status {
-    convert::create(publisher, |checked| {
-        borrow(field, "the field")?
-            .field
-            .publisher_for(checked.and(or_default(options).ring(levels)))
-            .map(hx_publisher)
-    })
 }

@@ -1,19 +1,16 @@
-//! Grids and their exchanges.
+//! Grids
 
 use super::context::{hx_context, hx_statistics};
 use super::convert::{self, borrow, check_reserved, natural, naturals, or_default, output, slice, text};
-use super::element::{hx_op, op_from};
-use super::field::hx_field;
-use super::request::{self, hx_request};
 use super::status::{guard, hx_status};
 use crate::error::{ensure, Result};
-use crate::{Axis, Grid, GridExchange, GridOptions, Request, TileSizes};
-use std::ffi::{c_char, c_int, c_void};
+use crate::{Axis, Grid, GridOptions, TileSizes};
+use std::ffi::{c_char, c_int};
 
 /// A structured grid with one tile per rank.
 pub struct hx_grid(pub(super) Grid);
 
-/// The most axes of a grid. Fields add their components inside these and their layers outside.
+/// The most axes of a grid. Fields add their components inside these and their batch outside.
 pub const HX_MAX_AXES: usize = 6;
 const _: () = assert!(HX_MAX_AXES == crate::MAX_GRID_AXES);
 
@@ -60,14 +57,7 @@ pub struct hx_grid_info {
     /// Which tile it is, and how many there are.
     pub position: [i64; HX_MAX_AXES],
     pub tiles: [i64; HX_MAX_AXES],
-}
-
-/// One array of an exchange.
-#[repr(C)]
-pub struct hx_grid_array {
-    pub field: *const hx_field,
-    /// It may be null on an empty tile. If it is from `hx_field_allocate`, it must be so on all ranks.
-    pub data: *mut c_void,
+    pub reserved: [i64; 12],
 }
 
 /// The entries beyond the last axis are 0.
@@ -101,7 +91,7 @@ unsafe fn axis_from(axis: &hx_axis, own_tiles: bool, ranks: usize) -> Result<Axi
 #[no_mangle]
 pub unsafe extern "C" fn hx_grid_create(
     context: *const hx_context,
-    count: c_int,
+    count: i64,
     axes: *const hx_axis,
     options: *const hx_grid_options,
     grid: *mut *mut hx_grid,
@@ -115,7 +105,7 @@ pub unsafe extern "C" fn hx_grid_create(
         };
         let axes = checked.and(check_reserved(&given.reserved, "the options")).and_then(|()| {
             ensure!(
-                (1..=HX_MAX_AXES as c_int).contains(&count),
+                (1..=HX_MAX_AXES as i64).contains(&count),
                 Argument,
                 "there are {count} axes, expected 1 to {HX_MAX_AXES}"
             );
@@ -146,123 +136,9 @@ pub unsafe extern "C" fn hx_grid_describe(grid: *const hx_grid, info: *mut hx_gr
             cells: by_axis(tile.iter().map(|axis| axis.cells.len())),
             position: by_axis(tile.iter().map(|axis| axis.position)),
             tiles: by_axis(tile.iter().map(|axis| axis.tiles)),
+            reserved: [0; 12],
         })
     })
-}
-
-#[inline]
-unsafe fn start(
-    grid: *mut hx_grid,
-    what: Result<GridExchange>,
-    count: c_int,
-    arrays: *const hx_grid_array,
-    blocking: bool,
-) -> Result<Request> {
-    let grid = &borrow(grid, "the grid")?.0;
-    let arrays = slice(arrays, natural(count, "the count")?, "arrays")?;
-    grid.start(what?, arrays.iter().map(|array| borrow(array.field, "a field")?.array(array.data)), blocking)
-}
-
-fn halo(width: c_int) -> Result<GridExchange> {
-    Ok(GridExchange::Halo { width: width_from(width)? })
-}
-
-fn reverse(op: hx_op, width: c_int) -> Result<GridExchange> {
-    Ok(GridExchange::Reverse { op: op_from(op)?, width: width_from(width)? })
-}
-
-/// Fills the ghosts of `count` arrays up to `width` deep, or all of them if that is 0, with one message per
-/// neighbour. The neighbours make the same call. The shared ends of nodal fields are left alone.
-#[no_mangle]
-pub unsafe extern "C" fn hx_grid_exchange(
-    grid: *mut hx_grid,
-    width: c_int,
-    count: c_int,
-    arrays: *const hx_grid_array,
-) -> hx_status {
-    guard(|| start(grid, halo(width), count, arrays, true)?.wait())
-}
-
-/// Begins `hx_grid_exchange`. In this and the other begin calls, the arrays must live until the request is
-/// finished, and what is received must be left alone. What is sent may be read but not changed.
-/// Wall fills are complete when the request is.
-#[no_mangle]
-pub unsafe extern "C" fn hx_grid_begin(
-    grid: *mut hx_grid,
-    width: c_int,
-    count: c_int,
-    arrays: *const hx_grid_array,
-    request: *mut *mut hx_request,
-) -> hx_status {
-    request::begin(request, || start(grid, halo(width), count, arrays, false))
-}
-
-/// Combines every ghost into the point that it stands for, every periodic image counted, with the same bits
-/// on every run. Ghosts keep their values, and those beyond walls take no part.
-#[no_mangle]
-pub unsafe extern "C" fn hx_grid_exchange_reverse(
-    grid: *mut hx_grid,
-    op: hx_op,
-    width: c_int,
-    count: c_int,
-    arrays: *const hx_grid_array,
-) -> hx_status {
-    guard(|| start(grid, reverse(op, width), count, arrays, true)?.wait())
-}
-
-/// Begins `hx_grid_exchange_reverse`.
-#[no_mangle]
-pub unsafe extern "C" fn hx_grid_begin_reverse(
-    grid: *mut hx_grid,
-    op: hx_op,
-    width: c_int,
-    count: c_int,
-    arrays: *const hx_grid_array,
-    request: *mut *mut hx_request,
-) -> hx_status {
-    request::begin(request, || start(grid, reverse(op, width), count, arrays, false))
-}
-
-/// Gives every holder of a nodal field's shared point the sum of all their values, with the same bits on each.
-#[no_mangle]
-pub unsafe extern "C" fn hx_grid_exchange_shared_sum(
-    grid: *mut hx_grid,
-    count: c_int,
-    arrays: *const hx_grid_array,
-) -> hx_status {
-    guard(|| start(grid, Ok(GridExchange::SumShared), count, arrays, true)?.wait())
-}
-
-/// Begins `hx_grid_exchange_shared_sum`. The shared points have no meaning until the request is finished.
-#[no_mangle]
-pub unsafe extern "C" fn hx_grid_begin_shared_sum(
-    grid: *mut hx_grid,
-    count: c_int,
-    arrays: *const hx_grid_array,
-    request: *mut *mut hx_request,
-) -> hx_status {
-    request::begin(request, || start(grid, Ok(GridExchange::SumShared), count, arrays, false))
-}
-
-/// Gives every holder of a nodal field's shared point the value of the tile that starts there.
-#[no_mangle]
-pub unsafe extern "C" fn hx_grid_exchange_shared_copy(
-    grid: *mut hx_grid,
-    count: c_int,
-    arrays: *const hx_grid_array,
-) -> hx_status {
-    guard(|| start(grid, Ok(GridExchange::CopyShared), count, arrays, true)?.wait())
-}
-
-/// Begins `hx_grid_exchange_shared_copy`.
-#[no_mangle]
-pub unsafe extern "C" fn hx_grid_begin_shared_copy(
-    grid: *mut hx_grid,
-    count: c_int,
-    arrays: *const hx_grid_array,
-    request: *mut *mut hx_request,
-) -> hx_status {
-    request::begin(request, || start(grid, Ok(GridExchange::CopyShared), count, arrays, false))
 }
 
 /// Names the object in messages.

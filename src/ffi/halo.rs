@@ -1,4 +1,4 @@
-//! Unstructured halos.
+//! Halos of unstructured data
 
 use super::context::{hx_context, hx_statistics};
 use super::convert::{
@@ -6,7 +6,6 @@ use super::convert::{
 };
 use super::distribution::hx_distribution;
 use super::element::{element_from, hx_op, hx_type, op_from};
-use super::plan::hx_plan;
 use super::request::{self, hx_request};
 use super::status::{guard, hx_status};
 use crate::error::{ensure, Result};
@@ -15,7 +14,7 @@ use std::ffi::{c_char, c_int, c_void};
 use std::marker::PhantomData;
 
 /// Which owned elements fill which ghosts of unstructured data. It serves any arrays of any type.
-pub struct hx_halo(Halo);
+pub struct hx_halo(pub(super) Halo);
 
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
@@ -38,7 +37,7 @@ pub struct hx_halo_neighbor {
     pub receive: *const i64,
 }
 
-/// One array of an update.
+/// One array of an exchange.
 #[repr(C)]
 pub struct hx_halo_array {
     pub owned: *mut c_void,
@@ -54,8 +53,9 @@ pub struct hx_halo_info {
     /// Owned elements in an array.
     pub owned: i64,
     pub ghosts: i64,
-    /// Elements that an update sends, repeats included.
+    /// Elements that an exchange sends, repeats included.
     pub provided: i64,
+    pub reserved: [i64; 4],
 }
 
 /// Creates a halo with a ghost for each of `count` global indexes, which may repeat and may be owned here.
@@ -89,7 +89,7 @@ pub unsafe extern "C" fn hx_halo_create_from_lists(
     context: *const hx_context,
     owned: i64,
     ghosts: i64,
-    count: c_int,
+    count: i64,
     neighbors: *const hx_halo_neighbor,
     halo: *mut *mut hx_halo,
 ) -> hx_status {
@@ -125,7 +125,7 @@ pub unsafe extern "C" fn hx_halo_destroy(halo: *mut hx_halo) -> hx_status {
 unsafe fn start(
     halo: *mut hx_halo,
     op: Option<hx_op>,
-    count: c_int,
+    count: i64,
     arrays: *const hx_halo_array,
     blocking: bool,
 ) -> Result<Request> {
@@ -156,7 +156,7 @@ unsafe fn start(
 #[no_mangle]
 pub unsafe extern "C" fn hx_halo_exchange(
     halo: *mut hx_halo,
-    count: c_int,
+    count: i64,
     arrays: *const hx_halo_array,
 ) -> hx_status {
     guard(|| start(halo, None, count, arrays, true)?.wait())
@@ -167,7 +167,7 @@ pub unsafe extern "C" fn hx_halo_exchange(
 #[no_mangle]
 pub unsafe extern "C" fn hx_halo_begin(
     halo: *mut hx_halo,
-    count: c_int,
+    count: i64,
     arrays: *const hx_halo_array,
     request: *mut *mut hx_request,
 ) -> hx_status {
@@ -180,7 +180,7 @@ pub unsafe extern "C" fn hx_halo_begin(
 pub unsafe extern "C" fn hx_halo_exchange_reverse(
     halo: *mut hx_halo,
     op: hx_op,
-    count: c_int,
+    count: i64,
     arrays: *const hx_halo_array,
 ) -> hx_status {
     guard(|| start(halo, Some(op), count, arrays, true)?.wait())
@@ -192,7 +192,7 @@ pub unsafe extern "C" fn hx_halo_exchange_reverse(
 pub unsafe extern "C" fn hx_halo_begin_reverse(
     halo: *mut hx_halo,
     op: hx_op,
-    count: c_int,
+    count: i64,
     arrays: *const hx_halo_array,
     request: *mut *mut hx_request,
 ) -> hx_status {
@@ -205,8 +205,8 @@ pub unsafe extern "C" fn hx_halo_describe(halo: *const hx_halo, info: *mut hx_ha
     guard(|| {
         let halo = &borrow(halo, "the halo")?.0;
         let (owned, ghosts, provided) =
-            (halo.owned_len() as i64, halo.ghost_len() as i64, halo.provides_plan()?.total() as i64);
-        output(info, "info")?.set(hx_halo_info { owned, ghosts, provided })
+            (halo.owned_len() as i64, halo.ghost_len() as i64, halo.provided_plan()?.total() as i64);
+        output(info, "info")?.set(hx_halo_info { owned, ghosts, provided, reserved: [0; 4] })
     })
 }
 
@@ -231,26 +231,14 @@ pub unsafe extern "C" fn hx_halo_slots(halo: *const hx_halo, count: i64, slots: 
     })
 }
 
-/// Writes the `count` local indexes that an update sends, in ascending order of the rank that gets them.
+/// Writes the `count` local indexes that an exchange sends, in ascending order of the rank that gets them.
 #[no_mangle]
 pub unsafe extern "C" fn hx_halo_provided(halo: *const hx_halo, count: i64, provided: *mut i64) -> hx_status {
     guard(|| {
         borrow(halo, "the halo").and_then(|halo| {
-            write_indexes(halo.0.provided(), halo.0.provides_plan()?.total(), count, provided)
+            write_indexes(halo.0.provided(), halo.0.provided_plan()?.total(), count, provided)
         })
     })
-}
-
-/// Creates the plan of how many ghosts come from each rank.
-#[no_mangle]
-pub unsafe extern "C" fn hx_plan_create_required(halo: *const hx_halo, plan: *mut *mut hx_plan) -> hx_status {
-    convert::create(plan, |_| borrow(halo, "the halo")?.0.required_plan().map(hx_plan))
-}
-
-/// Creates the plan of how many elements go to each rank.
-#[no_mangle]
-pub unsafe extern "C" fn hx_plan_create_provided(halo: *const hx_halo, plan: *mut *mut hx_plan) -> hx_status {
-    convert::create(plan, |_| borrow(halo, "the halo")?.0.provides_plan().map(hx_plan))
 }
 
 /// Names the object in messages.

@@ -1,4 +1,6 @@
-//! Irregular exchanges.
+//! Migrating datums
+//!
+//! The planning calls have the names of SPARTA's methods.
 
 use super::context::{hx_context, hx_statistics};
 use super::convert::{
@@ -286,7 +288,7 @@ pub unsafe extern "C" fn hx_irregular_migrate(
 
 /// Writes the rank that each arriving datum comes from. `count` is the plan's `received`.
 #[no_mangle]
-pub unsafe extern "C" fn hx_irregular_reverse(
+pub unsafe extern "C" fn hx_irregular_sources(
     irregular: *mut hx_irregular,
     count: i64,
     sources: *mut c_int,

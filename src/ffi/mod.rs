@@ -1,4 +1,5 @@
-//! The C interface: pointers and status codes in, safe Rust out. The comments here become `halox.h`.
+//! The C interface: pointers and status codes in, safe Rust out. The comments here become `halox.h`,
+//! with a section for each file. A `.h` file beside one has the section's inline functions.
 //!
 //! # Safety
 //! Every function needs its pointers to be null or valid as its comment says. That is the reason for all
@@ -16,11 +17,13 @@ mod distribution;
 mod element;
 mod field;
 mod grid;
+mod grid_exchange;
 mod halo;
 mod irregular;
 #[cfg(feature = "mpi")]
 mod mpi_requests;
 mod plan;
+mod process_grid;
 mod publisher;
 mod request;
 mod space;

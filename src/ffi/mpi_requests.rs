@@ -1,4 +1,4 @@
-//! Exchanges for programs that keep `MPI_Request`s.
+//! Borders for programs that keep `MPI_Request`s
 
 use super::border::hx_border;
 use super::convert::{borrow, buffer, natural, slice_mut};

@@ -1,8 +1,9 @@
-//! Communication plans.
+//! Communication plans
 
 use super::context::hx_context;
 use super::convert::{self, borrow, buffer, check_apart, natural, naturals, output, slice};
 use super::element::{element_from, hx_type};
+use super::halo::hx_halo;
 use super::request::{self, hx_request};
 use super::status::{guard, hx_status};
 use crate::error::{error, Result};
@@ -19,6 +20,14 @@ pub struct hx_plan_entry {
     pub quantity: i64,
     /// The sum of the quantities before it.
     pub offset: i64,
+}
+
+#[repr(C)]
+pub struct hx_plan_info {
+    pub entries: i64,
+    /// The sum of their quantities.
+    pub total: i64,
+    pub reserved: [i64; 4],
 }
 
 /// A plan with `quantities[rank]` for each of `ranks` ranks. Unless `compress` is 0, zeros get no entry.
@@ -104,19 +113,31 @@ pub unsafe extern "C" fn hx_plan_create_transposed(
     })
 }
 
+/// Creates the plan of how many ghosts come from each rank.
+#[no_mangle]
+pub unsafe extern "C" fn hx_plan_create_required(halo: *const hx_halo, plan: *mut *mut hx_plan) -> hx_status {
+    convert::create(plan, |_| borrow(halo, "the halo")?.0.required_plan().map(hx_plan))
+}
+
+/// Creates the plan of how many elements go to each rank.
+#[no_mangle]
+pub unsafe extern "C" fn hx_plan_create_provided(halo: *const hx_halo, plan: *mut *mut hx_plan) -> hx_status {
+    convert::create(plan, |_| borrow(halo, "the halo")?.0.provided_plan().map(hx_plan))
+}
+
 /// Destroys the plan. Exchanges in flight do not need it.
 #[no_mangle]
 pub unsafe extern "C" fn hx_plan_destroy(plan: *mut hx_plan) -> hx_status {
     convert::destroy(plan)
 }
 
-/// The number of entries, and the sum of their quantities.
+/// Describes the plan.
 #[no_mangle]
-pub unsafe extern "C" fn hx_plan_size(plan: *const hx_plan, entries: *mut i64, total: *mut i64) -> hx_status {
+pub unsafe extern "C" fn hx_plan_describe(plan: *const hx_plan, info: *mut hx_plan_info) -> hx_status {
     guard(|| {
-        let (plan, entries, total) =
-            (&borrow(plan, "the plan")?.0, output(entries, "entries")?, output(total, "total")?);
-        entries.set(plan.entries().len() as i64).and(total.set(plan.total() as i64))
+        let plan = &borrow(plan, "the plan")?.0;
+        let (entries, total) = (plan.entries().len() as i64, plan.total() as i64);
+        output(info, "info")?.set(hx_plan_info { entries, total, reserved: [0; 4] })
     })
 }
 

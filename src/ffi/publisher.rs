@@ -1,9 +1,13 @@
-//! Publishers.
+//! Publishers
+//!
+//! The calls have the names of PetaVision's methods. A level is its own request: `publish`, `commit` and
+//! `exchange_borders` begin, `is_exchange_finished` tests, and `wait` waits.
 
 use super::block::hx_block;
 use super::border::{hx_layer, layer_from};
 use super::context::hx_statistics;
 use super::convert::{self, borrow, borrow_mut, check_reserved, natural, or_default, output, slice, text};
+use super::field::hx_field;
 use super::status::{guard, hx_status};
 use crate::error::{ensure, Result};
 use crate::Publisher;
@@ -84,8 +88,25 @@ pub unsafe extern "C" fn hx_publisher_create(
     })
 }
 
+/// Creates a publisher whose levels are arrays of `field`, with the same batch. Collective.
+/// A sparse one needs single floats without padding. `options` may be null.
+#[no_mangle]
+pub unsafe extern "C" fn hx_publisher_create_for_field(
+    field: *const hx_field,
+    levels: c_int,
+    options: *const hx_publisher_options,
+    publisher: *mut *mut hx_publisher,
+) -> hx_status {
+    convert::create(publisher, |checked| {
+        borrow(field, "the field")?
+            .field
+            .publisher_for(checked.and(or_default(options).ring(levels)))
+            .map(hx_publisher)
+    })
+}
+
 impl hx_publisher_options {
-    pub(super) fn ring(self, levels: c_int) -> Result<crate::publisher::Ring> {
+    fn ring(self, levels: c_int) -> Result<crate::publisher::Ring> {
         check_reserved(&self.reserved, "the options")?;
         Ok(crate::publisher::Ring {
             levels: natural(levels, "the number of levels")?,

@@ -1,4 +1,6 @@
-//! Requests.
+//! Requests
+//!
+//! Each `exchange` function has a `begin` twin that gives a request. The publisher alone keeps its own.
 
 use super::convert::{borrow_mut, output};
 use super::status::{guard, hx_status};

@@ -1,4 +1,4 @@
-//! Memory spaces.
+//! GPUs and other memory spaces
 
 use super::context::hx_context;
 use super::convert::{self, borrow, check_reserved, or_default};
@@ -44,8 +44,7 @@ pub struct hx_cuda_options {
 #[repr(C)]
 pub struct hx_move {
     pub count: i64,
-    /// The bytes of an element.
-    pub size: i64,
+    pub element_bytes: i64,
     pub from: *const c_void,
     pub from_indexes: *const i64,
     pub to: *mut c_void,
@@ -67,7 +66,7 @@ const _: () = assert!(
 #[repr(C)]
 pub struct hx_combine {
     pub count: i64,
-    pub size: i64,
+    pub element_bytes: i64,
     /// Never a complex type: those count as pairs of real numbers.
     pub r#type: hx_type,
     /// `HX_SUM`, `HX_MIN`, `HX_MAX`, `HX_SUM_OF_VALUES` or `HX_NEGATE`.
@@ -153,7 +152,7 @@ unsafe impl MemorySpace for Callbacks {
         let MoveKernel { count, size, from, from_indexes, to, to_indexes } = kernel;
         let kernel = hx_move {
             count: count as i64,
-            size: size as i64,
+            element_bytes: size as i64,
             from: from.cast(),
             from_indexes,
             to: to.cast(),
@@ -167,7 +166,7 @@ unsafe impl MemorySpace for Callbacks {
         let (size, r#type, op) = (element.size() as i64, element.scalar().real().code(), combination.code());
         let kernel = hx_combine {
             count: count as i64,
-            size,
+            element_bytes: size,
             r#type,
             op,
             from: from.cast(),

@@ -1,4 +1,4 @@
-//! Errors and panics, turned into a status and a message.
+//! Errors and the version
 
 use crate::error::{error, Error, ErrorKind, Result};
 use std::cell::RefCell;

@@ -17,9 +17,9 @@ pub enum GridExchange {
     /// Combines every ghost of a point of the domain into that point, with the same bits on every run.
     Reverse { op: Op, width: Option<usize> },
     /// Gives every holder of a shared point the sum of all their values, with the same bits on each.
-    SumShared,
+    SharedSum,
     /// Gives every holder of a shared point the value of the tile that starts there.
-    CopyShared,
+    SharedCopy,
 }
 
 impl GridExchange {
@@ -31,8 +31,8 @@ impl GridExchange {
         match self {
             Self::Halo { width } => field.halo_pattern(width),
             Self::Reverse { width, .. } => Pattern::OwnedHalo { width: field.depth(width), star: field.star },
-            Self::SumShared => Pattern::AllHolders,
-            Self::CopyShared => Pattern::Owner,
+            Self::SharedSum => Pattern::AllHolders,
+            Self::SharedCopy => Pattern::Owner,
         }
     }
 
@@ -43,8 +43,8 @@ impl GridExchange {
             Self::Reverse { op, .. } => {
                 (Call { backward: true, op: Some(op), ..Call::holding("reverse") }, op as usize)
             }
-            Self::SumShared => (Call { op: Some(Op::Sum), clears: true, ..Call::holding("sum_shared") }, 1),
-            Self::CopyShared => (Call::holding("copy_shared"), 2),
+            Self::SharedSum => (Call { op: Some(Op::Sum), clears: true, ..Call::holding("shared_sum") }, 1),
+            Self::SharedCopy => (Call::holding("shared_copy"), 2),
         };
         call.sign(choice);
         call
@@ -122,7 +122,7 @@ impl Grid {
         let parts = arrays.flatten().filter_map(|GridArray { field, data, storage }| {
             let storage = match storage {
                 // Its points are about to be cleared, so they must be packed and not sent from where they are.
-                _ if what == GridExchange::SumShared => Storage::Lent,
+                _ if what == GridExchange::SharedSum => Storage::Lent,
                 Some(owned) => owned,
                 None if blocking => channel.blocking_storage(),
                 None => Storage::Lent,

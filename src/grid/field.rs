@@ -54,8 +54,8 @@ pub struct FieldSpec {
     pub element: Element,
     /// One for each axis of the grid.
     pub axes: Vec<FieldAxis>,
-    /// How many whole arrays follow one another, such as a batch.
-    pub layers: usize,
+    /// How many whole arrays follow one another.
+    pub batch: usize,
     /// Only faces are exchanged, not edges and corners.
     pub star: bool,
 }
@@ -64,7 +64,7 @@ impl FieldSpec {
     /// One `T` per cell, with `halo` ghosts on every side.
     pub fn of<T: Value>(grid: &Grid, halo: usize) -> Self {
         let axes = vec![FieldAxis { halo: [halo; 2], ..FieldAxis::default() }; grid.0.lines.len()];
-        Self { element: Element::of::<T>(), axes, layers: 1, star: false }
+        Self { element: Element::of::<T>(), axes, batch: 1, star: false }
     }
 }
 
@@ -126,7 +126,7 @@ impl Field {
     }
 
     fn lay_out(grid: &Grid, spec: &FieldSpec, terms: &mut Terms) -> Result<Self> {
-        let (&FieldSpec { element, layers, star, .. }, axes) = (spec, grid.0.lines.len());
+        let (&FieldSpec { element, batch, star, .. }, axes) = (spec, grid.0.lines.len());
         ensure!(
             spec.axes.len() == axes,
             Argument,
@@ -134,14 +134,14 @@ impl Field {
             spec.axes.len()
         );
         ensure!(
-            layers > 0 && element.size() > 0,
+            batch > 0 && element.size() > 0,
             Argument,
-            "a field needs at least one layer and one component"
+            "a field needs a batch and components of at least 1"
         );
         terms.same("the grid", grid.0.channel.tag());
-        terms.same("the type", format_args!("{:?}", element.scalar()));
+        terms.same("the type", element.scalar());
         terms.same("the bytes of an element", element.size());
-        terms.same("the layers", layers);
+        terms.same("the batch", batch);
         terms.same("whether the stencil is a star", star);
         let (mut lines, mut allocated) = (Vec::new(), Vec::new());
         for (number, (axis, line)) in spec.axes.iter().zip(&grid.0.lines).enumerate() {
@@ -165,12 +165,12 @@ impl Field {
         }
         grid.reorder(&mut lines);
         grid.reorder(&mut allocated);
-        lines.push(Line::unsplit(layers));
-        size::product("the field", &[&allocated[..], &[layers, element.size()]].concat())?;
+        lines.push(Line::unsplit(batch));
+        size::product("the field", &[&allocated[..], &[batch, element.size()]].concat())?;
         let mut layout = Layout::dense(lines, grid.context().rank())?;
         let is_empty = layout.len() == 0;
         layout.strides = (0..=axes).map(|axis| allocated[..axis].iter().product()).collect();
-        let len = if is_empty { 0 } else { layout.strides[axes] * layers };
+        let len = if is_empty { 0 } else { layout.strides[axes] * batch };
         Ok(Self {
             grid: grid.clone(),
             number: grid.0.fields_made.get(),
@@ -219,9 +219,14 @@ impl Field {
         self.element
     }
 
-    /// The elements of an array, with ghosts, padding and layers. An empty tile has none.
+    /// The elements of an array, with ghosts, padding and batch. An empty tile has none.
     pub fn array_len(&self) -> usize {
         self.len
+    }
+
+    /// How many whole arrays follow one another.
+    pub fn batch(&self) -> usize {
+        self.layout.lines[self.layout.lines.len() - 1].cuts.cells()
     }
 
     fn by_axis<T>(&self, value: impl Fn(&Line, usize, usize) -> T) -> Vec<T> {
@@ -291,7 +296,7 @@ impl Field {
         Ok(FieldStorage { memory: Rc::new(memory), direct })
     }
 
-    /// Collective. A publisher whose levels are arrays of this field, with its layers as the batch.
+    /// Collective. A publisher whose levels are arrays of this field, with the same batch.
     /// A `sparse` one needs single floats without padding.
     pub fn publisher(&self, levels: usize, sparse: bool) -> Result<Publisher> {
         self.publisher_for(Ok(Ring { levels, sparse, array_len: None }))
@@ -310,7 +315,7 @@ impl Field {
                 Argument,
                 "active lists need a field of single floats without padding"
             );
-            let batch = self.layout.lines[self.layout.lines.len() - 1].cuts.cells();
+            let batch = self.batch();
             Ok(Shape {
                 layout: self.layout.clone(),
                 len: self.len,
@@ -327,7 +332,7 @@ fn rule(wall: &Wall, element: Element) -> Result<WallRule> {
     let (size, scalar) = (element.size(), element.scalar());
     let odd = matches!(wall, Wall::Odd | Wall::OddAboutPoint);
     let is_signed = !matches!(scalar, Scalar::Byte | Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::U64);
-    ensure!(is_signed || !odd, Argument, "an odd mirror needs a type with a sign, not {scalar:?}");
+    ensure!(is_signed || !odd, Argument, "an odd mirror needs a type with a sign, not {scalar}");
     Ok(match wall {
         Wall::Leave => WallRule::Leave,
         Wall::Constant(bytes) => {

@@ -7,8 +7,9 @@ mod gather;
 pub use exchange::{GridArray, GridExchange};
 pub use field::{Field, FieldAxis, FieldSpec, FieldStorage, Region, Wall};
 
+use crate::diagnosis::Statistics;
 use crate::error::{ensure, Result};
-use crate::exchange::{Channel, Context, Statistics};
+use crate::exchange::{Channel, Context};
 use crate::plan::grid::{choose_tiles, Cuts, Line};
 use crate::size;
 use crate::transport::mpi::Fold;
@@ -16,7 +17,7 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
 
-/// The most axes of a grid. Fields add their components inside these and their layers outside.
+/// The most axes of a grid. Fields add their components inside these and their batch outside.
 pub const MAX_GRID_AXES: usize = 6;
 
 /// One axis of a grid.

@@ -1,6 +1,6 @@
 //! Which rank owns which global index.
 
-use crate::error::{ensure, error, Result};
+use crate::error::{ensure, error, Error, Result};
 use crate::exchange::Context;
 use crate::irregular::Irregular;
 use crate::plan::partition::Partition;
@@ -258,7 +258,7 @@ impl Distribution {
         for (global, asker) in questions.into_iter().zip(&mut answers) {
             *asker = directory.register.owner(global, *asker).unwrap_or(-1);
         }
-        post.reply(&answers, &mut owners)?;
+        post.exchange_replies(&answers, &mut owners)?;
         Ok(owners)
     }
 
@@ -270,7 +270,7 @@ impl Distribution {
         }
     }
 
-    pub(super) fn unowned(&self, global: usize) -> crate::Error {
+    pub(super) fn unowned(&self, global: usize) -> Error {
         error!(Argument, "no rank owns index {} of the {} in the distribution", global as i64, self.len)
     }
 }

@@ -1,8 +1,9 @@
 //! Updating the ghosts of unstructured data, and sending them back.
 
+use crate::diagnosis::Statistics;
 use crate::element::{Element, Op, Value};
 use crate::error::{ensure, Result};
-use crate::exchange::{Call, Channel, Part, Request, Statistics, Storage};
+use crate::exchange::{Call, Channel, Part, Request, Storage};
 use crate::plan::{Plan, Run};
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -17,7 +18,7 @@ pub struct Halo {
     pub(super) slots: Vec<usize>,
 }
 
-/// One array and its ghosts, borrowed for an update.
+/// One array and its ghosts, borrowed for an exchange.
 #[derive(Clone, Copy)]
 pub struct HaloArray<'a> {
     pub(crate) owned: (*mut u8, usize),
@@ -64,7 +65,7 @@ impl Halo {
     }
 
     /// Fills the ghosts of all `arrays`, with one message per neighbour. The neighbours make the same call.
-    pub fn update(&self, arrays: &[HaloArray]) -> Result<()> {
+    pub fn exchange(&self, arrays: &[HaloArray]) -> Result<()> {
         // SAFETY: the arrays are borrowed until the request is over.
         unsafe { self.start(arrays.iter().map(|&array| Ok(array)), None, false) }?.wait()
     }
@@ -76,12 +77,12 @@ impl Halo {
     }
 
     /// Combines every ghost into its owner, in ascending order of the ghosts' ranks.
-    pub fn reverse(&self, arrays: &[HaloArray], op: Op) -> Result<()> {
+    pub fn exchange_reverse(&self, op: Op, arrays: &[HaloArray]) -> Result<()> {
         // SAFETY: as above.
         unsafe { self.start(arrays.iter().map(|&array| Ok(array)), Some(op), false) }?.wait()
     }
 
-    /// Begins an update or, with `op`, its reverse.
+    /// Begins an exchange or, with `op`, its reverse.
     ///
     /// # Safety
     /// The side that is written must last as long as the request. With `blocking`, so must the other,
@@ -96,7 +97,7 @@ impl Halo {
         let mut call = Call {
             backward: op.is_some(),
             op,
-            ..Call::forward(if op.is_some() { "reverse" } else { "update" })
+            ..Call::forward(if op.is_some() { "reverse" } else { "exchange" })
         };
         for array in arrays.clone() {
             let HaloArray { owned: (_, owned), ghosts: (_, ghosts), element, .. } = array?;

@@ -148,7 +148,7 @@ impl Halo {
     }
 
     /// How many elements go to each rank.
-    pub fn provides_plan(&self) -> Result<CommunicationPlan> {
+    pub fn provided_plan(&self) -> Result<CommunicationPlan> {
         self.quantities(|peer| &peer.send)
     }
 
@@ -160,7 +160,7 @@ impl Halo {
 }
 
 fn check_lists(neighbors: &[HaloNeighbor], ranks: usize, owned_len: usize, ghost_len: usize) -> Result<()> {
-    size::product("the array", &[owned_len.saturating_add(ghost_len)])?;
+    size::sum("the array", &[owned_len, ghost_len])?;
     if let Some(pair) = neighbors.windows(2).find(|pair| pair[0].rank == pair[1].rank) {
         return Err(error!(Argument, "neighbor {} is listed twice; join its lists", pair[0].rank));
     }

@@ -30,7 +30,7 @@ impl CommunicationPlan {
         for (rank, quantity) in partners {
             size::reserve(&mut entries, 1)?;
             entries.push(PlanEntry { rank, quantity, offset });
-            offset = size::product("the plan", &[offset.saturating_add(quantity)])?;
+            offset = size::sum("the plan", &[offset, quantity])?;
         }
         Ok(Self { entries })
     }

@@ -5,10 +5,11 @@ use super::{Irregular, Payload, Planning, COUNT};
 use crate::element::{Element, Scalar, Value};
 use crate::error::{ensure, Result};
 use crate::exchange::{Call, Notes, Part, MAX_NOTE};
+use crate::kernels;
 use crate::plan::routes::Routes;
 use crate::plan::{Peer, Plan, Selection};
+use crate::size;
 use crate::transport::{Memory, Pool, ALIGNMENT};
-use crate::{kernels, size};
 use std::rc::Rc;
 
 /// Results are weighed against their buffers after this many migrations.

@@ -3,9 +3,10 @@
 mod migrate;
 mod neighbors;
 
+use crate::diagnosis::Statistics;
 use crate::element::{Element, Scalar, Value};
 use crate::error::{ensure, error, Error, Result};
-use crate::exchange::{Call, Channel, Context, Notes, Part, Request, Statistics, Storage};
+use crate::exchange::{Call, Channel, Context, Notes, Part, Request, Storage};
 use crate::plan::routes::Routes;
 use crate::plan::Plan;
 use crate::size;
@@ -246,7 +247,7 @@ impl Irregular {
         let (call, plan, size) = match payload {
             Payload::Uniform(size) => (Call::forward("exchange_uniform"), self.routes.plan(), size),
             Payload::Reply(size) => {
-                (Call { backward: true, ..Call::forward("reply") }, self.routes.plan(), size)
+                (Call { backward: true, ..Call::forward("exchange_replies") }, self.routes.plan(), size)
             }
             Payload::Variable => (Call::forward("exchange_variable"), &self.variable()?.plan, 1),
         };
@@ -300,7 +301,7 @@ impl Irregular {
     }
 
     /// Sends one reply for each received datum back to where that datum stood.
-    pub fn reply<T: Value>(&self, replies: &[T], answers: &mut [T]) -> Result<()> {
+    pub fn exchange_replies<T: Value>(&self, replies: &[T], answers: &mut [T]) -> Result<()> {
         self.exchange_slices(
             Payload::Reply(size_of::<T>()),
             bytemuck::cast_slice(replies),

@@ -1,5 +1,6 @@
 //! Who sends what. Plans are pure values, so those of all ranks can be checked in one process.
 
+mod cuts;
 pub mod factorize;
 pub mod grid;
 pub mod image;

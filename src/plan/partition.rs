@@ -1,5 +1,6 @@
 //! Divisions of global indexes among ranks in which the owner has a formula.
 
+use super::cuts::Cuts;
 use crate::error::{ensure, Result};
 
 /// `len` indexes over `ranks` ranks.
@@ -14,8 +15,7 @@ pub struct Partition {
 enum Rule {
     /// Chunks of this many indexes are dealt out in turn.
     Chunks(usize),
-    /// Where each rank's range starts, followed by the length.
-    Ranges(Vec<usize>),
+    Ranges(Cuts),
 }
 
 impl Partition {
@@ -37,10 +37,9 @@ impl Partition {
             "there are {} sizes, expected one for each of {ranks} ranks",
             sizes.len()
         );
-        let mut starts = vec![0usize];
-        sizes.iter().for_each(|&size| starts.push(starts[starts.len() - 1].saturating_add(size)));
-        ensure!(starts[ranks] == len, Argument, "the sizes add up to {}, expected {len}", starts[ranks]);
-        Ok(Self { len, ranks, rule: Rule::Ranges(starts) })
+        let cuts = Cuts::from_sizes(sizes.iter().copied());
+        ensure!(cuts.cells() == len, Argument, "the sizes add up to {}, expected {len}", cuts.cells());
+        Ok(Self { len, ranks, rule: Rule::Ranges(cuts) })
     }
 
     /// Consecutive ranges in proportion to `weights`. Up to 2^24 indexes it rounds as LAMA does, in single
@@ -68,12 +67,13 @@ impl Partition {
             "the weights add up to {total}, expected a positive number"
         );
         let ends = sums.iter().map(|sum| len.min((round(round(sum / total) * len as f64) + 0.5) as usize));
-        Ok(Self { len, ranks: weights.len(), rule: Rule::Ranges([0].into_iter().chain(ends).collect()) })
+        let cuts = Cuts::Listed([0].into_iter().chain(ends).collect());
+        Ok(Self { len, ranks: weights.len(), rule: Rule::Ranges(cuts) })
     }
 
     pub fn local_len(&self, rank: usize) -> usize {
         match &self.rule {
-            Rule::Ranges(starts) => starts[rank + 1] - starts[rank],
+            Rule::Ranges(cuts) => cuts.range(rank).len(),
             &Rule::Chunks(chunk) => {
                 let whole = self.len / chunk;
                 let last_round = match rank.cmp(&(whole % self.ranks)) {
@@ -92,9 +92,9 @@ impl Partition {
             Rule::Chunks(chunk) => {
                 (global / chunk % self.ranks, global / chunk / self.ranks * chunk + global % chunk)
             }
-            Rule::Ranges(starts) => {
-                let owner = starts.partition_point(|&start| start <= global) - 1;
-                (owner, global - starts[owner])
+            Rule::Ranges(cuts) => {
+                let owner = cuts.owner(global);
+                (owner, global - cuts.range(owner).start)
             }
         })
     }
@@ -103,7 +103,7 @@ impl Partition {
     pub fn global(&self, rank: usize, local: usize) -> usize {
         match &self.rule {
             Rule::Chunks(chunk) => (local / chunk * self.ranks + rank) * chunk + local % chunk,
-            Rule::Ranges(starts) => starts[rank] + local,
+            Rule::Ranges(cuts) => cuts.range(rank).start + local,
         }
     }
 }
@@ -112,7 +112,10 @@ impl std::fmt::Display for Partition {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match &self.rule {
             Rule::Chunks(chunk) => write!(f, "{} indexes in chunks of {chunk}", self.len),
-            Rule::Ranges(starts) => write!(f, "ranges bounded by {starts:?}"),
+            Rule::Ranges(cuts) => {
+                let starts: Vec<_> = (0..=self.ranks).map(|rank| cuts.start(rank)).collect();
+                write!(f, "ranges bounded by {starts:?}")
+            }
         }
     }
 }

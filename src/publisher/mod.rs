@@ -7,9 +7,10 @@ pub use checkpoint::Format;
 
 use crate::block::Block;
 use crate::border::Layer;
+use crate::diagnosis::Statistics;
 use crate::element::{Element, Value};
 use crate::error::{ensure, Result};
-use crate::exchange::{Call, Channel, Context, Part, Statistics, Storage, Terms};
+use crate::exchange::{Call, Channel, Context, Part, Storage, Terms};
 use crate::kernels::active::Active;
 use crate::plan::grid::{Layout, Pattern};
 use crate::plan::Plan;

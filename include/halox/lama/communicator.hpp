@@ -86,16 +86,16 @@ public:
   }                                                                                                          \
   virtual void scatter(T myvals[], const IndexType n, const PartitionId root, const T allvals[],             \
                        const IndexType sizes[]) const {                                                      \
-    detail::check(hx_context_scatter_sizes(handle(), TYPE, root, n, detail::orNull(sizesOn(root, sizes)),    \
-                                           allvals, myvals));                                                \
+    detail::check(hx_context_scatter_variable(handle(), TYPE, root, n, detail::orNull(sizesOn(root, sizes)), \
+                                              allvals, myvals));                                             \
   }                                                                                                          \
   virtual void gather(T allvals[], const IndexType n, const PartitionId root, const T myvals[]) const {      \
     detail::check(hx_context_gather(handle(), TYPE, root, n, myvals, allvals));                              \
   }                                                                                                          \
   virtual void gather(T allvals[], const IndexType n, const PartitionId root, const T myvals[],              \
                       const IndexType sizes[]) const {                                                       \
-    detail::check(hx_context_gather_sizes(handle(), TYPE, root, n, detail::orNull(sizesOn(root, sizes)),     \
-                                          myvals, allvals));                                                 \
+    detail::check(hx_context_gather_variable(handle(), TYPE, root, n, detail::orNull(sizesOn(root, sizes)),  \
+                                             myvals, allvals));                                              \
   }                                                                                                          \
   virtual IndexType shift(T newVals[], const IndexType newSize, const T oldVals[], const IndexType oldSize,  \
                           const int direction) const {                                                       \

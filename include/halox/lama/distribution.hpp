@@ -70,9 +70,7 @@ namespace detail {
 class LibraryDistribution : public Distribution {
 public:
   IndexType getLocalSize() const override {
-    int64_t global = 0, local = 0;
-    check(hx_distribution_size(handle(), &global, &local));
-    return IndexType(local);
+    return IndexType(halox::detail::get<hx_distribution_info>(hx_distribution_describe, handle()).local_size);
   }
 
   bool isLocal(const IndexType index) const override { return global2local(index) != nIndex; }

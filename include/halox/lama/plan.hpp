@@ -102,11 +102,10 @@ private:
   template <class Create, class... Arguments>
   void create(bool compressed, Create function, Arguments... arguments) {
     std::shared_ptr<hx_plan> plan = detail::make(hx_plan_destroy, function, arguments...);
-    int64_t count = 0, total = 0;
-    detail::check(hx_plan_size(plan.get(), &count, &total));
-    const IndexType quantity = detail::narrow(total, "the plan's total quantity");
+    const hx_plan_info info = detail::get<hx_plan_info>(hx_plan_describe, plan.get());
+    const IndexType quantity = detail::narrow(info.total, "the plan's total quantity");
     std::vector<Entry> entries;
-    for (int64_t index = 0; index < count; index++) {
+    for (int64_t index = 0; index < info.entries; index++) {
       const hx_plan_entry entry = detail::get<hx_plan_entry>(hx_plan_get, plan.get(), index);
       entries.push_back({entry.rank, IndexType(entry.quantity), IndexType(entry.offset)});
       compressed = compressed && entry.quantity > 0;

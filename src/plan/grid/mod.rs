@@ -4,7 +4,6 @@
 //! whose tile is nearest. If that is the very same cell, it is left alone. Each axis answers this by
 //! itself, and every combination of answers is one box.
 
-mod cuts;
 mod gather;
 mod line;
 #[cfg(test)]
@@ -13,7 +12,7 @@ mod shape;
 #[cfg(test)]
 mod tests;
 
-pub use cuts::Cuts;
+pub use super::cuts::Cuts;
 pub use line::{Line, WallRule};
 pub use shape::choose_tiles;
 

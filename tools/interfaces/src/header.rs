@@ -1,4 +1,4 @@
-//! Reads the declarations of `halox.h`, as cbindgen writes them.
+//! Reads declarations as cbindgen writes them.
 
 /// A parameter, a member of a struct, or a function's name with its result.
 pub struct Variable {
@@ -7,6 +7,8 @@ pub struct Variable {
     pub constant: bool,
     pub pointers: usize,
     pub length: Option<String>,
+    /// The whole declaration.
+    pub text: String,
 }
 
 pub struct Function {
@@ -66,23 +68,32 @@ impl Header {
     }
 }
 
-fn variable(text: &str) -> Option<Variable> {
-    if let Some((_, rest)) = text.split_once(FUNCTION.trim_end_matches(')')) {
+fn variable(whole: &str) -> Option<Variable> {
+    let text = whole.trim().to_owned();
+    if let Some((_, rest)) = whole.split_once(FUNCTION.trim_end_matches(')')) {
         let name = rest.split_once(')')?.0.into();
-        return Some(Variable { name, base: FUNCTION.into(), constant: false, pointers: 0, length: None });
+        return Some(Variable {
+            name,
+            base: FUNCTION.into(),
+            constant: false,
+            pointers: 0,
+            length: None,
+            text,
+        });
     }
-    let (text, length) = match text.split_once('[') {
-        Some((text, length)) => (text, Some(length.trim().strip_suffix(']')?.into())),
-        None => (text, None),
+    let (start, length) = match whole.split_once('[') {
+        Some((start, length)) => (start, Some(length.trim().strip_suffix(']')?.into())),
+        None => (whole, None),
     };
-    let words: Vec<_> = text.split([' ', '*']).filter(|word| !["", "const"].contains(word)).collect();
+    let words: Vec<_> = start.split([' ', '*']).filter(|word| !["", "const"].contains(word)).collect();
     let [base, name] = words[..] else { return None };
     Some(Variable {
         name: name.into(),
         base: base.into(),
-        constant: text.trim().starts_with("const "),
-        pointers: text.matches('*').count(),
+        constant: text.starts_with("const "),
+        pointers: start.matches('*').count(),
         length,
+        text,
     })
 }
 
@@ -96,8 +107,6 @@ fn function(text: &str) -> Option<Function> {
 }
 
 pub fn parse(text: &str) -> Result<Header, String> {
-    // Only inline wrappers follow the guard.
-    let (text, _) = text.split_once("/* HALOX_H */").ok_or("halox.h has no include guard")?;
     let (mut header, mut words) = (Header::default(), Vec::new());
     for line in text.lines().filter(|line| !line.contains("extern \"C\"")) {
         let line = line.split("//").next().unwrap_or_default().trim();

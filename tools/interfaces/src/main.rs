@@ -1,7 +1,10 @@
 //! Writes the files that are generated from `src/ffi`. With `--check`, fails if one is stale instead.
+//! With `--freeze`, also writes the test that holds later versions to this one.
 
 mod fortran;
 mod header;
+mod release;
+mod sections;
 
 use std::error::Error;
 use std::path::Path;
@@ -14,10 +17,11 @@ fn main() {
 }
 
 fn run() -> Result<(), Box<dyn Error>> {
-    let check = match std::env::args().nth(1).as_deref() {
-        None => false,
-        Some("--check") => true,
-        Some(other) => return Err(format!("unknown argument {other:?}; the only option is --check").into()),
+    let (check, freeze) = match std::env::args().nth(1).as_deref() {
+        None => (false, false),
+        Some("--check") => (true, false),
+        Some("--freeze") => (false, true),
+        Some(other) => return Err(format!("unknown argument {other:?}; expected --check or --freeze").into()),
     };
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let config = cbindgen::Config::from_file(root.join("cbindgen.toml"))?;
@@ -28,6 +32,10 @@ fn run() -> Result<(), Box<dyn Error>> {
         .generate()?
         .write(&mut header);
     let header = String::from_utf8(header)?;
+    let declarations = header::parse(&header)?;
+    let manifest = std::fs::read_to_string(root.join("Cargo.toml"))?;
+    let version = manifest.lines().find_map(|line| line.strip_prefix("version = ")).ok_or("no version")?;
+    let version: Vec<_> = version.trim_matches('"').split('.').collect();
 
     let deliver = |name: &str, text: &str| -> Result<(), Box<dyn Error>> {
         let path = root.join(name);
@@ -39,8 +47,14 @@ fn run() -> Result<(), Box<dyn Error>> {
             Ok(std::fs::write(path, text)?)
         }
     };
-    deliver("include/halox.h", &header)?;
-    for (name, text) in fortran::files(&header::parse(&header)?)? {
+    deliver("include/halox.h", &sections::arrange(&header, &root.join("src/ffi"), &version)?)?;
+    if freeze {
+        deliver(
+            &format!("c_tests/releases/{}.c", version[..2].join("_")),
+            &release::program(&declarations)?,
+        )?;
+    }
+    for (name, text) in fortran::files(&declarations)? {
         deliver(&format!("fortran/generated/{name}"), &text)?;
     }
     Ok(())

@@ -41,7 +41,7 @@ fn finish(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     fn generate(declaration: &str) -> Result<String, String> {
-        let text = format!("typedef struct hx_a hx_a;\ntypedef int hx_status;\n{declaration}\n/* HALOX_H */");
+        let text = format!("typedef struct hx_a hx_a;\ntypedef int hx_status;\n{declaration}");
         Ok(super::files(&crate::header::parse(&text)?)?.into_iter().map(|(_, text)| text).collect())
     }
 

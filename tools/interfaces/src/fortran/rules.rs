@@ -29,9 +29,9 @@ const EXTENTS: &[(&str, &str, Extent)] = &[
     ("hx_context_max_location", "value", Values("1_int64")),
     ("hx_context_gather", "receive", ON_ROOT),
     ("hx_context_scatter", "send", ON_ROOT),
-    ("hx_context_gather_sizes", "receive", SUM_OF_SIZES),
-    ("hx_context_scatter_sizes", "send", SUM_OF_SIZES),
-    ("hx_context_*_sizes", "sizes", Values("on_root(context, root, ranks_of(context))")),
+    ("hx_context_gather_variable", "receive", SUM_OF_SIZES),
+    ("hx_context_scatter_variable", "send", SUM_OF_SIZES),
+    ("hx_context_*_variable", "sizes", Values("on_root(context, root, ranks_of(context))")),
     ("hx_context_scatter*", "receive", Gives("count")),
     ("hx_context_all_gather", "receive", FOR_ALL),
     ("hx_context_all_to_all", "send", FOR_ALL),
@@ -114,7 +114,6 @@ pub const RESULTS: &[&str] = &[
     "comm",
     "count",
     "done",
-    "entries",
     "global",
     "level",
     "local",
@@ -124,7 +123,6 @@ pub const RESULTS: &[&str] = &[
     "received_bytes",
     "size",
     "time",
-    "total",
 ];
 /// Those of them that it reads too.
 pub const UPDATED: &[&str] = &["location"];

@@ -1,4 +1,4 @@
-//! How one axis is divided into tiles.
+//! How an axis, or any other row of indexes, is divided into tiles.
 
 use std::ops::Range;
 
@@ -31,7 +31,7 @@ impl Cuts {
         self.start(self.tiles())
     }
 
-    fn start(&self, tile: usize) -> usize {
+    pub fn start(&self, tile: usize) -> usize {
         match self {
             Self::Even { cells, tiles } => tile * (cells / tiles) + tile.min(cells % tiles),
             Self::Listed(starts) => starts[tile],

@@ -1,0 +1,7 @@
+file(GLOB releases RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.c)
+foreach(release IN LISTS releases)
+  string(MAKE_C_IDENTIFIER "test_releases_${release}" target)
+  halox_program(${target} ${release})
+  add_test(NAME releases/${release} COMMAND ${target})
+  set_tests_properties(releases/${release} PROPERTIES LABELS package TIMEOUT 30)
+endforeach()

@@ -1,0 +1,135 @@
+//! Exchanges on a grid
+
+use super::convert::{borrow, natural, slice};
+use super::element::{hx_op, op_from};
+use super::field::hx_field;
+use super::grid::{hx_grid, width_from};
+use super::request::{self, hx_request};
+use super::status::{guard, hx_status};
+use crate::error::Result;
+use crate::{GridExchange, Request};
+use std::ffi::{c_int, c_void};
+
+/// One array of an exchange.
+#[repr(C)]
+pub struct hx_grid_array {
+    pub field: *const hx_field,
+    /// It may be null on an empty tile. If it is from `hx_field_allocate`, it must be so on all ranks.
+    pub data: *mut c_void,
+}
+
+#[inline]
+unsafe fn start(
+    grid: *mut hx_grid,
+    what: Result<GridExchange>,
+    count: i64,
+    arrays: *const hx_grid_array,
+    blocking: bool,
+) -> Result<Request> {
+    let grid = &borrow(grid, "the grid")?.0;
+    let arrays = slice(arrays, natural(count, "the count")?, "arrays")?;
+    grid.start(what?, arrays.iter().map(|array| borrow(array.field, "a field")?.array(array.data)), blocking)
+}
+
+fn halo(width: c_int) -> Result<GridExchange> {
+    Ok(GridExchange::Halo { width: width_from(width)? })
+}
+
+fn reverse(op: hx_op, width: c_int) -> Result<GridExchange> {
+    Ok(GridExchange::Reverse { op: op_from(op)?, width: width_from(width)? })
+}
+
+/// Fills the ghosts of `count` arrays up to `width` deep, or all of them if that is 0, with one message per
+/// neighbour. The neighbours make the same call. The shared ends of nodal fields are left alone.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_exchange(
+    grid: *mut hx_grid,
+    width: c_int,
+    count: i64,
+    arrays: *const hx_grid_array,
+) -> hx_status {
+    guard(|| start(grid, halo(width), count, arrays, true)?.wait())
+}
+
+/// Begins `hx_grid_exchange`. In this and the other begin calls, the arrays must live until the request is
+/// finished, and what is received must be left alone. What is sent may be read but not changed.
+/// Wall fills are complete when the request is.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_begin(
+    grid: *mut hx_grid,
+    width: c_int,
+    count: i64,
+    arrays: *const hx_grid_array,
+    request: *mut *mut hx_request,
+) -> hx_status {
+    request::begin(request, || start(grid, halo(width), count, arrays, false))
+}
+
+/// Combines every ghost into the point that it stands for, every periodic image counted, with the same bits
+/// on every run. Ghosts keep their values, and those beyond walls take no part. Of the holders of a nodal
+/// field's shared point only one gets it; follow with `hx_grid_exchange_shared_sum`.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_exchange_reverse(
+    grid: *mut hx_grid,
+    op: hx_op,
+    width: c_int,
+    count: i64,
+    arrays: *const hx_grid_array,
+) -> hx_status {
+    guard(|| start(grid, reverse(op, width), count, arrays, true)?.wait())
+}
+
+/// Begins `hx_grid_exchange_reverse`.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_begin_reverse(
+    grid: *mut hx_grid,
+    op: hx_op,
+    width: c_int,
+    count: i64,
+    arrays: *const hx_grid_array,
+    request: *mut *mut hx_request,
+) -> hx_status {
+    request::begin(request, || start(grid, reverse(op, width), count, arrays, false))
+}
+
+/// Gives every holder of a nodal field's shared point the sum of all their values, with the same bits on each.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_exchange_shared_sum(
+    grid: *mut hx_grid,
+    count: i64,
+    arrays: *const hx_grid_array,
+) -> hx_status {
+    guard(|| start(grid, Ok(GridExchange::SharedSum), count, arrays, true)?.wait())
+}
+
+/// Begins `hx_grid_exchange_shared_sum`. The shared points have no meaning until the request is finished.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_begin_shared_sum(
+    grid: *mut hx_grid,
+    count: i64,
+    arrays: *const hx_grid_array,
+    request: *mut *mut hx_request,
+) -> hx_status {
+    request::begin(request, || start(grid, Ok(GridExchange::SharedSum), count, arrays, false))
+}
+
+/// Gives every holder of a nodal field's shared point the value of the tile that starts there.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_exchange_shared_copy(
+    grid: *mut hx_grid,
+    count: i64,
+    arrays: *const hx_grid_array,
+) -> hx_status {
+    guard(|| start(grid, Ok(GridExchange::SharedCopy), count, arrays, true)?.wait())
+}
+
+/// Begins `hx_grid_exchange_shared_copy`.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_begin_shared_copy(
+    grid: *mut hx_grid,
+    count: i64,
+    arrays: *const hx_grid_array,
+    request: *mut *mut hx_request,
+) -> hx_status {
+    request::begin(request, || start(grid, Ok(GridExchange::SharedCopy), count, arrays, false))
+}
