@@ -280,7 +280,8 @@ impl Flight {
         self.call.signature << 2 | u32::from(self.call.backward) << 1 | u32::from(leg.direct)
     }
 
-    /// Posts every receive, then sends. The rank's own copies come last, while the messages travel.
+    /// Posts every receive, then sends. The rank's own copies come last, while the messages travel, unless they
+    /// are relayed.
     ///
     /// # Safety
     /// The parts' arrays must hold what their plans name, for as long as their storage says.
@@ -295,6 +296,9 @@ impl Flight {
                 }
                 None => own = Some(at),
             }
+        }
+        if let Some(at) = own.take_if(|_| self.parts.iter().any(|part| part.plan.relays)) {
+            self.launch_own(at, counts);
         }
         for at in 0..self.legs.len() {
             let leg = &self.legs[at];
@@ -319,15 +323,17 @@ impl Flight {
             (self.legs[at].delivery, self.legs[at].turn) = (delivery, *begun);
             *begun += 1;
         }
-        if let Some(at) = own {
-            counts.bytes_self += self.legs[at].send_len as u64;
-            self.send_to_self(&self.legs[at]);
-            for (part, peer) in self.pieces(&self.legs[at]).filter(|_| self.call.clears) {
-                kernels::clear(&peer.receive, part.target, part.element);
-            }
-            self.legs[at].received = self.call.op.is_none();
-        }
+        own.into_iter().for_each(|at| self.launch_own(at, counts));
         Ok(())
+    }
+
+    unsafe fn launch_own(&mut self, at: usize, counts: &mut Statistics) {
+        counts.bytes_self += self.legs[at].send_len as u64;
+        self.send_to_self(&self.legs[at]);
+        for (part, peer) in self.pieces(&self.legs[at]).filter(|_| self.call.clears) {
+            kernels::clear(&peer.receive, part.target, part.element);
+        }
+        self.legs[at].received = self.call.op.is_none();
     }
 
     #[inline(always)]

@@ -117,10 +117,8 @@ impl Queue {
             self.positions.insert(rank, neighbours.len() - 1);
             Ok(neighbours.len() - 1)
         })?;
-        flight.sent = None;
         if context.settings().check {
             checking::poison(call, &flight.parts);
-            flight.sent = checking::digest(call, &flight.parts);
         }
         if let Err(error) = flight.launch(&mut self.neighbours, &mut self.counts) {
             self.break_off(&error);
@@ -128,6 +126,7 @@ impl Queue {
             std::mem::forget(flight);
             return Err(error.about(self.describe(number, call)));
         }
+        flight.sent = if context.settings().check { checking::digest(call, &flight.parts) } else { None };
         self.counts.exchanges += 1;
         self.flying.push_back(flight);
         Ok(number)

@@ -202,5 +202,5 @@ fn plan_for<'a>(neighbors: impl Iterator<Item = HaloNeighbor<'a>>) -> Result<Rc<
         .filter(|neighbor| neighbor.send.len() + neighbor.receive.len() > 0)
         .map(peer)
         .collect::<Result<_>>()?;
-    Ok(Rc::new(Plan { peers, fills: Vec::new() }))
+    Ok(Rc::new(Plan { peers, ..Plan::default() }))
 }

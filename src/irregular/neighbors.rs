@@ -66,7 +66,7 @@ impl Irregular {
                 destinations: std::mem::take(destinations),
                 plan: Rc::new(Plan {
                     peers: ranks.iter().enumerate().map(peer).collect::<Result<_>>()?,
-                    fills: Vec::new(),
+                    ..Plan::default()
                 }),
                 outgoing: vec![0; ranks.len()],
                 incoming: vec![0; ranks.len()],

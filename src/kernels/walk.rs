@@ -27,30 +27,49 @@ impl Visits for Once {
     }
 }
 
-/// Rows at even distances, in bytes.
+/// One loop, with its steps in bytes.
 #[derive(Clone, Copy)]
-struct Rows {
-    to: *mut u8,
-    from: *const u8,
-    to_step: isize,
-    from_step: isize,
+struct Steps {
+    to: isize,
+    from: isize,
     count: usize,
 }
 
-impl Rows {
-    fn one(to: *mut u8, from: *const u8) -> Self {
-        Self { to, from, to_step: 0, from_step: 0, count: 1 }
+impl Steps {
+    #[inline(always)]
+    fn each(self, Once(mut to, mut from): Once, visit: impl Fn(*mut u8, *const u8)) {
+        for _ in 0..self.count {
+            visit(to, from);
+            (to, from) = (to.wrapping_offset(self.to), from.wrapping_offset(self.from));
+        }
     }
 }
 
+/// Rows at even distances.
+#[derive(Clone, Copy)]
+struct Rows(Once, Steps);
+
 impl Visits for Rows {
     #[inline(always)]
-    fn each(mut self, visit: impl Fn(*mut u8, *const u8)) {
-        for _ in 0..self.count {
-            visit(self.to, self.from);
-            self.to = self.to.wrapping_offset(self.to_step);
-            self.from = self.from.wrapping_offset(self.from_step);
-        }
+    fn each(self, visit: impl Fn(*mut u8, *const u8)) {
+        self.1.each(self.0, visit);
+    }
+}
+
+/// Rows that each have a twin.
+#[derive(Clone, Copy)]
+struct Pairs(Rows, Steps);
+
+impl Visits for Pairs {
+    #[inline(always)]
+    fn each(self, visit: impl Fn(*mut u8, *const u8)) {
+        self.0.each(
+            #[inline(always)]
+            |to, from| {
+                visit(to, from);
+                visit(to.wrapping_offset(self.1.to), from.wrapping_offset(self.1.from));
+            },
+        );
     }
 }
 
@@ -86,27 +105,30 @@ pub unsafe fn block<const BACKWARDS: bool>(
     size: usize,
 ) {
     let (to_start, from_start) = if BACKWARDS { (block.from, block.to) } else { (block.to, block.from) };
-    let first = Rows::one(to.wrapping_add(to_start * size), from.wrapping_add(from_start * size));
+    let first = Once(to.wrapping_add(to_start * size), from.wrapping_add(from_start * size));
     nest::<BACKWARDS>(action, first, &block.dims, size, block.run * size);
 }
 
 unsafe fn nest<const BACKWARDS: bool>(
     action: impl Action,
-    first: Rows,
+    first: Once,
     dims: &[Dim],
     size: usize,
     bytes: usize,
 ) {
-    let Some((outer, inner)) = dims.split_last() else {
-        return action.apply(Once(first.to, first.from), bytes);
+    let steps = |dim: &Dim| {
+        let (to, from) = if BACKWARDS { (dim.from, dim.to) } else { (dim.to, dim.from) };
+        Steps { to: to * size as isize, from: from * size as isize, count: dim.count }
     };
-    let (to, from) = if BACKWARDS { (outer.from, outer.to) } else { (outer.to, outer.from) };
-    let rows =
-        Rows { to_step: to * size as isize, from_step: from * size as isize, count: outer.count, ..first };
-    if inner.is_empty() {
-        action.apply(rows, bytes);
-    } else {
-        rows.each(|to, from| nest::<BACKWARDS>(action, Rows::one(to, from), inner, size, bytes));
+    match dims {
+        [] => action.apply(first, bytes),
+        [rows] => action.apply(Rows(first, steps(rows)), bytes),
+        [twins, rows] if twins.count == 2 => {
+            action.apply(Pairs(Rows(first, steps(rows)), steps(twins)), bytes)
+        }
+        [inner @ .., outer] => {
+            steps(outer).each(first, |to, from| nest::<BACKWARDS>(action, Once(to, from), inner, size, bytes))
+        }
     }
 }
 

@@ -208,7 +208,7 @@ impl Image {
                     done += len;
                 }
             }
-            Ok((mine, Plan { peers: peers.into_values().collect(), fills: Vec::new() }))
+            Ok((mine, Plan { peers: peers.into_values().collect(), ..Plan::default() }))
         })
     }
 

@@ -18,6 +18,8 @@ pub struct Plan {
     pub peers: Vec<Peer>,
     /// Applied to the target, in order, once everything has arrived.
     pub fills: Vec<Fill>,
+    /// Some of what goes to other ranks is what the rank has first sent to itself.
+    pub relays: bool,
 }
 
 /// What passes between this rank and one other.

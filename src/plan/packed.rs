@@ -7,6 +7,7 @@
 use super::{FillValue, Peer, Plan, Run, Selection};
 use crate::error::Result;
 use crate::size;
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -95,12 +96,20 @@ impl Packed {
                 let (send, receive) = if backward { (receive, send) } else { (send, receive) };
                 Ok(Peer { rank: plan.peers[at].rank, send, receive, direct: None })
             };
-            Ok(Rc::new(Plan { peers: group(wanted).map(peer).collect::<Result<_>>()?, fills: Vec::new() }))
+            Ok(Rc::new(Plan { peers: group(wanted).map(peer).collect::<Result<_>>()?, ..Plan::default() }))
         };
 
+        // One kernel gathers everything, so what would be relayed is taken from where it starts.
+        let mut origins = FxHashMap::default();
+        if let Some(peer) = plan.peer(own_rank).filter(|_| plan.relays) {
+            origins.try_reserve(own).map_err(|_| size::out_of_memory(own * size_of::<[usize; 2]>()))?;
+            origins.extend(cells(&peer.receive).zip(cells(&peer.send)));
+        }
+        let sources =
+            departures().flat_map(|at| cells(sent(at))).map(|cell| *origins.get(&cell).unwrap_or(&cell));
+
         let mut indexes = Vec::new();
-        let gather =
-            append(&mut indexes, end - (arriving - own), departures().flat_map(|at| cells(sent(at))))?;
+        let gather = append(&mut indexes, end - (arriving - own), sources)?;
         let scatter = if combines {
             let mut pairs = Vec::new();
             size::reserve(&mut pairs, arriving)?;

@@ -186,7 +186,7 @@ impl Routes {
                 direct: None,
             })
         };
-        Ok(Plan { peers: self.plan.peers.iter().map(widen).collect::<Result<_>>()?, fills: Vec::new() })
+        Ok(Plan { peers: self.plan.peers.iter().map(widen).collect::<Result<_>>()?, ..Plan::default() })
     }
 }
 

@@ -44,6 +44,19 @@ impl Block {
         block
     }
 
+    /// Joins blocks of one shape whose short rows alternate in memory, as a tile's low and high faces do.
+    /// One pass then fetches each cache line once. The order of the elements changes.
+    pub fn pair_up(blocks: &mut Vec<Block>) {
+        const SHORT_ROW: usize = 32;
+        blocks.dedup_by(|next, last| {
+            let apart = |one: usize, other: usize| other.wrapping_sub(one) as isize;
+            let twin = Dim { count: 2, from: apart(last.from, next.from), to: apart(last.to, next.to) };
+            let alternates = last.dims.first().is_some_and(|rows| twin.to.abs() < rows.to.abs());
+            let same_shape = last.run == next.run && last.dims == next.dims;
+            same_shape && alternates && last.run <= SHORT_ROW && last.dims.try_insert(0, twin).is_ok()
+        });
+    }
+
     /// How many runs there are.
     pub fn rows(&self) -> usize {
         self.dims.iter().map(|dim| dim.count).product()

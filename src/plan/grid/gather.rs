@@ -41,6 +41,6 @@ impl Layout {
         } else {
             peers.push(Peer { rank: root, send, ..Peer::default() });
         }
-        Plan { peers, fills: Vec::new() }
+        Plan { peers, ..Plan::default() }
     }
 }

@@ -74,6 +74,31 @@ impl Layout {
 
     /// Builds this rank's plan, in time and memory that depend on its neighbours alone.
     pub fn plan(&self, pattern: Pattern) -> Result<Plan> {
+        let mut plan = self.plan_from_owners(pattern)?;
+        // A periodic axis that is not cut would split each face into three. Once the rank has wrapped it,
+        // its ghosts can travel with the faces, as those beyond a wall do.
+        let wraps_alone = |line: &Line| line.periodic && line.cuts.tiles() == 1;
+        if matches!(pattern, Pattern::Halo { star: false, .. }) && self.lines.iter().any(wraps_alone) {
+            let mut walled = self.clone();
+            for line in walled.lines.iter_mut().filter(|line| wraps_alone(line)) {
+                (line.periodic, line.walls) = (false, Default::default());
+            }
+            plan.peers.retain(|peer| peer.rank == self.rank);
+            plan.peers.extend(
+                walled.plan_from_owners(pattern)?.peers.into_iter().filter(|peer| peer.rank != self.rank),
+            );
+            plan.peers.sort_unstable_by_key(|peer| peer.rank);
+            plan.relays = true;
+        }
+        for direct in plan.peers.iter_mut().filter_map(|peer| peer.direct.as_mut()) {
+            Block::pair_up(&mut direct.pull);
+            Block::pair_up(&mut direct.push);
+        }
+        Ok(plan)
+    }
+
+    /// The plan in which every cell comes straight from where it is computed.
+    fn plan_from_owners(&self, pattern: Pattern) -> Result<Plan> {
         let (mut incoming, mut outgoing) = (Vec::new(), Vec::new());
         for line in &self.lines {
             let mine = line.tile_of(self.rank);
@@ -98,7 +123,7 @@ impl Layout {
                 self.add_transfer(sides, pattern, false, &mut peers);
             }
         })?;
-        Ok(Plan { peers: peers.into_values().collect(), fills })
+        Ok(Plan { peers: peers.into_values().collect(), fills, relays: false })
     }
 
     /// Fills act axis by axis, so where two walls meet, the outer axis has the last word.

@@ -59,9 +59,12 @@ fn transfers(plans: &[Plan]) -> Vec<(usize, usize, usize, usize)> {
             assert_eq!((&mine.pull, mine.rows), (&theirs.push, theirs.rows));
             let rows =
                 mine.pull.iter().flat_map(|block| (0..block.rows()).map(|row| (block.row(row), block.run)));
-            assert!(rows
-                .flat_map(|((from, to), run)| (from..from + run).zip(to..))
-                .eq(pairs.iter().copied()));
+            let mut direct: Vec<_> =
+                rows.flat_map(|((from, to), run)| (from..from + run).zip(to..)).collect();
+            let mut packed = pairs.clone();
+            direct.sort_unstable();
+            packed.sort_unstable();
+            assert_eq!(direct, packed);
             all.extend(pairs.into_iter().map(|(from, to)| (peer.rank, from, receiver, to)));
         }
     }
@@ -159,9 +162,11 @@ fn ghosts_follow_the_model() {
         let (width, star) = ([1, 2, 99, 99][random.usize(0..4)], random.bool());
         let plans = plans(&layouts, Pattern::Halo { width, star });
         let before = random_arrays(&layouts, &mut random);
-        // Copying in place also shows that no source is anybody's target.
+        // Copying in place also shows that no source is anybody's target, but for what is relayed.
         let mut after = before.clone();
-        for (sender, from, receiver, to) in transfers(&plans) {
+        let mut transfers = transfers(&plans);
+        transfers.sort_by_key(|&(sender, _, receiver, _)| !(sender == receiver && plans[sender].relays));
+        for (sender, from, receiver, to) in transfers {
             after[receiver][to] = after[sender][from];
         }
         for (plan, array) in plans.iter().zip(&mut after) {
