@@ -1,25 +1,11 @@
-! What an array is, what an object needs, and whether the two fit.
+! What an object needs, and whether an array fits it.
 module halox_arrays
   use, intrinsic :: iso_c_binding
   use, intrinsic :: iso_fortran_env, only: int64
   use halox_types
   use halox_errors
+  use halox_views
   implicit none
-
-  ! A grid's axes, with components and layers.
-  integer, parameter :: MAX_RANK = HX_MAX_AXES + 2
-
-  type :: array_view
-    type(c_ptr) :: address
-    integer(int64) :: count, value_bytes, extents(15)
-    integer :: type, rank
-    logical :: contiguous
-  end type
-
-  type :: array_layout
-    integer :: type = 0, rank = 0
-    integer(int64) :: count = 0, layers = 1, lower(MAX_RANK) = 1, extents(MAX_RANK) = 0
-  end type
 
   type :: grid_notes
     integer :: axes = 0, rank = 0
@@ -30,50 +16,7 @@ module halox_arrays
     integer :: first = 1
   end type
 
-  ! The standard fixes these as the first members of a C descriptor.
-  type, bind(C) :: descriptor_start
-    type(c_ptr) :: address
-    integer(c_size_t) :: value_bytes
-  end type
-
-  interface
-    ! gfortran's own is_contiguous is true for a section like particles%x.
-    function descriptor_is_contiguous(array) bind(C, name='CFI_is_contiguous')
-      import
-      type(*), intent(in) :: array(..)
-      integer(c_int) :: descriptor_is_contiguous
-    end function
-
-    ! Fortran has no other way to learn the size of an assumed type, or where an empty array is.
-    function read_descriptor(start, array, bytes) bind(C, name='memmove')
-      import
-      type(descriptor_start), intent(out), target :: start
-      type(*), intent(in), target :: array(..)
-      integer(c_size_t), value :: bytes
-      type(c_ptr) :: read_descriptor
-    end function
-  end interface
-
 contains
-
-  subroutine look_at_any(array, view)
-    type(*), intent(in), target :: array(..)
-    type(array_view), intent(out) :: view
-    type(descriptor_start), target :: start
-    type(c_ptr) :: ignored
-    integer :: k
-    ignored = read_descriptor(start, array, c_sizeof(start))
-    view%address = start%address
-    view%value_bytes = start%value_bytes
-    view%type = HX_BYTE
-    view%rank = rank(array)
-    ! gfortran gives -1 for some empty expressions.
-    do k = 1, view%rank
-      view%extents(k) = max(size(array, k, int64), 0_int64)
-    end do
-    view%count = product(view%extents(:view%rank))
-    view%contiguous = descriptor_is_contiguous(array) /= 0
-  end subroutine
 
   ! The last subscript numbers the datums or elements, and the others lie within one.
   pure integer(int64) function datum_values(view)
@@ -116,16 +59,30 @@ contains
     if (.not. holds) call refuse(name // ' has ' // text(length) // ' values, expected at least ' // text(need), ok)
   end function
 
+  ! For an array whose size tells how much to move.
+  subroutine fit_whole(view, name, ok)
+    type(array_view), intent(inout) :: view
+    character(*), intent(in) :: name
+    logical, intent(inout) :: ok
+    if (view%assumed_size) then
+      call reject(view, name // ' has an assumed size; pass a section with an upper bound, such as a(:n)', ok)
+      ! A null pointer is an error on all ranks only where there is something to move.
+      view%count = 1
+    else if (.not. view%contiguous) then
+      call reject(view, name // ' is not contiguous; pass a whole array, or a copy of the section', ok)
+    end if
+  end subroutine
+
   subroutine fit_values(view, need, name, ok)
     type(array_view), intent(inout) :: view
     integer(int64), intent(in) :: need
     character(*), intent(in) :: name
     logical, intent(inout) :: ok
     if (need <= 0) return
-    if (.not. holds(view%count, need, name, ok)) then
+    if (view%assumed_size .or. .not. view%contiguous) then
+      call fit_whole(view, name, ok)
+    else if (.not. holds(view%count, need, name, ok)) then
       view%address = c_null_ptr
-    else if (.not. view%contiguous) then
-      call reject(view, name // ' is not contiguous; pass a whole array, or a copy of the section', ok)
     end if
   end subroutine
 
@@ -136,10 +93,10 @@ contains
     logical, intent(inout) :: ok
     integer(int64) :: bytes
     bytes = view%count * view%value_bytes
-    if (bytes < need) then
+    if (bytes < need .and. .not. view%assumed_size) then
       call reject(view, name // ' has ' // text(bytes) // ' bytes, expected at least ' // text(need), ok)
     else if (need > 0) then
-      call fit_values(view, view%count, name, ok)
+      call fit_whole(view, name, ok)
     end if
   end subroutine
 
@@ -155,11 +112,11 @@ contains
     if (view%rank == layout%rank) fits = all(view%extents(:view%rank) == layout%extents(:view%rank))
     if (view%type /= layout%type) then
       call reject(view, name // ' is ' // type_name(view%type) // ', expected ' // type_name(layout%type), ok)
-    else if (.not. fits) then
+    else if (.not. (fits .or. view%assumed_size)) then
       call reject(view, name // ' has the shape ' // text(view%extents(:view%rank)) // ', expected ' // &
                   text(layout%extents(:layout%rank)), ok)
-    else if (.not. view%contiguous) then
-      call fit_values(view, layout%count, name, ok)
+    else
+      call fit_whole(view, name, ok)
     end if
   end subroutine
 

@@ -7,6 +7,9 @@
   public :: hx_array, hx_field_allocate, hx_field_free, hx_irregular_migrate
   public :: hx_publisher_acquire, hx_publisher_edit, hx_publisher_create_cube
 
+  ELEMENT, parameter :: SAMPLE = 0
+  integer(int64), parameter :: VALUE_BYTES = storage_size(SAMPLE) / 8
+
   interface hx_array
     module procedure grid_array, halo_array
   end interface
@@ -33,28 +36,24 @@ contains
 
 #include "generated/typed.inc"
 
-  subroutine look(array, view)
-    ELEMENT, pointer, intent(in) :: array(..)
-    type(array_view), intent(out) :: view
-    integer :: k
-    view%address = c_null_ptr
-    view%value_bytes = storage_size(array) / 8
+  subroutine look(array, use, view)
+    ELEMENT, target, intent(in) :: array(..)
+    integer, value :: use
+    type(array_view), intent(inout) :: view
+    call look_at_any(array, use, view, VALUE_BYTES)
     view%type = TYPE_CODE
-    view%rank = rank(array)
-    view%count = 0
-    view%contiguous = .true.
-    if (.not. associated(array)) then
-      view%extents = 0
-      return
+  end subroutine
+
+  ! A pointer that is not associated counts as empty.
+  subroutine look_at_kept(array, view)
+    ELEMENT, pointer, intent(in) :: array(..)
+    type(array_view), intent(inout) :: view
+    if (associated(array)) then
+      call look(array, IS_KEPT, view)
+    else
+      view = array_view(c_null_ptr, 0, VALUE_BYTES, 0, TYPE_CODE, rank(array), contiguous=.true., assumed_size=.false., &
+                        copied=.false., written=.false., section=c_null_ptr, copy=c_null_ptr, strides=0)
     end if
-    view%count = 1
-    do k = 1, view%rank
-      view%extents(k) = max(size(array, k, int64), 0_int64)
-      view%count = view%count * view%extents(k)
-    end do
-    if (view%count <= 0) return
-    view%contiguous = descriptor_is_contiguous(array) /= 0
-    if (view%contiguous) view%address = c_loc(array)
   end subroutine
 
   subroutine point(array, address, layout)
@@ -97,8 +96,9 @@ contains
     type(array_view) :: view
     logical :: ok
     ok = .true.
-    call look(array, view)
-    call describe_grid_array(field, view, described, ok)
+    call look_at_kept(array, view)
+    call fit_layout(view, field%layout, 'array', ok)
+    described = hx_grid_array(field%ptr, view%address)
     call finish(HX_OK, ok, 'hx_array', status)
   end function
 
@@ -111,8 +111,8 @@ contains
     type(array_view) :: v_owned, v_ghosts
     logical :: ok
     ok = .true.
-    call look(owned, v_owned)
-    if (present(ghosts)) call look(ghosts, v_ghosts)
+    call look_at_kept(owned, v_owned)
+    if (present(ghosts)) call look_at_kept(ghosts, v_ghosts)
     call describe_halo_array(halo, v_owned, v_ghosts, present(ghosts), described, ok)
     call finish(HX_OK, ok, 'hx_array', status)
   end function
@@ -143,7 +143,7 @@ contains
     type(array_view) :: view
     integer(c_int) :: code
     view%address = c_null_ptr
-    if (associated(data)) call look_at_any(data, view)
+    if (associated(data)) call look(data, IS_KEPT, view)
     code = raw_field_free(field%ptr, view%address)
     if (code == HX_OK) then
       select rank (data)
@@ -223,7 +223,7 @@ contains
     ok = .true.
     address = c_null_ptr
     received = 0
-    call look(send, view)
+    call look(send, IS_READ, view)
     if (rank(arrived) /= view%rank .or. view%rank < 1 .or. view%rank > MAX_RANK) then
       call refuse('send and arrived have the ranks ' // text(int([view%rank, rank(arrived)], int64)) // &
                   ', expected the same, from 1 to 8', ok)

@@ -64,8 +64,8 @@ contains
   end subroutine
 
   subroutine finish(code, ok, name, status)
-    integer(c_int), intent(in) :: code
-    logical, intent(in) :: ok
+    integer(c_int), value :: code
+    logical, value :: ok
     character(*), intent(in) :: name
     integer, intent(out), optional :: status
     if (present(status)) status = merge(code, HX_ERROR_ARGUMENT, ok)

@@ -17,6 +17,7 @@ module halox_raw
 end module
 
 #include "errors.inc"
+#include "views.inc"
 #include "arrays.inc"
 
 module halox_handles

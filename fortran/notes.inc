@@ -143,15 +143,6 @@ contains
     if (field%grid%rank == root) layout = field%grid%global
   end function
 
-  subroutine describe_grid_array(field, view, array, ok)
-    type(hx_field), intent(in) :: field
-    type(array_view), intent(inout) :: view
-    type(hx_grid_array), intent(out) :: array
-    logical, intent(inout) :: ok
-    call fit_layout(view, field%layout, 'array', ok)
-    array = hx_grid_array(field%ptr, view%address)
-  end subroutine
-
   subroutine describe_halo_array(halo, owned, ghosts, apart, array, ok)
     type(hx_halo), intent(in) :: halo
     type(array_view), intent(inout) :: owned, ghosts
@@ -187,6 +178,7 @@ contains
     ! A rank that sends nothing may pass null, so a bad size is what makes all ranks fail.
     bytes = merge(datum_bytes(send), -1_int64, ok)
     code = raw_irregular_migrate(irregular%ptr, count, destinations, bytes, send%address, received, arrived)
+    if (send%copied) call drop_copy(send)
     if (code == HX_OK) call note_plan(irregular, count, received)
   end subroutine
 end module

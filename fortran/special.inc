@@ -100,7 +100,7 @@ contains
     integer(c_int) :: code
     logical :: ok
     ok = .true.
-    call look_at_any(send, view)
+    call look_at_any(send, IS_READ, view, ASK_SIZE)
     call migrate(irregular, destinations, view, arrived, received, code, ok)
     call finish(code, ok, 'hx_irregular_migrate', status)
   end subroutine
@@ -118,7 +118,7 @@ contains
     logical :: ok
     ok = .true.
     wide = 0
-    call look_at_any(send, view)
+    call look_at_any(send, IS_READ, view, ASK_SIZE)
     call migrate(irregular, destinations, view, arrived, wide, code, ok)
     if (code == HX_OK) call narrow(wide, received, 'received', ok)
     call finish(code, ok, 'hx_irregular_migrate', status)

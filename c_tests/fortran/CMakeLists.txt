@@ -29,6 +29,7 @@ fortran_test(migration RANKS 1 3 MODES shared messages)
 fortran_test(collectives RANKS 1 3 MODES shared)
 fortran_test(errors RANKS 2 MODES shared)
 fortran_test(sections RANKS 2 MODES shared messages)
+fortran_test(callbacks RANKS 2 MODES shared)
 fortran_test(communicators RANKS 4 MODES shared)
 
 add_test(NAME fortran/consumer COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/check" "${PROJECT_BINARY_DIR}" $<CONFIG>)

@@ -1,4 +1,5 @@
 ! A section given to a split-phase call is exchanged in place or refused. A copy would leave stale ghosts.
+! Blocking calls take any section, and no call takes an array whose size is unknown.
 program sections
   use, intrinsic :: iso_c_binding, only: c_associated
   use halox
@@ -51,6 +52,10 @@ program sections
   call begin_below(columns(:, 1))
   call hx_request_wait(request)
   call check(status == HX_OK .and. all(columns(:, 1) == after), 'a contiguous dummy argument')
+  call exchange_sections()
+  call reduce_sections()
+  call assumed_sizes(columns, columns, columns, rows)
+  call empty_arrays(command_argument_count() - 1)
   call hx_field_destroy(field)
   call hx_grid_destroy(grid)
   call finish()
@@ -60,5 +65,71 @@ contains
   subroutine begin_below(line)
     real, target, intent(inout) :: line(:)
     call hx_grid_begin(grid, field, line, request, status=status)
+  end subroutine
+
+  subroutine exchange_sections()
+    call hx_grid_exchange(grid, field, rows(2, :))
+    call check(all(rows(2, :) == after) .and. all(rows(1, :) == before), 'a strided section')
+    columns(:, 1) = before(5:0:-1)
+    call hx_grid_exchange(grid, field, columns(5:0:-1, 1))
+    call check(all(columns(5:0:-1, 1) == after), 'a reversed section')
+    call exchange_pointer(alias)
+    call check(all(pairs%x == after) .and. all(pairs%y == before), 'a component')
+    call hx_grid_exchange(grid, field, rows(1, 1:), status=status)
+    call check_refused(status, 'shape (5), expected (6)')
+    call check(all(rows(1, :) == before), 'a refused section is untouched')
+  end subroutine
+
+  subroutine exchange_pointer(line)
+    real, pointer, intent(in) :: line(:)
+    call hx_grid_exchange(grid, field, line)
+  end subroutine
+
+  subroutine reduce_sections()
+    integer :: send(3, 4, 5), receive(4, 2, 6), expected(4, 2, 6)
+    send = reshape([(i, i = 1, size(send))], shape(send))
+    receive = -1
+    expected = -1
+    expected(2:4, :, 6:1:-2) = ranks * send(:, 1:4:3, 2:4)
+    call hx_context_all_reduce(world, HX_SUM, send(:, 1:4:3, 2:4), receive(2:4, :, 6:1:-2))
+    call check(all(receive == expected), 'sections of rank 3')
+  end subroutine
+
+  subroutine assumed_sizes(line, from_zero, with_ghosts, plane)
+    real :: line(*), from_zero(0:*), with_ghosts(-2:*), plane(2, *)
+    real :: total(6)
+    call hx_context_broadcast(world, 0, line, status)
+    call check_refused(status, 'data has an assumed size')
+    call hx_context_broadcast(world, 0, from_zero, status)
+    call check_refused(status, 'data has an assumed size')
+    call hx_context_broadcast(world, 0, plane, status)
+    call check_refused(status, 'data has an assumed size')
+    call hx_context_all_reduce(world, HX_SUM, line, total, status)
+    call check_refused(status, 'send has an assumed size')
+    call hx_context_all_reduce(world, HX_SUM, with_ghosts, total, status)
+    call check_refused(status, 'send has an assumed size')
+    call hx_grid_exchange(grid, field, line, status=status)
+    call check_refused(status, 'array has an assumed size')
+    line(:6) = before
+    call hx_grid_exchange(grid, field, line(:6))
+    call check(all(line(:6) == after), 'a section of an assumed size')
+  end subroutine
+
+  ! gfortran describes these much like an assumed size.
+  subroutine empty_arrays(none)
+    integer, intent(in) :: none
+    real, allocatable :: from_zero(:)
+    real, target :: total(2)
+    real, pointer :: below_zero(:)
+    allocate (from_zero(0:none - 1))
+    total = me + 1
+    call hx_context_all_reduce(world, HX_SUM, before(1:none) + 1, total)
+    call hx_context_all_reduce(world, HX_SUM, pack(before, before < -1), total)
+    call hx_context_broadcast(world, 0, from_zero)
+    call hx_context_broadcast(world, 0, total(1:none))
+    call check(all(total == me + 1), 'empty arrays move nothing')
+    below_zero(-2:-1) => total
+    call hx_context_broadcast(world, 0, below_zero)
+    call check(all(total == 1), 'an array that ends at -1')
   end subroutine
 end program

@@ -14,6 +14,7 @@ subroutine block_create_1(context, block, grid, shape, status)
   if (present(grid)) c_grid = grid
   if (present(shape)) c_shape = shape
   code = raw_block_create(context%ptr, c_grid, c_shape, block%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_block_create', status)
 end subroutine
 
@@ -27,6 +28,7 @@ subroutine block_destroy_1(block, status)
   if (code == HX_OK) then
     block = hx_block()
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_block_destroy', status)
 end subroutine
 
@@ -38,6 +40,7 @@ subroutine block_describe_1(block, info, status)
   logical :: ok
   ok = .true.
   code = raw_block_describe(block%ptr, info)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_block_describe', status)
 end subroutine
 
@@ -54,6 +57,7 @@ subroutine block_comm_fortran_1(block, comm, status)
   if (code == HX_OK) then
     comm = c_comm
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_block_comm_fortran', status)
 end subroutine
 
@@ -77,6 +81,7 @@ subroutine block_neighbor_1(shape, position, south, east, rank, status)
   if (code == HX_OK) then
     rank = c_rank
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_block_neighbor', status)
 end subroutine
 
@@ -95,6 +100,7 @@ subroutine border_create_1(block, layer, border, options, status)
   if (code == HX_OK) then
     border%layout = layer_layout(layer)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_border_create', status)
 end subroutine
 
@@ -108,6 +114,7 @@ subroutine border_destroy_1(border, status)
   if (code == HX_OK) then
     border = hx_border()
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_border_destroy', status)
 end subroutine
 
@@ -124,6 +131,7 @@ subroutine border_count_mpi_requests_1(border, count, status)
   if (code == HX_OK) then
     call narrow(c_count, count, 'count', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_border_count_mpi_requests', status)
 end subroutine
 
@@ -140,6 +148,7 @@ subroutine border_count_mpi_requests_2(border, count, status)
   if (code == HX_OK) then
     count = c_count
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_border_count_mpi_requests', status)
 end subroutine
 
@@ -151,6 +160,7 @@ subroutine border_set_name_1(border, name, status)
   logical :: ok
   ok = .true.
   code = raw_border_set_name(border%ptr, trim(name) // c_null_char)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_border_set_name', status)
 end subroutine
 
@@ -162,6 +172,7 @@ subroutine border_statistics_1(border, statistics, status)
   logical :: ok
   ok = .true.
   code = raw_border_statistics(border%ptr, statistics)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_border_statistics', status)
 end subroutine
 
@@ -179,6 +190,7 @@ subroutine publisher_save_1(publisher, path, format, time, status)
   c_format = format
   c_time = time
   code = raw_publisher_save(publisher%ptr, trim(path) // c_null_char, c_format, c_time)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_save', status)
 end subroutine
 
@@ -193,6 +205,7 @@ subroutine publisher_load_1(publisher, path, format, status)
   ok = .true.
   c_format = format
   code = raw_publisher_load(publisher%ptr, trim(path) // c_null_char, c_format)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_load', status)
 end subroutine
 
@@ -209,6 +222,7 @@ subroutine context_thread_level_1(context, level, status)
   if (code == HX_OK) then
     level = c_level
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_thread_level', status)
 end subroutine
 
@@ -219,6 +233,7 @@ subroutine context_barrier_1(context, status)
   logical :: ok
   ok = .true.
   code = raw_context_barrier(context%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_barrier', status)
 end subroutine
 
@@ -238,6 +253,7 @@ subroutine context_neighbor_1(context, steps, rank, status)
   if (code == HX_OK) then
     rank = c_rank
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_neighbor', status)
 end subroutine
 
@@ -254,6 +270,7 @@ subroutine context_create_fortran_1(comm, context, options, status)
   c_comm = comm
   if (present(options)) c_options = options
   code = raw_context_create_fortran(c_comm, c_options, context%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_create_fortran', status)
 end subroutine
 
@@ -267,6 +284,7 @@ subroutine context_attach_fortran_1(comm, context, status)
   ok = .true.
   c_comm = comm
   code = raw_context_attach_fortran(c_comm, context%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_attach_fortran', status)
 end subroutine
 
@@ -277,6 +295,7 @@ subroutine context_create_serial_1(context, status)
   logical :: ok
   ok = .true.
   code = raw_context_create_serial(context%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_create_serial', status)
 end subroutine
 
@@ -290,6 +309,7 @@ subroutine context_destroy_1(context, status)
   if (code == HX_OK) then
     context = hx_context()
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_destroy', status)
 end subroutine
 
@@ -306,6 +326,7 @@ subroutine context_rank_1(context, rank, status)
   if (code == HX_OK) then
     rank = c_rank
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_rank', status)
 end subroutine
 
@@ -322,6 +343,7 @@ subroutine context_size_1(context, size, status)
   if (code == HX_OK) then
     size = c_size
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_size', status)
 end subroutine
 
@@ -340,6 +362,7 @@ subroutine context_set_parallel_for_1(context, parallel_for, user, status)
   c_user = c_null_ptr
   if (present(user)) c_user = user
   code = raw_context_set_parallel_for(context%ptr, c_parallel_for, c_user)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_set_parallel_for', status)
 end subroutine
 
@@ -354,6 +377,7 @@ subroutine distribution_create_block_1(context, size, distribution, status)
   ok = .true.
   c_size = size
   code = raw_distribution_create_block(context%ptr, c_size, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_block', status)
 end subroutine
 
@@ -368,6 +392,7 @@ subroutine distribution_create_block_2(context, size, distribution, status)
   ok = .true.
   c_size = size
   code = raw_distribution_create_block(context%ptr, c_size, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_block', status)
 end subroutine
 
@@ -385,6 +410,7 @@ subroutine distribution_create_cyclic_1(context, size, chunk, distribution, stat
   c_size = size
   c_chunk = chunk
   code = raw_distribution_create_cyclic(context%ptr, c_size, c_chunk, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_cyclic', status)
 end subroutine
 
@@ -402,6 +428,7 @@ subroutine distribution_create_cyclic_2(context, size, chunk, distribution, stat
   c_size = size
   c_chunk = chunk
   code = raw_distribution_create_cyclic(context%ptr, c_size, c_chunk, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_cyclic', status)
 end subroutine
 
@@ -419,6 +446,7 @@ subroutine distribution_create_cyclic_3(context, size, chunk, distribution, stat
   c_size = size
   c_chunk = chunk
   code = raw_distribution_create_cyclic(context%ptr, c_size, c_chunk, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_cyclic', status)
 end subroutine
 
@@ -436,6 +464,7 @@ subroutine distribution_create_cyclic_4(context, size, chunk, distribution, stat
   c_size = size
   c_chunk = chunk
   code = raw_distribution_create_cyclic(context%ptr, c_size, c_chunk, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_cyclic', status)
 end subroutine
 
@@ -460,6 +489,7 @@ subroutine distribution_create_from_sizes_1(context, size, sizes, distribution, 
     c_sizes(:) = sizes(:n_sizes)
   end if
   code = raw_distribution_create_from_sizes(context%ptr, c_size, c_count, c_sizes, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_sizes', status)
 end subroutine
 
@@ -477,6 +507,7 @@ subroutine distribution_create_from_sizes_2(context, size, sizes, distribution, 
   c_size = size
   c_count = int(ubound(sizes, 1, int64), c_int64_t)
   code = raw_distribution_create_from_sizes(context%ptr, c_size, c_count, sizes, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_sizes', status)
 end subroutine
 
@@ -501,6 +532,7 @@ subroutine distribution_create_from_sizes_3(context, size, sizes, distribution, 
     c_sizes(:) = sizes(:n_sizes)
   end if
   code = raw_distribution_create_from_sizes(context%ptr, c_size, c_count, c_sizes, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_sizes', status)
 end subroutine
 
@@ -518,6 +550,7 @@ subroutine distribution_create_from_sizes_4(context, size, sizes, distribution, 
   c_size = size
   c_count = int(ubound(sizes, 1, int64), c_int64_t)
   code = raw_distribution_create_from_sizes(context%ptr, c_size, c_count, sizes, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_sizes', status)
 end subroutine
 
@@ -535,6 +568,7 @@ subroutine distribution_create_from_own_size_1(context, size, local_size, distri
   c_size = size
   c_local_size = local_size
   code = raw_distribution_create_from_own_size(context%ptr, c_size, c_local_size, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_own_size', status)
 end subroutine
 
@@ -552,6 +586,7 @@ subroutine distribution_create_from_own_size_2(context, size, local_size, distri
   c_size = size
   c_local_size = local_size
   code = raw_distribution_create_from_own_size(context%ptr, c_size, c_local_size, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_own_size', status)
 end subroutine
 
@@ -569,6 +604,7 @@ subroutine distribution_create_from_own_size_3(context, size, local_size, distri
   c_size = size
   c_local_size = local_size
   code = raw_distribution_create_from_own_size(context%ptr, c_size, c_local_size, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_own_size', status)
 end subroutine
 
@@ -586,6 +622,7 @@ subroutine distribution_create_from_own_size_4(context, size, local_size, distri
   c_size = size
   c_local_size = local_size
   code = raw_distribution_create_from_own_size(context%ptr, c_size, c_local_size, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_own_size', status)
 end subroutine
 
@@ -607,6 +644,7 @@ subroutine distribution_create_from_own_range_1(context, size, first, local_size
   c_local_size = local_size
   code = raw_distribution_create_from_own_range(context%ptr, c_size, c_first, c_local_size, &
       distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_own_range', status)
 end subroutine
 
@@ -628,6 +666,7 @@ subroutine distribution_create_from_own_range_2(context, size, first, local_size
   c_local_size = local_size
   code = raw_distribution_create_from_own_range(context%ptr, c_size, c_first, c_local_size, &
       distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_own_range', status)
 end subroutine
 
@@ -649,6 +688,7 @@ subroutine distribution_create_from_own_range_3(context, size, first, local_size
   c_local_size = local_size
   code = raw_distribution_create_from_own_range(context%ptr, c_size, c_first, c_local_size, &
       distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_own_range', status)
 end subroutine
 
@@ -670,6 +710,7 @@ subroutine distribution_create_from_own_range_4(context, size, first, local_size
   c_local_size = local_size
   code = raw_distribution_create_from_own_range(context%ptr, c_size, c_first, c_local_size, &
       distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_own_range', status)
 end subroutine
 
@@ -691,6 +732,7 @@ subroutine distribution_create_from_own_range_5(context, size, first, local_size
   c_local_size = local_size
   code = raw_distribution_create_from_own_range(context%ptr, c_size, c_first, c_local_size, &
       distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_own_range', status)
 end subroutine
 
@@ -712,6 +754,7 @@ subroutine distribution_create_from_own_range_6(context, size, first, local_size
   c_local_size = local_size
   code = raw_distribution_create_from_own_range(context%ptr, c_size, c_first, c_local_size, &
       distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_own_range', status)
 end subroutine
 
@@ -733,6 +776,7 @@ subroutine distribution_create_from_own_range_7(context, size, first, local_size
   c_local_size = local_size
   code = raw_distribution_create_from_own_range(context%ptr, c_size, c_first, c_local_size, &
       distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_own_range', status)
 end subroutine
 
@@ -754,6 +798,7 @@ subroutine distribution_create_from_own_range_8(context, size, first, local_size
   c_local_size = local_size
   code = raw_distribution_create_from_own_range(context%ptr, c_size, c_first, c_local_size, &
       distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_own_range', status)
 end subroutine
 
@@ -771,6 +816,7 @@ subroutine distribution_create_from_own_weight_1(context, size, weight, distribu
   c_size = size
   c_weight = weight
   code = raw_distribution_create_from_own_weight(context%ptr, c_size, c_weight, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_own_weight', status)
 end subroutine
 
@@ -788,6 +834,7 @@ subroutine distribution_create_from_own_weight_2(context, size, weight, distribu
   c_size = size
   c_weight = weight
   code = raw_distribution_create_from_own_weight(context%ptr, c_size, c_weight, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_from_own_weight', status)
 end subroutine
 
@@ -812,6 +859,7 @@ subroutine distribution_create_general_1(context, size, globals, distribution, s
     c_globals(:) = globals(:n_globals)
   end if
   code = raw_distribution_create_general(context%ptr, c_size, c_count, c_globals, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_general', status)
 end subroutine
 
@@ -829,6 +877,7 @@ subroutine distribution_create_general_2(context, size, globals, distribution, s
   c_size = size
   c_count = int(ubound(globals, 1, int64), c_int64_t)
   code = raw_distribution_create_general(context%ptr, c_size, c_count, globals, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_general', status)
 end subroutine
 
@@ -853,6 +902,7 @@ subroutine distribution_create_general_3(context, size, globals, distribution, s
     c_globals(:) = globals(:n_globals)
   end if
   code = raw_distribution_create_general(context%ptr, c_size, c_count, c_globals, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_general', status)
 end subroutine
 
@@ -870,6 +920,7 @@ subroutine distribution_create_general_4(context, size, globals, distribution, s
   c_size = size
   c_count = int(ubound(globals, 1, int64), c_int64_t)
   code = raw_distribution_create_general(context%ptr, c_size, c_count, globals, distribution%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_create_general', status)
 end subroutine
 
@@ -883,6 +934,7 @@ subroutine distribution_destroy_1(distribution, status)
   if (code == HX_OK) then
     distribution = hx_distribution()
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_destroy', status)
 end subroutine
 
@@ -894,6 +946,7 @@ subroutine distribution_describe_1(distribution, info, status)
   logical :: ok
   ok = .true.
   code = raw_distribution_describe(distribution%ptr, info)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_describe', status)
 end subroutine
 
@@ -913,6 +966,7 @@ subroutine distribution_to_local_1(distribution, global, local, status)
   if (code == HX_OK) then
     call narrow(c_local, local, 'local', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_to_local', status)
 end subroutine
 
@@ -932,6 +986,7 @@ subroutine distribution_to_local_2(distribution, global, local, status)
   if (code == HX_OK) then
     local = c_local
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_to_local', status)
 end subroutine
 
@@ -951,6 +1006,7 @@ subroutine distribution_to_local_3(distribution, global, local, status)
   if (code == HX_OK) then
     call narrow(c_local, local, 'local', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_to_local', status)
 end subroutine
 
@@ -970,6 +1026,7 @@ subroutine distribution_to_local_4(distribution, global, local, status)
   if (code == HX_OK) then
     local = c_local
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_to_local', status)
 end subroutine
 
@@ -989,6 +1046,7 @@ subroutine distribution_to_global_1(distribution, local, global, status)
   if (code == HX_OK) then
     call narrow(c_global, global, 'global', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_to_global', status)
 end subroutine
 
@@ -1008,6 +1066,7 @@ subroutine distribution_to_global_2(distribution, local, global, status)
   if (code == HX_OK) then
     global = c_global
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_to_global', status)
 end subroutine
 
@@ -1027,6 +1086,7 @@ subroutine distribution_to_global_3(distribution, local, global, status)
   if (code == HX_OK) then
     call narrow(c_global, global, 'global', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_to_global', status)
 end subroutine
 
@@ -1046,6 +1106,7 @@ subroutine distribution_to_global_4(distribution, local, global, status)
   if (code == HX_OK) then
     global = c_global
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_to_global', status)
 end subroutine
 
@@ -1076,6 +1137,7 @@ subroutine distribution_compute_owners_1(distribution, globals, owners, status)
   if (code == HX_OK) then
     if (ok) owners(:n_owners) = c_owners
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_compute_owners', status)
 end subroutine
 
@@ -1099,6 +1161,7 @@ subroutine distribution_compute_owners_2(distribution, globals, owners, status)
   if (code == HX_OK) then
     if (ok) owners(:n_owners) = c_owners
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_distribution_compute_owners', status)
 end subroutine
 
@@ -1114,6 +1177,7 @@ subroutine field_create_1(grid, spec, field, status)
   if (code == HX_OK) then
     call note_field(field, grid, spec)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_field_create', status)
 end subroutine
 
@@ -1127,6 +1191,7 @@ subroutine field_destroy_1(field, status)
   if (code == HX_OK) then
     field = hx_field()
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_field_destroy', status)
 end subroutine
 
@@ -1138,6 +1203,7 @@ subroutine field_describe_1(field, info, status)
   logical :: ok
   ok = .true.
   code = raw_field_describe(field%ptr, info)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_field_describe', status)
 end subroutine
 
@@ -1153,6 +1219,7 @@ subroutine field_describe_overlap_1(field, overlap, width, status)
   c_width = 0
   if (present(width)) c_width = width
   code = raw_field_describe_overlap(field%ptr, c_width, overlap)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_field_describe_overlap', status)
 end subroutine
 
@@ -1173,6 +1240,7 @@ subroutine grid_create_1(context, axes, grid, options, status)
   if (code == HX_OK) then
     call note_grid(grid, context, axes, c_options)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_create', status)
 end subroutine
 
@@ -1186,6 +1254,7 @@ subroutine grid_destroy_1(grid, status)
   if (code == HX_OK) then
     grid = hx_grid()
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_destroy', status)
 end subroutine
 
@@ -1197,6 +1266,7 @@ subroutine grid_describe_1(grid, info, status)
   logical :: ok
   ok = .true.
   code = raw_grid_describe(grid%ptr, info)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_describe', status)
 end subroutine
 
@@ -1208,6 +1278,7 @@ subroutine grid_set_name_1(grid, name, status)
   logical :: ok
   ok = .true.
   code = raw_grid_set_name(grid%ptr, trim(name) // c_null_char)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_set_name', status)
 end subroutine
 
@@ -1219,6 +1290,7 @@ subroutine grid_statistics_1(grid, statistics, status)
   logical :: ok
   ok = .true.
   code = raw_grid_statistics(grid%ptr, statistics)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_statistics', status)
 end subroutine
 
@@ -1236,6 +1308,7 @@ subroutine grid_exchange_1(grid, arrays, width, status)
   if (present(width)) c_width = width
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_grid_exchange(grid%ptr, c_width, c_count, arrays)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_exchange', status)
 end subroutine
 
@@ -1254,6 +1327,7 @@ subroutine grid_begin_1(grid, arrays, request, width, status)
   if (present(width)) c_width = width
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_grid_begin(grid%ptr, c_width, c_count, arrays, request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_begin', status)
 end subroutine
 
@@ -1274,6 +1348,7 @@ subroutine grid_exchange_reverse_1(grid, op, arrays, width, status)
   if (present(width)) c_width = width
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_grid_exchange_reverse(grid%ptr, c_op, c_width, c_count, arrays)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_exchange_reverse', status)
 end subroutine
 
@@ -1295,6 +1370,7 @@ subroutine grid_begin_reverse_1(grid, op, arrays, request, width, status)
   if (present(width)) c_width = width
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_grid_begin_reverse(grid%ptr, c_op, c_width, c_count, arrays, request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_begin_reverse', status)
 end subroutine
 
@@ -1308,6 +1384,7 @@ subroutine grid_exchange_shared_sum_1(grid, arrays, status)
   ok = .true.
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_grid_exchange_shared_sum(grid%ptr, c_count, arrays)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_exchange_shared_sum', status)
 end subroutine
 
@@ -1322,6 +1399,7 @@ subroutine grid_begin_shared_sum_1(grid, arrays, request, status)
   ok = .true.
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_grid_begin_shared_sum(grid%ptr, c_count, arrays, request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_begin_shared_sum', status)
 end subroutine
 
@@ -1335,6 +1413,7 @@ subroutine grid_exchange_shared_copy_1(grid, arrays, status)
   ok = .true.
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_grid_exchange_shared_copy(grid%ptr, c_count, arrays)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_exchange_shared_copy', status)
 end subroutine
 
@@ -1349,6 +1428,7 @@ subroutine grid_begin_shared_copy_1(grid, arrays, request, status)
   ok = .true.
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_grid_begin_shared_copy(grid%ptr, c_count, arrays, request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_begin_shared_copy', status)
 end subroutine
 
@@ -1376,6 +1456,7 @@ subroutine halo_create_1(distribution, required, halo, options, status)
   if (code == HX_OK) then
     code = raw_halo_describe(halo%ptr, halo%info)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_create', status)
 end subroutine
 
@@ -1396,6 +1477,7 @@ subroutine halo_create_2(distribution, required, halo, options, status)
   if (code == HX_OK) then
     code = raw_halo_describe(halo%ptr, halo%info)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_create', status)
 end subroutine
 
@@ -1419,6 +1501,7 @@ subroutine halo_create_from_lists_1(context, owned, ghosts, neighbors, halo, sta
   if (code == HX_OK) then
     code = raw_halo_describe(halo%ptr, halo%info)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_create_from_lists', status)
 end subroutine
 
@@ -1442,6 +1525,7 @@ subroutine halo_create_from_lists_2(context, owned, ghosts, neighbors, halo, sta
   if (code == HX_OK) then
     code = raw_halo_describe(halo%ptr, halo%info)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_create_from_lists', status)
 end subroutine
 
@@ -1465,6 +1549,7 @@ subroutine halo_create_from_lists_3(context, owned, ghosts, neighbors, halo, sta
   if (code == HX_OK) then
     code = raw_halo_describe(halo%ptr, halo%info)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_create_from_lists', status)
 end subroutine
 
@@ -1488,6 +1573,7 @@ subroutine halo_create_from_lists_4(context, owned, ghosts, neighbors, halo, sta
   if (code == HX_OK) then
     code = raw_halo_describe(halo%ptr, halo%info)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_create_from_lists', status)
 end subroutine
 
@@ -1501,6 +1587,7 @@ subroutine halo_destroy_1(halo, status)
   if (code == HX_OK) then
     halo = hx_halo()
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_destroy', status)
 end subroutine
 
@@ -1514,6 +1601,7 @@ subroutine halo_exchange_1(halo, arrays, status)
   ok = .true.
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_halo_exchange(halo%ptr, c_count, arrays)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_exchange', status)
 end subroutine
 
@@ -1528,6 +1616,7 @@ subroutine halo_begin_1(halo, arrays, request, status)
   ok = .true.
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_halo_begin(halo%ptr, c_count, arrays, request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_begin', status)
 end subroutine
 
@@ -1544,6 +1633,7 @@ subroutine halo_exchange_reverse_1(halo, op, arrays, status)
   c_op = op
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_halo_exchange_reverse(halo%ptr, c_op, c_count, arrays)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_exchange_reverse', status)
 end subroutine
 
@@ -1561,6 +1651,7 @@ subroutine halo_begin_reverse_1(halo, op, arrays, request, status)
   c_op = op
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_halo_begin_reverse(halo%ptr, c_op, c_count, arrays, request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_begin_reverse', status)
 end subroutine
 
@@ -1572,6 +1663,7 @@ subroutine halo_describe_1(halo, info, status)
   logical :: ok
   ok = .true.
   code = raw_halo_describe(halo%ptr, info)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_describe', status)
 end subroutine
 
@@ -1594,6 +1686,7 @@ subroutine halo_slots_1(halo, slots, status)
   if (code == HX_OK) then
     if (ok) call narrow(c_slots, slots, 'slots', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_slots', status)
 end subroutine
 
@@ -1607,6 +1700,7 @@ subroutine halo_slots_2(halo, slots, status)
   ok = .true.
   c_count = int(ubound(slots, 1, int64), c_int64_t)
   code = raw_halo_slots(halo%ptr, c_count, slots)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_slots', status)
 end subroutine
 
@@ -1629,6 +1723,7 @@ subroutine halo_provided_1(halo, provided, status)
   if (code == HX_OK) then
     if (ok) call narrow(c_provided, provided, 'provided', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_provided', status)
 end subroutine
 
@@ -1642,6 +1737,7 @@ subroutine halo_provided_2(halo, provided, status)
   ok = .true.
   c_count = int(ubound(provided, 1, int64), c_int64_t)
   code = raw_halo_provided(halo%ptr, c_count, provided)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_provided', status)
 end subroutine
 
@@ -1653,6 +1749,7 @@ subroutine halo_set_name_1(halo, name, status)
   logical :: ok
   ok = .true.
   code = raw_halo_set_name(halo%ptr, trim(name) // c_null_char)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_set_name', status)
 end subroutine
 
@@ -1664,6 +1761,7 @@ subroutine halo_statistics_1(halo, statistics, status)
   logical :: ok
   ok = .true.
   code = raw_halo_statistics(halo%ptr, statistics)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_statistics', status)
 end subroutine
 
@@ -1681,6 +1779,7 @@ subroutine irregular_create_1(context, irregular, options, status)
   if (code == HX_OK) then
     call note_irregular(irregular, context)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create', status)
 end subroutine
 
@@ -1695,6 +1794,7 @@ subroutine irregular_destroy_1(irregular, status)
     if (associated(irregular%traffic)) deallocate (irregular%traffic)
     irregular = hx_irregular()
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_destroy', status)
 end subroutine
 
@@ -1715,6 +1815,7 @@ subroutine irregular_create_data_uniform_1(irregular, destinations, received, st
     call note_plan(irregular, c_count, c_received)
     call narrow(c_received, received, 'received', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_uniform', status)
 end subroutine
 
@@ -1735,6 +1836,7 @@ subroutine irregular_create_data_uniform_2(irregular, destinations, received, st
     call note_plan(irregular, c_count, c_received)
     received = c_received
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_uniform', status)
 end subroutine
 
@@ -1763,6 +1865,7 @@ subroutine irregular_create_data_uniform_grouped_1(irregular, count, counts, rec
     call note_plan(irregular, c_count, c_received)
     call narrow(c_received, received, 'received', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_uniform_grouped', status)
 end subroutine
 
@@ -1791,6 +1894,7 @@ subroutine irregular_create_data_uniform_grouped_2(irregular, count, counts, rec
     call note_plan(irregular, c_count, c_received)
     received = c_received
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_uniform_grouped', status)
 end subroutine
 
@@ -1819,6 +1923,7 @@ subroutine irregular_create_data_uniform_grouped_3(irregular, count, counts, rec
     call note_plan(irregular, c_count, c_received)
     call narrow(c_received, received, 'received', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_uniform_grouped', status)
 end subroutine
 
@@ -1847,6 +1952,7 @@ subroutine irregular_create_data_uniform_grouped_4(irregular, count, counts, rec
     call note_plan(irregular, c_count, c_received)
     received = c_received
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_uniform_grouped', status)
 end subroutine
 
@@ -1875,6 +1981,7 @@ subroutine irregular_create_data_uniform_grouped_5(irregular, count, counts, rec
     call note_plan(irregular, c_count, c_received)
     call narrow(c_received, received, 'received', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_uniform_grouped', status)
 end subroutine
 
@@ -1903,6 +2010,7 @@ subroutine irregular_create_data_uniform_grouped_6(irregular, count, counts, rec
     call note_plan(irregular, c_count, c_received)
     received = c_received
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_uniform_grouped', status)
 end subroutine
 
@@ -1931,6 +2039,7 @@ subroutine irregular_create_data_uniform_grouped_7(irregular, count, counts, rec
     call note_plan(irregular, c_count, c_received)
     call narrow(c_received, received, 'received', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_uniform_grouped', status)
 end subroutine
 
@@ -1959,6 +2068,7 @@ subroutine irregular_create_data_uniform_grouped_8(irregular, count, counts, rec
     call note_plan(irregular, c_count, c_received)
     received = c_received
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_uniform_grouped', status)
 end subroutine
 
@@ -1993,6 +2103,7 @@ subroutine irregular_create_data_variable_1(irregular, destinations, sizes, rece
     call narrow(c_received, received, 'received', ok)
     call narrow(c_received_bytes, received_bytes, 'received_bytes', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_variable', status)
 end subroutine
 
@@ -2027,6 +2138,7 @@ subroutine irregular_create_data_variable_2(irregular, destinations, sizes, rece
     call narrow(c_received, received, 'received', ok)
     received_bytes = c_received_bytes
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_variable', status)
 end subroutine
 
@@ -2061,6 +2173,7 @@ subroutine irregular_create_data_variable_3(irregular, destinations, sizes, rece
     received = c_received
     call narrow(c_received_bytes, received_bytes, 'received_bytes', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_variable', status)
 end subroutine
 
@@ -2095,6 +2208,7 @@ subroutine irregular_create_data_variable_4(irregular, destinations, sizes, rece
     received = c_received
     received_bytes = c_received_bytes
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_variable', status)
 end subroutine
 
@@ -2129,6 +2243,7 @@ subroutine irregular_create_data_variable_5(irregular, destinations, sizes, rece
     call narrow(c_received, received, 'received', ok)
     call narrow(c_received_bytes, received_bytes, 'received_bytes', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_variable', status)
 end subroutine
 
@@ -2163,6 +2278,7 @@ subroutine irregular_create_data_variable_6(irregular, destinations, sizes, rece
     call narrow(c_received, received, 'received', ok)
     received_bytes = c_received_bytes
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_variable', status)
 end subroutine
 
@@ -2197,6 +2313,7 @@ subroutine irregular_create_data_variable_7(irregular, destinations, sizes, rece
     received = c_received
     call narrow(c_received_bytes, received_bytes, 'received_bytes', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_variable', status)
 end subroutine
 
@@ -2231,6 +2348,7 @@ subroutine irregular_create_data_variable_8(irregular, destinations, sizes, rece
     received = c_received
     received_bytes = c_received_bytes
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_data_variable', status)
 end subroutine
 
@@ -2244,6 +2362,7 @@ subroutine irregular_create_procs_1(irregular, ranks, status)
   ok = .true.
   c_count = int(ubound(ranks, 1, int64), c_int64_t)
   code = raw_irregular_create_procs(irregular%ptr, c_count, ranks)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_create_procs', status)
 end subroutine
 
@@ -2264,6 +2383,7 @@ subroutine irregular_augment_data_uniform_1(irregular, destinations, received, s
     call note_plan(irregular, c_count, c_received)
     call narrow(c_received, received, 'received', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_augment_data_uniform', status)
 end subroutine
 
@@ -2284,6 +2404,7 @@ subroutine irregular_augment_data_uniform_2(irregular, destinations, received, s
     call note_plan(irregular, c_count, c_received)
     received = c_received
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_augment_data_uniform', status)
 end subroutine
 
@@ -2298,12 +2419,15 @@ subroutine irregular_exchange_uniform_1(irregular, send, receive, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  call look_at_any(send, v_send)
-  call look_at_any(receive, v_receive)
+  call look_at_any(send, IS_READ, v_send, ASK_SIZE)
+  call look_at_any(receive, IS_WRITTEN, v_receive, ASK_SIZE)
   c_size = datum_bytes(v_send)
   call fit_bytes(v_send, c_size * traffic_of(irregular, DATUMS_OUT), 'send', ok)
   call fit_bytes(v_receive, c_size * traffic_of(irregular, DATUMS_IN), 'receive', ok)
   code = raw_irregular_exchange_uniform(irregular%ptr, c_size, v_send%address, v_receive%address)
+  if (v_send%copied) call drop_copy(v_send)
+  if (v_receive%copied) call drop_copy(v_receive)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_exchange_uniform', status)
 end subroutine
 
@@ -2318,10 +2442,12 @@ subroutine irregular_begin_uniform_2(irregular, send, receive, request, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  call look_at_any(send, v_send)
+  call look_at_any(send, IS_READ, v_send, ASK_SIZE)
   c_size = datum_bytes(v_send)
   call fit_bytes(v_send, c_size * traffic_of(irregular, DATUMS_OUT), 'send', ok)
   code = raw_irregular_begin_uniform(irregular%ptr, c_size, v_send%address, receive, request%ptr)
+  if (v_send%copied) call drop_copy(v_send)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_begin_uniform', status)
 end subroutine
 
@@ -2335,11 +2461,14 @@ subroutine irregular_exchange_variable_1(irregular, send, receive, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  call look_at_any(send, v_send)
-  call look_at_any(receive, v_receive)
+  call look_at_any(send, IS_READ, v_send, ASK_SIZE)
+  call look_at_any(receive, IS_WRITTEN, v_receive, ASK_SIZE)
   call fit_bytes(v_send, traffic_of(irregular, BYTES_OUT), 'send', ok)
   call fit_bytes(v_receive, traffic_of(irregular, BYTES_IN), 'receive', ok)
   code = raw_irregular_exchange_variable(irregular%ptr, v_send%address, v_receive%address)
+  if (v_send%copied) call drop_copy(v_send)
+  if (v_receive%copied) call drop_copy(v_receive)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_exchange_variable', status)
 end subroutine
 
@@ -2353,9 +2482,11 @@ subroutine irregular_begin_variable_2(irregular, send, receive, request, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  call look_at_any(send, v_send)
+  call look_at_any(send, IS_READ, v_send, ASK_SIZE)
   call fit_bytes(v_send, traffic_of(irregular, BYTES_OUT), 'send', ok)
   code = raw_irregular_begin_variable(irregular%ptr, v_send%address, receive, request%ptr)
+  if (v_send%copied) call drop_copy(v_send)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_begin_variable', status)
 end subroutine
 
@@ -2370,12 +2501,15 @@ subroutine irregular_exchange_replies_1(irregular, replies, answers, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  call look_at_any(replies, v_replies)
-  call look_at_any(answers, v_answers)
+  call look_at_any(replies, IS_READ, v_replies, ASK_SIZE)
+  call look_at_any(answers, IS_WRITTEN, v_answers, ASK_SIZE)
   c_size = datum_bytes(v_replies)
   call fit_bytes(v_replies, c_size * traffic_of(irregular, DATUMS_IN), 'replies', ok)
   call fit_bytes(v_answers, c_size * traffic_of(irregular, DATUMS_OUT), 'answers', ok)
   code = raw_irregular_exchange_replies(irregular%ptr, c_size, v_replies%address, v_answers%address)
+  if (v_replies%copied) call drop_copy(v_replies)
+  if (v_answers%copied) call drop_copy(v_answers)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_exchange_replies', status)
 end subroutine
 
@@ -2390,10 +2524,12 @@ subroutine irregular_begin_replies_2(irregular, replies, answers, request, statu
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  call look_at_any(replies, v_replies)
+  call look_at_any(replies, IS_READ, v_replies, ASK_SIZE)
   c_size = datum_bytes(v_replies)
   call fit_bytes(v_replies, c_size * traffic_of(irregular, DATUMS_IN), 'replies', ok)
   code = raw_irregular_begin_replies(irregular%ptr, c_size, v_replies%address, answers, request%ptr)
+  if (v_replies%copied) call drop_copy(v_replies)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_begin_replies', status)
 end subroutine
 
@@ -2407,6 +2543,7 @@ subroutine irregular_sources_1(irregular, sources, status)
   ok = .true.
   c_count = int(ubound(sources, 1, int64), c_int64_t)
   code = raw_irregular_sources(irregular%ptr, c_count, sources)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_sources', status)
 end subroutine
 
@@ -2429,6 +2566,7 @@ subroutine irregular_received_sizes_1(irregular, sizes, status)
   if (code == HX_OK) then
     if (ok) call narrow(c_sizes, sizes, 'sizes', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_received_sizes', status)
 end subroutine
 
@@ -2442,6 +2580,7 @@ subroutine irregular_received_sizes_2(irregular, sizes, status)
   ok = .true.
   c_count = int(ubound(sizes, 1, int64), c_int64_t)
   code = raw_irregular_received_sizes(irregular%ptr, c_count, sizes)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_received_sizes', status)
 end subroutine
 
@@ -2453,6 +2592,7 @@ subroutine irregular_set_name_1(irregular, name, status)
   logical :: ok
   ok = .true.
   code = raw_irregular_set_name(irregular%ptr, trim(name) // c_null_char)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_set_name', status)
 end subroutine
 
@@ -2464,6 +2604,7 @@ subroutine irregular_statistics_1(irregular, statistics, status)
   logical :: ok
   ok = .true.
   code = raw_irregular_statistics(irregular%ptr, statistics)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_statistics', status)
 end subroutine
 
@@ -2487,6 +2628,7 @@ subroutine plan_create_1(quantities, compress, plan, status)
     c_quantities(:) = quantities(:n_quantities)
   end if
   code = raw_plan_create(c_ranks, c_quantities, c_compress, plan%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_plan_create', status)
 end subroutine
 
@@ -2503,6 +2645,7 @@ subroutine plan_create_2(quantities, compress, plan, status)
   c_ranks = int(ubound(quantities, 1, int64), c_int)
   c_compress = merge(1, 0, compress)
   code = raw_plan_create(c_ranks, quantities, c_compress, plan%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_plan_create', status)
 end subroutine
 
@@ -2522,6 +2665,7 @@ subroutine plan_create_from_owners_1(ranks, owners, compress, plan, status)
   c_count = int(ubound(owners, 1, int64), c_int64_t)
   c_compress = merge(1, 0, compress)
   code = raw_plan_create_from_owners(c_ranks, c_count, owners, c_compress, plan%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_plan_create_from_owners', status)
 end subroutine
 
@@ -2533,6 +2677,7 @@ subroutine plan_create_compressed_1(other, plan, status)
   logical :: ok
   ok = .true.
   code = raw_plan_create_compressed(other%ptr, plan%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_plan_create_compressed', status)
 end subroutine
 
@@ -2547,6 +2692,7 @@ subroutine plan_create_scaled_1(other, factor, plan, status)
   ok = .true.
   c_factor = factor
   code = raw_plan_create_scaled(other%ptr, c_factor, plan%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_plan_create_scaled', status)
 end subroutine
 
@@ -2561,6 +2707,7 @@ subroutine plan_create_scaled_2(other, factor, plan, status)
   ok = .true.
   c_factor = factor
   code = raw_plan_create_scaled(other%ptr, c_factor, plan%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_plan_create_scaled', status)
 end subroutine
 
@@ -2580,6 +2727,7 @@ subroutine plan_create_expanded_1(other, counts, plan, status)
     c_counts(:) = counts(:n_counts)
   end if
   code = raw_plan_create_expanded(other%ptr, c_counts, plan%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_plan_create_expanded', status)
 end subroutine
 
@@ -2599,6 +2747,7 @@ subroutine plan_create_expanded_2(other, counts, plan, status)
     c_counts(:) = counts(:n_counts)
   end if
   code = raw_plan_create_expanded(other%ptr, c_counts, plan%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_plan_create_expanded', status)
 end subroutine
 
@@ -2611,6 +2760,7 @@ subroutine plan_create_transposed_1(context, other, plan, status)
   logical :: ok
   ok = .true.
   code = raw_plan_create_transposed(context%ptr, other%ptr, plan%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_plan_create_transposed', status)
 end subroutine
 
@@ -2622,6 +2772,7 @@ subroutine plan_create_required_1(halo, plan, status)
   logical :: ok
   ok = .true.
   code = raw_plan_create_required(halo%ptr, plan%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_plan_create_required', status)
 end subroutine
 
@@ -2633,6 +2784,7 @@ subroutine plan_create_provided_1(halo, plan, status)
   logical :: ok
   ok = .true.
   code = raw_plan_create_provided(halo%ptr, plan%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_plan_create_provided', status)
 end subroutine
 
@@ -2646,6 +2798,7 @@ subroutine plan_destroy_1(plan, status)
   if (code == HX_OK) then
     plan = hx_plan()
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_plan_destroy', status)
 end subroutine
 
@@ -2657,6 +2810,7 @@ subroutine plan_describe_1(plan, info, status)
   logical :: ok
   ok = .true.
   code = raw_plan_describe(plan%ptr, info)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_plan_describe', status)
 end subroutine
 
@@ -2671,6 +2825,7 @@ subroutine plan_get_1(plan, index, entry, status)
   ok = .true.
   c_index = index
   code = raw_plan_get(plan%ptr, c_index, entry)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_plan_get', status)
 end subroutine
 
@@ -2685,6 +2840,7 @@ subroutine plan_get_2(plan, index, entry, status)
   ok = .true.
   c_index = index
   code = raw_plan_get(plan%ptr, c_index, entry)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_plan_get', status)
 end subroutine
 
@@ -2713,6 +2869,7 @@ subroutine factorize2_1(ranks, x, y, grid, status)
   if (code == HX_OK) then
     if (ok) grid(:n_grid) = c_grid
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_factorize2', status)
 end subroutine
 
@@ -2744,6 +2901,7 @@ subroutine factorize3_1(ranks, x, y, z, grid, status)
   if (code == HX_OK) then
     if (ok) grid(:n_grid) = c_grid
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_factorize3', status)
 end subroutine
 
@@ -2777,6 +2935,7 @@ subroutine position2_1(ranks, rank, grid, position, status)
   if (code == HX_OK) then
     if (ok) position(:n_position) = c_position
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_position2', status)
 end subroutine
 
@@ -2810,6 +2969,7 @@ subroutine position3_1(ranks, rank, grid, position, status)
   if (code == HX_OK) then
     if (ok) position(:n_position) = c_position
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_position3', status)
 end subroutine
 
@@ -2831,6 +2991,7 @@ subroutine publisher_create_1(block, layer, levels, publisher, options, status)
   if (code == HX_OK) then
     publisher%layout = layer_layout(layer)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_create', status)
 end subroutine
 
@@ -2851,6 +3012,7 @@ subroutine publisher_create_for_field_1(field, levels, publisher, options, statu
   if (code == HX_OK) then
     publisher%layout = field%layout
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_create_for_field', status)
 end subroutine
 
@@ -2864,6 +3026,7 @@ subroutine publisher_destroy_1(publisher, status)
   if (code == HX_OK) then
     publisher = hx_publisher()
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_destroy', status)
 end subroutine
 
@@ -2874,6 +3037,7 @@ subroutine publisher_increase_time_level_1(publisher, status)
   logical :: ok
   ok = .true.
   code = raw_publisher_increase_time_level(publisher%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_increase_time_level', status)
 end subroutine
 
@@ -2887,6 +3051,7 @@ subroutine publisher_commit_1(publisher, time, status)
   ok = .true.
   c_time = time
   code = raw_publisher_commit(publisher%ptr, c_time)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_commit', status)
 end subroutine
 
@@ -2900,6 +3065,7 @@ subroutine publisher_copy_forward_1(publisher, time, status)
   ok = .true.
   c_time = time
   code = raw_publisher_copy_forward(publisher%ptr, c_time)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_copy_forward', status)
 end subroutine
 
@@ -2913,6 +3079,7 @@ subroutine publisher_exchange_borders_1(publisher, delay, status)
   ok = .true.
   c_delay = delay
   code = raw_publisher_exchange_borders(publisher%ptr, c_delay)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_exchange_borders', status)
 end subroutine
 
@@ -2932,6 +3099,7 @@ subroutine publisher_is_exchange_finished_1(publisher, delay, done, status)
   if (code == HX_OK) then
     done = c_done /= 0
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_is_exchange_finished', status)
 end subroutine
 
@@ -2945,6 +3113,7 @@ subroutine publisher_wait_1(publisher, delay, status)
   ok = .true.
   c_delay = delay
   code = raw_publisher_wait(publisher%ptr, c_delay)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_wait', status)
 end subroutine
 
@@ -2959,6 +3128,7 @@ subroutine publisher_create_cube_1(publisher, delay, cube, status)
   ok = .true.
   c_delay = delay
   code = raw_publisher_create_cube(publisher%ptr, c_delay, cube)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_create_cube', status)
 end subroutine
 
@@ -2972,6 +3142,7 @@ subroutine publisher_update_active_indices_1(publisher, delay, status)
   ok = .true.
   c_delay = delay
   code = raw_publisher_update_active_indices(publisher%ptr, c_delay)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_update_active_indices', status)
 end subroutine
 
@@ -2982,6 +3153,7 @@ subroutine publisher_update_all_active_indices_1(publisher, status)
   logical :: ok
   ok = .true.
   code = raw_publisher_update_all_active_indices(publisher%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_update_all_active_indices', status)
 end subroutine
 
@@ -3004,6 +3176,7 @@ subroutine publisher_last_update_time_1(publisher, batch_element, delay, time, s
   if (code == HX_OK) then
     time = c_time
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_last_update_time', status)
 end subroutine
 
@@ -3026,6 +3199,7 @@ subroutine publisher_last_update_time_2(publisher, batch_element, delay, time, s
   if (code == HX_OK) then
     time = c_time
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_last_update_time', status)
 end subroutine
 
@@ -3037,6 +3211,7 @@ subroutine publisher_set_name_1(publisher, name, status)
   logical :: ok
   ok = .true.
   code = raw_publisher_set_name(publisher%ptr, trim(name) // c_null_char)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_set_name', status)
 end subroutine
 
@@ -3048,6 +3223,7 @@ subroutine publisher_statistics_1(publisher, statistics, status)
   logical :: ok
   ok = .true.
   code = raw_publisher_statistics(publisher%ptr, statistics)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_statistics', status)
 end subroutine
 
@@ -3058,6 +3234,7 @@ subroutine request_wait_1(request, status)
   logical :: ok
   ok = .true.
   code = raw_request_wait(request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_request_wait', status)
 end subroutine
 
@@ -3074,6 +3251,7 @@ subroutine request_test_1(request, done, status)
   if (code == HX_OK) then
     done = c_done /= 0
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_request_test', status)
 end subroutine
 
@@ -3087,6 +3265,7 @@ subroutine request_destroy_1(request, status)
   if (code == HX_OK) then
     request = hx_request()
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_request_destroy', status)
 end subroutine
 
@@ -3103,6 +3282,7 @@ subroutine space_create_1(context, callbacks, space, user, status)
   c_user = c_null_ptr
   if (present(user)) c_user = user
   code = raw_space_create(context%ptr, callbacks, c_user, space%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_space_create', status)
 end subroutine
 
@@ -3120,6 +3300,7 @@ subroutine space_create_cuda_1(context, device, space, options, status)
   c_device = device
   if (present(options)) c_options = options
   code = raw_space_create_cuda(context%ptr, c_device, c_options, space%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_space_create_cuda', status)
 end subroutine
 
@@ -3134,6 +3315,7 @@ subroutine space_set_stream_1(space, stream, status)
   c_stream = c_null_ptr
   if (present(stream)) c_stream = stream
   code = raw_space_set_stream(space%ptr, c_stream)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_space_set_stream', status)
 end subroutine
 
@@ -3147,5 +3329,6 @@ subroutine space_destroy_1(space, status)
   if (code == HX_OK) then
     space = hx_space()
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_space_destroy', status)
 end subroutine

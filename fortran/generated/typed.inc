@@ -8,9 +8,16 @@ subroutine border_exchange_1(border, array, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  call look(array, v_array)
-  call fit_layout(v_array, border%layout, 'array', ok)
+  v_array%copied = .false.
+  v_array%address = c_null_ptr
+  if (border%layout%type == TYPE_CODE) v_array%address = address_if_like(array, border%layout, VALUE_BYTES)
+  if (.not. c_associated(v_array%address)) then
+    call look(array, IS_WRITTEN, v_array)
+    call fit_layout(v_array, border%layout, 'array', ok)
+  end if
   code = raw_border_exchange(border%ptr, v_array%address)
+  if (v_array%copied) call drop_copy(v_array)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_border_exchange', status)
 end subroutine
 
@@ -23,9 +30,16 @@ subroutine border_begin_1(border, array, request, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  call look(array, v_array)
-  call fit_layout(v_array, border%layout, 'array', ok)
+  v_array%copied = .false.
+  v_array%address = c_null_ptr
+  if (border%layout%type == TYPE_CODE .and. associated(array)) v_array%address = address_if_like(array, &
+      border%layout, VALUE_BYTES)
+  if (.not. c_associated(v_array%address)) then
+    call look_at_kept(array, v_array)
+    call fit_layout(v_array, border%layout, 'array', ok)
+  end if
   code = raw_border_begin(border%ptr, v_array%address, request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_border_begin', status)
 end subroutine
 
@@ -41,10 +55,12 @@ subroutine context_broadcast_1(context, root, data, status)
   logical :: ok
   ok = .true.
   c_root = root
-  call look(data, v_data)
+  call look(data, IS_WRITTEN, v_data)
+  call fit_whole(v_data, 'data', ok)
   c_count = v_data%count
-  call fit_values(v_data, c_count, 'data', ok)
   code = raw_context_broadcast(context%ptr, TYPE_CODE, c_root, c_count, v_data%address)
+  if (v_data%copied) call drop_copy(v_data)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_broadcast', status)
 end subroutine
 
@@ -62,12 +78,15 @@ subroutine context_all_reduce_1(context, op, send, receive, status)
   logical :: ok
   ok = .true.
   c_op = op
-  call look(send, v_send)
+  call look(send, IS_READ, v_send)
+  call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
-  call look(receive, v_receive)
-  call fit_values(v_send, c_count, 'send', ok)
+  call look(receive, IS_WRITTEN, v_receive)
   call fit_values(v_receive, c_count, 'receive', ok)
   code = raw_context_all_reduce(context%ptr, TYPE_CODE, c_op, c_count, v_send%address, v_receive%address)
+  if (v_send%copied) call drop_copy(v_send)
+  if (v_receive%copied) call drop_copy(v_receive)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_all_reduce', status)
 end subroutine
 
@@ -84,13 +103,15 @@ subroutine context_max_location_1(context, root, value, location, status)
   logical :: ok
   ok = .true.
   c_root = root
-  call look(value, v_value)
+  call look(value, IS_WRITTEN, v_value)
   c_location = location
   call fit_values(v_value, 1_int64, 'value', ok)
   code = raw_context_max_location(context%ptr, TYPE_CODE, c_root, v_value%address, c_location)
+  if (v_value%copied) call drop_copy(v_value)
   if (code == HX_OK) then
     call narrow(c_location, location, 'location', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_max_location', status)
 end subroutine
 
@@ -107,13 +128,15 @@ subroutine context_max_location_2(context, root, value, location, status)
   logical :: ok
   ok = .true.
   c_root = root
-  call look(value, v_value)
+  call look(value, IS_WRITTEN, v_value)
   c_location = location
   call fit_values(v_value, 1_int64, 'value', ok)
   code = raw_context_max_location(context%ptr, TYPE_CODE, c_root, v_value%address, c_location)
+  if (v_value%copied) call drop_copy(v_value)
   if (code == HX_OK) then
     location = c_location
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_max_location', status)
 end subroutine
 
@@ -131,12 +154,15 @@ subroutine context_gather_1(context, root, send, receive, status)
   logical :: ok
   ok = .true.
   c_root = root
-  call look(send, v_send)
+  call look(send, IS_READ, v_send)
+  call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
-  call look(receive, v_receive)
-  call fit_values(v_send, c_count, 'send', ok)
+  call look(receive, IS_WRITTEN, v_receive)
   call fit_values(v_receive, on_root(context, root, c_count * ranks_of(context)), 'receive', ok)
   code = raw_context_gather(context%ptr, TYPE_CODE, c_root, c_count, v_send%address, v_receive%address)
+  if (v_send%copied) call drop_copy(v_send)
+  if (v_receive%copied) call drop_copy(v_receive)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_gather', status)
 end subroutine
 
@@ -154,12 +180,15 @@ subroutine context_scatter_1(context, root, send, receive, status)
   logical :: ok
   ok = .true.
   c_root = root
-  call look(send, v_send)
-  call look(receive, v_receive)
+  call look(send, IS_READ, v_send)
+  call look(receive, IS_WRITTEN, v_receive)
+  call fit_whole(v_receive, 'receive', ok)
   c_count = v_receive%count
   call fit_values(v_send, on_root(context, root, c_count * ranks_of(context)), 'send', ok)
-  call fit_values(v_receive, c_count, 'receive', ok)
   code = raw_context_scatter(context%ptr, TYPE_CODE, c_root, c_count, v_send%address, v_receive%address)
+  if (v_send%copied) call drop_copy(v_send)
+  if (v_receive%copied) call drop_copy(v_receive)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_scatter', status)
 end subroutine
 
@@ -180,18 +209,21 @@ subroutine context_gather_variable_1(context, root, sizes, send, receive, status
   logical :: ok
   ok = .true.
   c_root = root
-  call look(send, v_send)
+  call look(send, IS_READ, v_send)
+  call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
-  call look(receive, v_receive)
+  call look(receive, IS_WRITTEN, v_receive)
   n_sizes = on_root(context, root, ranks_of(context))
   if (holds(ubound(sizes, 1, int64), n_sizes, 'sizes', ok)) then
     allocate (c_sizes(n_sizes))
     c_sizes(:) = sizes(:n_sizes)
   end if
-  call fit_values(v_send, c_count, 'send', ok)
   call fit_values(v_receive, sum_of(c_sizes), 'receive', ok)
   code = raw_context_gather_variable(context%ptr, TYPE_CODE, c_root, c_count, c_sizes, v_send%address, &
       v_receive%address)
+  if (v_send%copied) call drop_copy(v_send)
+  if (v_receive%copied) call drop_copy(v_receive)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_gather_variable', status)
 end subroutine
 
@@ -212,18 +244,21 @@ subroutine context_gather_variable_2(context, root, sizes, send, receive, status
   logical :: ok
   ok = .true.
   c_root = root
-  call look(send, v_send)
+  call look(send, IS_READ, v_send)
+  call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
-  call look(receive, v_receive)
+  call look(receive, IS_WRITTEN, v_receive)
   n_sizes = on_root(context, root, ranks_of(context))
   if (holds(ubound(sizes, 1, int64), n_sizes, 'sizes', ok)) then
     allocate (c_sizes(n_sizes))
     c_sizes(:) = sizes(:n_sizes)
   end if
-  call fit_values(v_send, c_count, 'send', ok)
   call fit_values(v_receive, sum_of(c_sizes), 'receive', ok)
   code = raw_context_gather_variable(context%ptr, TYPE_CODE, c_root, c_count, c_sizes, v_send%address, &
       v_receive%address)
+  if (v_send%copied) call drop_copy(v_send)
+  if (v_receive%copied) call drop_copy(v_receive)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_gather_variable', status)
 end subroutine
 
@@ -244,8 +279,9 @@ subroutine context_scatter_variable_1(context, root, sizes, send, receive, statu
   logical :: ok
   ok = .true.
   c_root = root
-  call look(send, v_send)
-  call look(receive, v_receive)
+  call look(send, IS_READ, v_send)
+  call look(receive, IS_WRITTEN, v_receive)
+  call fit_whole(v_receive, 'receive', ok)
   c_count = v_receive%count
   n_sizes = on_root(context, root, ranks_of(context))
   if (holds(ubound(sizes, 1, int64), n_sizes, 'sizes', ok)) then
@@ -253,9 +289,11 @@ subroutine context_scatter_variable_1(context, root, sizes, send, receive, statu
     c_sizes(:) = sizes(:n_sizes)
   end if
   call fit_values(v_send, sum_of(c_sizes), 'send', ok)
-  call fit_values(v_receive, c_count, 'receive', ok)
   code = raw_context_scatter_variable(context%ptr, TYPE_CODE, c_root, c_count, c_sizes, v_send%address, &
       v_receive%address)
+  if (v_send%copied) call drop_copy(v_send)
+  if (v_receive%copied) call drop_copy(v_receive)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_scatter_variable', status)
 end subroutine
 
@@ -276,8 +314,9 @@ subroutine context_scatter_variable_2(context, root, sizes, send, receive, statu
   logical :: ok
   ok = .true.
   c_root = root
-  call look(send, v_send)
-  call look(receive, v_receive)
+  call look(send, IS_READ, v_send)
+  call look(receive, IS_WRITTEN, v_receive)
+  call fit_whole(v_receive, 'receive', ok)
   c_count = v_receive%count
   n_sizes = on_root(context, root, ranks_of(context))
   if (holds(ubound(sizes, 1, int64), n_sizes, 'sizes', ok)) then
@@ -285,9 +324,11 @@ subroutine context_scatter_variable_2(context, root, sizes, send, receive, statu
     c_sizes(:) = sizes(:n_sizes)
   end if
   call fit_values(v_send, sum_of(c_sizes), 'send', ok)
-  call fit_values(v_receive, c_count, 'receive', ok)
   code = raw_context_scatter_variable(context%ptr, TYPE_CODE, c_root, c_count, c_sizes, v_send%address, &
       v_receive%address)
+  if (v_send%copied) call drop_copy(v_send)
+  if (v_receive%copied) call drop_copy(v_receive)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_scatter_variable', status)
 end subroutine
 
@@ -302,12 +343,15 @@ subroutine context_all_gather_1(context, send, receive, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  call look(send, v_send)
+  call look(send, IS_READ, v_send)
+  call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
-  call look(receive, v_receive)
-  call fit_values(v_send, c_count, 'send', ok)
+  call look(receive, IS_WRITTEN, v_receive)
   call fit_values(v_receive, c_count * ranks_of(context), 'receive', ok)
   code = raw_context_all_gather(context%ptr, TYPE_CODE, c_count, v_send%address, v_receive%address)
+  if (v_send%copied) call drop_copy(v_send)
+  if (v_receive%copied) call drop_copy(v_receive)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_all_gather', status)
 end subroutine
 
@@ -322,12 +366,15 @@ subroutine context_all_to_all_1(context, send, receive, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  call look(send, v_send)
-  call look(receive, v_receive)
+  call look(send, IS_READ, v_send)
+  call look(receive, IS_WRITTEN, v_receive)
   c_count = share_of(context, v_send%count)
   call fit_values(v_send, c_count * ranks_of(context), 'send', ok)
   call fit_values(v_receive, c_count * ranks_of(context), 'receive', ok)
   code = raw_context_all_to_all(context%ptr, TYPE_CODE, c_count, v_send%address, v_receive%address)
+  if (v_send%copied) call drop_copy(v_send)
+  if (v_receive%copied) call drop_copy(v_receive)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_all_to_all', status)
 end subroutine
 
@@ -348,18 +395,21 @@ subroutine context_shift_1(context, direction, send, receive, received, status)
   logical :: ok
   ok = .true.
   c_direction = direction
-  call look(send, v_send)
+  call look(send, IS_READ, v_send)
+  call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
-  call look(receive, v_receive)
+  call look(receive, IS_WRITTEN, v_receive)
+  call fit_whole(v_receive, 'receive', ok)
   c_capacity = v_receive%count
   c_received = 0
-  call fit_values(v_send, c_count, 'send', ok)
-  call fit_values(v_receive, c_capacity, 'receive', ok)
   code = raw_context_shift(context%ptr, TYPE_CODE, c_direction, c_count, v_send%address, c_capacity, &
       v_receive%address, c_received)
+  if (v_send%copied) call drop_copy(v_send)
+  if (v_receive%copied) call drop_copy(v_receive)
   if (code == HX_OK) then
     call narrow(c_received, received, 'received', ok)
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_shift', status)
 end subroutine
 
@@ -380,18 +430,21 @@ subroutine context_shift_2(context, direction, send, receive, received, status)
   logical :: ok
   ok = .true.
   c_direction = direction
-  call look(send, v_send)
+  call look(send, IS_READ, v_send)
+  call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
-  call look(receive, v_receive)
+  call look(receive, IS_WRITTEN, v_receive)
+  call fit_whole(v_receive, 'receive', ok)
   c_capacity = v_receive%count
   c_received = 0
-  call fit_values(v_send, c_count, 'send', ok)
-  call fit_values(v_receive, c_capacity, 'receive', ok)
   code = raw_context_shift(context%ptr, TYPE_CODE, c_direction, c_count, v_send%address, c_capacity, &
       v_receive%address, c_received)
+  if (v_send%copied) call drop_copy(v_send)
+  if (v_receive%copied) call drop_copy(v_receive)
   if (code == HX_OK) then
     received = c_received
   end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_shift', status)
 end subroutine
 
@@ -410,13 +463,15 @@ subroutine context_begin_shift_1(context, direction, send, receive, request, sta
   logical :: ok
   ok = .true.
   c_direction = direction
-  call look(send, v_send)
+  call look(send, IS_READ, v_send)
+  call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
-  call look(receive, v_receive)
-  call fit_values(v_send, c_count, 'send', ok)
+  call look_at_kept(receive, v_receive)
   call fit_values(v_receive, c_count, 'receive', ok)
   code = raw_context_begin_shift(context%ptr, TYPE_CODE, c_direction, c_count, v_send%address, &
       v_receive%address, request%ptr)
+  if (v_send%copied) call drop_copy(v_send)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_begin_shift', status)
 end subroutine
 
@@ -432,10 +487,12 @@ subroutine context_swap_1(context, partner, data, status)
   logical :: ok
   ok = .true.
   c_partner = partner
-  call look(data, v_data)
+  call look(data, IS_WRITTEN, v_data)
+  call fit_whole(v_data, 'data', ok)
   c_count = v_data%count
-  call fit_values(v_data, c_count, 'data', ok)
   code = raw_context_swap(context%ptr, TYPE_CODE, c_partner, c_count, v_data%address)
+  if (v_data%copied) call drop_copy(v_data)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_swap', status)
 end subroutine
 
@@ -452,11 +509,19 @@ subroutine field_gather_1(field, root, array, global, status)
   logical :: ok
   ok = .true.
   c_root = root
-  call look(array, v_array)
-  call look(global, v_global)
-  call fit_layout(v_array, field%layout, 'array', ok)
+  call look(global, IS_WRITTEN, v_global)
+  v_array%copied = .false.
+  v_array%address = c_null_ptr
+  if (field%layout%type == TYPE_CODE) v_array%address = address_if_like(array, field%layout, VALUE_BYTES)
+  if (.not. c_associated(v_array%address)) then
+    call look(array, IS_READ, v_array)
+    call fit_layout(v_array, field%layout, 'array', ok)
+  end if
   call fit_layout(v_global, global_layout(field, root), 'global', ok)
   code = raw_field_gather(field%ptr, c_root, v_array%address, v_global%address)
+  if (v_array%copied) call drop_copy(v_array)
+  if (v_global%copied) call drop_copy(v_global)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_field_gather', status)
 end subroutine
 
@@ -473,11 +538,19 @@ subroutine field_scatter_1(field, root, global, array, status)
   logical :: ok
   ok = .true.
   c_root = root
-  call look(global, v_global)
-  call look(array, v_array)
+  call look(global, IS_READ, v_global)
   call fit_layout(v_global, global_layout(field, root), 'global', ok)
-  call fit_layout(v_array, field%layout, 'array', ok)
+  v_array%copied = .false.
+  v_array%address = c_null_ptr
+  if (field%layout%type == TYPE_CODE) v_array%address = address_if_like(array, field%layout, VALUE_BYTES)
+  if (.not. c_associated(v_array%address)) then
+    call look(array, IS_WRITTEN, v_array)
+    call fit_layout(v_array, field%layout, 'array', ok)
+  end if
   code = raw_field_scatter(field%ptr, c_root, v_global%address, v_array%address)
+  if (v_global%copied) call drop_copy(v_global)
+  if (v_array%copied) call drop_copy(v_array)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_field_scatter', status)
 end subroutine
 
@@ -497,9 +570,17 @@ subroutine grid_exchange_2(grid, field, array, width, status)
   c_width = 0
   if (present(width)) c_width = width
   c_count = 1
-  call look(array, v_array)
-  call describe_grid_array(field, v_array, c_arrays(1), ok)
+  v_array%copied = .false.
+  v_array%address = c_null_ptr
+  if (field%layout%type == TYPE_CODE) v_array%address = address_if_like(array, field%layout, VALUE_BYTES)
+  if (.not. c_associated(v_array%address)) then
+    call look(array, IS_WRITTEN, v_array)
+    call fit_layout(v_array, field%layout, 'array', ok)
+  end if
+  c_arrays(1) = hx_grid_array(field%ptr, v_array%address)
   code = raw_grid_exchange(grid%ptr, c_width, c_count, c_arrays)
+  if (v_array%copied) call drop_copy(v_array)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_exchange', status)
 end subroutine
 
@@ -520,9 +601,17 @@ subroutine grid_begin_2(grid, field, array, request, width, status)
   c_width = 0
   if (present(width)) c_width = width
   c_count = 1
-  call look(array, v_array)
-  call describe_grid_array(field, v_array, c_arrays(1), ok)
+  v_array%copied = .false.
+  v_array%address = c_null_ptr
+  if (field%layout%type == TYPE_CODE .and. associated(array)) v_array%address = address_if_like(array, &
+      field%layout, VALUE_BYTES)
+  if (.not. c_associated(v_array%address)) then
+    call look_at_kept(array, v_array)
+    call fit_layout(v_array, field%layout, 'array', ok)
+  end if
+  c_arrays(1) = hx_grid_array(field%ptr, v_array%address)
   code = raw_grid_begin(grid%ptr, c_width, c_count, c_arrays, request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_begin', status)
 end subroutine
 
@@ -545,9 +634,17 @@ subroutine grid_exchange_reverse_2(grid, op, field, array, width, status)
   c_width = 0
   if (present(width)) c_width = width
   c_count = 1
-  call look(array, v_array)
-  call describe_grid_array(field, v_array, c_arrays(1), ok)
+  v_array%copied = .false.
+  v_array%address = c_null_ptr
+  if (field%layout%type == TYPE_CODE) v_array%address = address_if_like(array, field%layout, VALUE_BYTES)
+  if (.not. c_associated(v_array%address)) then
+    call look(array, IS_WRITTEN, v_array)
+    call fit_layout(v_array, field%layout, 'array', ok)
+  end if
+  c_arrays(1) = hx_grid_array(field%ptr, v_array%address)
   code = raw_grid_exchange_reverse(grid%ptr, c_op, c_width, c_count, c_arrays)
+  if (v_array%copied) call drop_copy(v_array)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_exchange_reverse', status)
 end subroutine
 
@@ -571,9 +668,17 @@ subroutine grid_begin_reverse_2(grid, op, field, array, request, width, status)
   c_width = 0
   if (present(width)) c_width = width
   c_count = 1
-  call look(array, v_array)
-  call describe_grid_array(field, v_array, c_arrays(1), ok)
+  v_array%copied = .false.
+  v_array%address = c_null_ptr
+  if (field%layout%type == TYPE_CODE .and. associated(array)) v_array%address = address_if_like(array, &
+      field%layout, VALUE_BYTES)
+  if (.not. c_associated(v_array%address)) then
+    call look_at_kept(array, v_array)
+    call fit_layout(v_array, field%layout, 'array', ok)
+  end if
+  c_arrays(1) = hx_grid_array(field%ptr, v_array%address)
   code = raw_grid_begin_reverse(grid%ptr, c_op, c_width, c_count, c_arrays, request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_begin_reverse', status)
 end subroutine
 
@@ -589,9 +694,17 @@ subroutine grid_exchange_shared_sum_2(grid, field, array, status)
   logical :: ok
   ok = .true.
   c_count = 1
-  call look(array, v_array)
-  call describe_grid_array(field, v_array, c_arrays(1), ok)
+  v_array%copied = .false.
+  v_array%address = c_null_ptr
+  if (field%layout%type == TYPE_CODE) v_array%address = address_if_like(array, field%layout, VALUE_BYTES)
+  if (.not. c_associated(v_array%address)) then
+    call look(array, IS_WRITTEN, v_array)
+    call fit_layout(v_array, field%layout, 'array', ok)
+  end if
+  c_arrays(1) = hx_grid_array(field%ptr, v_array%address)
   code = raw_grid_exchange_shared_sum(grid%ptr, c_count, c_arrays)
+  if (v_array%copied) call drop_copy(v_array)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_exchange_shared_sum', status)
 end subroutine
 
@@ -608,9 +721,17 @@ subroutine grid_begin_shared_sum_2(grid, field, array, request, status)
   logical :: ok
   ok = .true.
   c_count = 1
-  call look(array, v_array)
-  call describe_grid_array(field, v_array, c_arrays(1), ok)
+  v_array%copied = .false.
+  v_array%address = c_null_ptr
+  if (field%layout%type == TYPE_CODE .and. associated(array)) v_array%address = address_if_like(array, &
+      field%layout, VALUE_BYTES)
+  if (.not. c_associated(v_array%address)) then
+    call look_at_kept(array, v_array)
+    call fit_layout(v_array, field%layout, 'array', ok)
+  end if
+  c_arrays(1) = hx_grid_array(field%ptr, v_array%address)
   code = raw_grid_begin_shared_sum(grid%ptr, c_count, c_arrays, request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_begin_shared_sum', status)
 end subroutine
 
@@ -626,9 +747,17 @@ subroutine grid_exchange_shared_copy_2(grid, field, array, status)
   logical :: ok
   ok = .true.
   c_count = 1
-  call look(array, v_array)
-  call describe_grid_array(field, v_array, c_arrays(1), ok)
+  v_array%copied = .false.
+  v_array%address = c_null_ptr
+  if (field%layout%type == TYPE_CODE) v_array%address = address_if_like(array, field%layout, VALUE_BYTES)
+  if (.not. c_associated(v_array%address)) then
+    call look(array, IS_WRITTEN, v_array)
+    call fit_layout(v_array, field%layout, 'array', ok)
+  end if
+  c_arrays(1) = hx_grid_array(field%ptr, v_array%address)
   code = raw_grid_exchange_shared_copy(grid%ptr, c_count, c_arrays)
+  if (v_array%copied) call drop_copy(v_array)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_exchange_shared_copy', status)
 end subroutine
 
@@ -645,9 +774,17 @@ subroutine grid_begin_shared_copy_2(grid, field, array, request, status)
   logical :: ok
   ok = .true.
   c_count = 1
-  call look(array, v_array)
-  call describe_grid_array(field, v_array, c_arrays(1), ok)
+  v_array%copied = .false.
+  v_array%address = c_null_ptr
+  if (field%layout%type == TYPE_CODE .and. associated(array)) v_array%address = address_if_like(array, &
+      field%layout, VALUE_BYTES)
+  if (.not. c_associated(v_array%address)) then
+    call look_at_kept(array, v_array)
+    call fit_layout(v_array, field%layout, 'array', ok)
+  end if
+  c_arrays(1) = hx_grid_array(field%ptr, v_array%address)
   code = raw_grid_begin_shared_copy(grid%ptr, c_count, c_arrays, request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_begin_shared_copy', status)
 end subroutine
 
@@ -664,10 +801,14 @@ subroutine halo_exchange_2(halo, owned, ghosts, status)
   logical :: ok
   ok = .true.
   c_count = 1
-  call look(owned, v_owned)
-  if (present(ghosts)) call look(ghosts, v_ghosts)
+  call look(owned, IS_WRITTEN, v_owned)
+  v_ghosts%copied = .false.
+  if (present(ghosts)) call look(ghosts, IS_WRITTEN, v_ghosts)
   call describe_halo_array(halo, v_owned, v_ghosts, present(ghosts), c_arrays(1), ok)
   code = raw_halo_exchange(halo%ptr, c_count, c_arrays)
+  if (v_owned%copied) call drop_copy(v_owned)
+  if (v_ghosts%copied) call drop_copy(v_ghosts)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_exchange', status)
 end subroutine
 
@@ -685,10 +826,11 @@ subroutine halo_begin_2(halo, owned, request, ghosts, status)
   logical :: ok
   ok = .true.
   c_count = 1
-  call look(owned, v_owned)
-  if (present(ghosts)) call look(ghosts, v_ghosts)
+  call look_at_kept(owned, v_owned)
+  if (present(ghosts)) call look_at_kept(ghosts, v_ghosts)
   call describe_halo_array(halo, v_owned, v_ghosts, present(ghosts), c_arrays(1), ok)
   code = raw_halo_begin(halo%ptr, c_count, c_arrays, request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_begin', status)
 end subroutine
 
@@ -708,10 +850,14 @@ subroutine halo_exchange_reverse_2(halo, op, owned, ghosts, status)
   ok = .true.
   c_op = op
   c_count = 1
-  call look(owned, v_owned)
-  if (present(ghosts)) call look(ghosts, v_ghosts)
+  call look(owned, IS_WRITTEN, v_owned)
+  v_ghosts%copied = .false.
+  if (present(ghosts)) call look(ghosts, IS_WRITTEN, v_ghosts)
   call describe_halo_array(halo, v_owned, v_ghosts, present(ghosts), c_arrays(1), ok)
   code = raw_halo_exchange_reverse(halo%ptr, c_op, c_count, c_arrays)
+  if (v_owned%copied) call drop_copy(v_owned)
+  if (v_ghosts%copied) call drop_copy(v_ghosts)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_exchange_reverse', status)
 end subroutine
 
@@ -732,10 +878,11 @@ subroutine halo_begin_reverse_2(halo, op, owned, request, ghosts, status)
   ok = .true.
   c_op = op
   c_count = 1
-  call look(owned, v_owned)
-  if (present(ghosts)) call look(ghosts, v_ghosts)
+  call look_at_kept(owned, v_owned)
+  if (present(ghosts)) call look_at_kept(ghosts, v_ghosts)
   call describe_halo_array(halo, v_owned, v_ghosts, present(ghosts), c_arrays(1), ok)
   code = raw_halo_begin_reverse(halo%ptr, c_op, c_count, c_arrays, request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_begin_reverse', status)
 end subroutine
 
@@ -751,12 +898,14 @@ subroutine irregular_begin_uniform_1(irregular, send, receive, request, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  call look_at_any(send, v_send)
-  call look(receive, v_receive)
+  call look_at_any(send, IS_READ, v_send, ASK_SIZE)
+  call look_at_kept(receive, v_receive)
   c_size = datum_bytes(v_send)
   call fit_bytes(v_send, c_size * traffic_of(irregular, DATUMS_OUT), 'send', ok)
   call fit_bytes(v_receive, c_size * traffic_of(irregular, DATUMS_IN), 'receive', ok)
   code = raw_irregular_begin_uniform(irregular%ptr, c_size, v_send%address, v_receive%address, request%ptr)
+  if (v_send%copied) call drop_copy(v_send)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_begin_uniform', status)
 end subroutine
 
@@ -771,11 +920,13 @@ subroutine irregular_begin_variable_1(irregular, send, receive, request, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  call look_at_any(send, v_send)
-  call look(receive, v_receive)
+  call look_at_any(send, IS_READ, v_send, ASK_SIZE)
+  call look_at_kept(receive, v_receive)
   call fit_bytes(v_send, traffic_of(irregular, BYTES_OUT), 'send', ok)
   call fit_bytes(v_receive, traffic_of(irregular, BYTES_IN), 'receive', ok)
   code = raw_irregular_begin_variable(irregular%ptr, v_send%address, v_receive%address, request%ptr)
+  if (v_send%copied) call drop_copy(v_send)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_begin_variable', status)
 end subroutine
 
@@ -791,13 +942,15 @@ subroutine irregular_begin_replies_1(irregular, replies, answers, request, statu
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  call look_at_any(replies, v_replies)
-  call look(answers, v_answers)
+  call look_at_any(replies, IS_READ, v_replies, ASK_SIZE)
+  call look_at_kept(answers, v_answers)
   c_size = datum_bytes(v_replies)
   call fit_bytes(v_replies, c_size * traffic_of(irregular, DATUMS_IN), 'replies', ok)
   call fit_bytes(v_answers, c_size * traffic_of(irregular, DATUMS_OUT), 'answers', ok)
   code = raw_irregular_begin_replies(irregular%ptr, c_size, v_replies%address, v_answers%address, &
       request%ptr)
+  if (v_replies%copied) call drop_copy(v_replies)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_irregular_begin_replies', status)
 end subroutine
 
@@ -813,12 +966,15 @@ subroutine context_exchange_by_plan_1(context, send_plan, send, receive_plan, re
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  call look(send, v_send)
-  call look(receive, v_receive)
+  call look(send, IS_READ, v_send)
+  call look(receive, IS_WRITTEN, v_receive)
   call fit_values(v_send, total_of(send_plan), 'send', ok)
   call fit_values(v_receive, total_of(receive_plan), 'receive', ok)
   code = raw_context_exchange_by_plan(context%ptr, TYPE_CODE, send_plan%ptr, v_send%address, &
       receive_plan%ptr, v_receive%address)
+  if (v_send%copied) call drop_copy(v_send)
+  if (v_receive%copied) call drop_copy(v_receive)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_exchange_by_plan', status)
 end subroutine
 
@@ -835,12 +991,14 @@ subroutine context_begin_by_plan_1(context, send_plan, send, receive_plan, recei
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  call look(send, v_send)
-  call look(receive, v_receive)
+  call look(send, IS_READ, v_send)
+  call look_at_kept(receive, v_receive)
   call fit_values(v_send, total_of(send_plan), 'send', ok)
   call fit_values(v_receive, total_of(receive_plan), 'receive', ok)
   code = raw_context_begin_by_plan(context%ptr, TYPE_CODE, send_plan%ptr, v_send%address, receive_plan%ptr, &
       v_receive%address, request%ptr)
+  if (v_send%copied) call drop_copy(v_send)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_begin_by_plan', status)
 end subroutine
 
@@ -854,9 +1012,17 @@ subroutine publisher_publish_1(publisher, activity, time, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  call look(activity, v_activity)
   c_time = time
-  call fit_layout(v_activity, publisher%layout, 'activity', ok)
+  v_activity%copied = .false.
+  v_activity%address = c_null_ptr
+  if (publisher%layout%type == TYPE_CODE) v_activity%address = address_if_like(activity, publisher%layout, &
+      VALUE_BYTES)
+  if (.not. c_associated(v_activity%address)) then
+    call look(activity, IS_READ, v_activity)
+    call fit_layout(v_activity, publisher%layout, 'activity', ok)
+  end if
   code = raw_publisher_publish(publisher%ptr, v_activity%address, c_time)
+  if (v_activity%copied) call drop_copy(v_activity)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_publish', status)
 end subroutine

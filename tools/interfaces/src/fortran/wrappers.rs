@@ -17,6 +17,7 @@ enum Part {
     Convert,
     Check,
     Argument,
+    Release,
     Return,
 }
 use Part::*;
@@ -44,11 +45,44 @@ impl Form {
     /// An array of the module's type. A kept one is a pointer, for which compilers never make a copy.
     fn array(self, name: &str, attributes: &str, kept: bool, optional: bool) -> Self {
         let attributes = if kept { "pointer, intent(in)" } else { attributes };
-        let (attribute, guard) =
-            if optional { (", optional", format!("if (present({name})) ")) } else { ("", String::new()) };
-        self.dummy(name, &format!("ELEMENT, {attributes}{attribute}"), "(..)")
-            .with(Local, format!("type(array_view) :: v_{name}"))
-            .with(Look, format!("{guard}call look({name}, v_{name})"))
+        let attribute = if optional { ", optional" } else { "" };
+        let form = self.dummy(name, &format!("ELEMENT, {attributes}{attribute}"), "(..)");
+        let guard = if optional { format!("if (present({name})) ") } else { String::new() };
+        if kept {
+            return form
+                .with(Local, format!("type(array_view) :: v_{name}"))
+                .with(Look, format!("{guard}call look_at_kept({name}, v_{name})"));
+        }
+        let form = if optional { form.with(Look, format!("v_{name}%copied = .false.")) } else { form };
+        form.borrow(name, &format!("{guard}call look"), "", attributes)
+    }
+
+    /// The view of an array that is needed only during the call, so that a section may be copied.
+    fn borrow(self, name: &str, look: &str, more: &str, attributes: &str) -> Self {
+        let usage = if attributes.contains("inout") { "IS_WRITTEN" } else { "IS_READ" };
+        self.with(Local, format!("type(array_view) :: v_{name}"))
+            .with(Look, format!("{look}({name}, {usage}, v_{name}{more})"))
+            .with(Release, format!("if (v_{name}%copied) call drop_copy(v_{name})"))
+    }
+
+    /// Checks the array against a layout. It is looked at closely only if it is not just like that.
+    fn like(mut self, name: &str, layout: &str, kept: bool) -> Self {
+        let look = self.0.iter().rposition(|item| item.0 == Look).expect("it follows `array`");
+        let look = self.0.remove(look).1;
+        let guard = if kept { format!(" .and. associated({name})") } else { String::new() };
+        [
+            format!("v_{name}%copied = .false."),
+            format!("v_{name}%address = c_null_ptr"),
+            format!(
+                "if ({layout}%type == TYPE_CODE{guard}) v_{name}%address = address_if_like({name}, {layout}, VALUE_BYTES)"
+            ),
+            format!("if (.not. c_associated(v_{name}%address)) then"),
+            format!("  {look}"),
+            format!("  call fit_layout(v_{name}, {layout}, '{name}', ok)"),
+            "end if".into(),
+        ]
+        .into_iter()
+        .fold(self, |form, line| form.with(Check, line))
     }
 
     fn part(&self, part: Part) -> impl Iterator<Item = &str> {
@@ -175,7 +209,8 @@ impl Site<'_> {
             "hx_grid_array" => one
                 .dummy("field", "type(hx_field), intent(in)", "")
                 .array("array", attributes, kept, false)
-                .with(Check, format!("call describe_grid_array(field, v_array, c_{name}(1), ok)")),
+                .like("array", "field%layout", kept)
+                .with(Check, format!("c_{name}(1) = hx_grid_array(field%ptr, v_array%address)")),
             "hx_halo_array" => {
                 one.array("owned", attributes, kept, false).array("ghosts", attributes, kept, true).with(
                     Check,
@@ -199,24 +234,29 @@ impl Site<'_> {
         };
         match extent {
             Extent::Gives(count) => {
-                vec![fit(
-                    typed.with(Look, format!("c_{count} = v_{name}%count")),
-                    "fit_values",
-                    &format!("c_{count}"),
-                )]
+                vec![typed
+                    .with(Look, format!("call fit_whole(v_{name}, '{name}', ok)"))
+                    .with(Look, format!("c_{count} = v_{name}%count"))
+                    .with(Argument, format!("v_{name}%address"))]
             }
             Extent::Values(need) => vec![fit(typed, "fit_values", need)],
-            Extent::Like(layout) => vec![fit(typed, "fit_layout", layout)],
+            // Only a variable has members.
+            Extent::Like(layout) if layout.ends_with(')') => vec![fit(typed, "fit_layout", layout)],
+            Extent::Like(layout) => {
+                vec![typed.like(name, layout, self.is_kept()).with(Argument, format!("v_{name}%address"))]
+            }
             // An array of any type cannot be a pointer, so the caller gives its address.
             Extent::Bytes(need) if self.is_kept() => vec![
                 fit(typed, "fit_bytes", need),
                 form().dummy(name, "type(c_ptr), intent(in)", "").with(Argument, name),
             ],
             Extent::Bytes(need) => {
-                let any = form()
-                    .dummy(name, &format!("type(*), {attributes}"), "(..)")
-                    .with(Local, format!("type(array_view) :: v_{name}"))
-                    .with(Look, format!("call look_at_any({name}, v_{name})"));
+                let any = form().dummy(name, &format!("type(*), {attributes}"), "(..)").borrow(
+                    name,
+                    "call look_at_any",
+                    ", ASK_SIZE",
+                    &attributes,
+                );
                 vec![fit(any, "fit_bytes", need)]
             }
         }
@@ -317,11 +357,13 @@ fn procedure(function: &str, specific: &str, form: &Form) -> String {
     );
     lines.extend([Look, Derive, Convert, Check].into_iter().flat_map(|part| form.part(part)).map(Into::into));
     lines.push(call);
+    lines.extend(form.part(Release).map(Into::into));
     if !returns.is_empty() {
         lines.push("if (code == HX_OK) then".into());
         lines.extend(returns.iter().map(|line| format!("  {line}")));
         lines.push("end if".into());
     }
+    lines.push("if (code == HX_OK .and. ok .and. .not. present(status)) return".into());
     lines.push(format!("call finish(code, ok, '{function}', status)"));
     format!("subroutine {specific}({})\n  {}\nend subroutine\n\n", dummies.join(", "), lines.join("\n  "))
 }
