@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include "model.h"
 
+#include <allocator.h>
 #include <dlfcn.h>
 
 /* MPI's own threads are not watched. */
@@ -9,27 +10,13 @@ static __thread int watching;
 static int allocations;
 
 /* Where MPI carries messages, what it allocates is excused. */
-static void note(void *caller) {
+static void note_allocation(void *caller, size_t size) {
   Dl_info place;
+  (void)size;
   if (!watching) return;
   watching = 0;
   allocations += test_mode_is("shared") || (dladdr(caller, &place) && strstr(place.dli_fname, "libhalox.so"));
   watching = 1;
-}
-
-#define NOTED(call) (note(__builtin_return_address(0)), call)
-
-void *__libc_malloc(size_t);
-void *__libc_calloc(size_t, size_t);
-void *__libc_realloc(void *, size_t);
-void *__libc_memalign(size_t, size_t);
-
-void *malloc(size_t size) { return NOTED(__libc_malloc(size)); }
-void *calloc(size_t count, size_t size) { return NOTED(__libc_calloc(count, size)); }
-void *realloc(void *old, size_t size) { return NOTED(__libc_realloc(old, size)); }
-int posix_memalign(void **result, size_t alignment, size_t size) {
-  *result = NOTED(__libc_memalign(alignment, size));
-  return *result ? 0 : ENOMEM;
 }
 
 enum { HALO, NARROW, TWO_IN_FLIGHT, REVERSE, SHARED_SUM, SHARED_COPY, CALLS };

@@ -1,6 +1,7 @@
 // Counts what libhalox.so takes from glibc's heap. usage: RANKS steady|scaling
 #include "model.hpp"
 
+#include <allocator.h>
 #include <link.h>
 
 static uintptr_t halox_start, halox_end;
@@ -14,36 +15,10 @@ static int find_halox(dl_phdr_info *library, size_t, void *) {
   return 1;
 }
 
-static void count(const void *caller, size_t size) {
+static void note_allocation(void *caller, size_t size) {
   if (uintptr_t(caller) < halox_start || uintptr_t(caller) >= halox_end) return;
   calls++;
   bytes += size;
-}
-
-extern "C" {
-void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t),
-    *__libc_memalign(size_t, size_t);
-
-void *malloc(size_t size) noexcept {
-  count(__builtin_return_address(0), size);
-  return __libc_malloc(size);
-}
-
-void *calloc(size_t number, size_t size) noexcept {
-  count(__builtin_return_address(0), number * size);
-  return __libc_calloc(number, size);
-}
-
-void *realloc(void *old, size_t size) noexcept {
-  count(__builtin_return_address(0), size);
-  return __libc_realloc(old, size);
-}
-
-int posix_memalign(void **result, size_t alignment, size_t size) noexcept {
-  count(__builtin_return_address(0), size);
-  *result = __libc_memalign(alignment, size);
-  return *result ? 0 : ENOMEM;
-}
 }
 
 template <class Step> static void check_steady(const char *name, Step step) {

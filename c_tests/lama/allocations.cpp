@@ -1,6 +1,7 @@
 // A steady update allocates nothing. The allocator is replaced by one that counts; this needs glibc.
 #include "support.hpp"
 
+#include <allocator.h>
 #include <dlfcn.h>
 
 namespace {
@@ -10,32 +11,15 @@ thread_local bool watching = false;
 bool excuseMpi;
 int allocations;
 
-void note(void *caller) {
+} // namespace
+
+static void note_allocation(void *caller, size_t) {
   if (!watching) return;
   Dl_info place;
   bool counts = !excuseMpi || !dladdr(caller, &place);
   for (const char *ours : {"libhalox.so", "libstdc++", "libc++", "test_lama"})
     counts = counts || strstr(place.dli_fname, ours);
   allocations += counts;
-}
-
-} // namespace
-
-#define NOTED(call) (note(__builtin_return_address(0)), call)
-
-extern "C" {
-void *__libc_malloc(size_t);
-void *__libc_calloc(size_t, size_t);
-void *__libc_realloc(void *, size_t);
-void *__libc_memalign(size_t, size_t);
-
-void *malloc(size_t size) noexcept { return NOTED(__libc_malloc(size)); }
-void *calloc(size_t count, size_t size) noexcept { return NOTED(__libc_calloc(count, size)); }
-void *realloc(void *old, size_t size) noexcept { return NOTED(__libc_realloc(old, size)); }
-int posix_memalign(void **result, size_t alignment, size_t size) noexcept {
-  *result = NOTED(__libc_memalign(alignment, size));
-  return *result ? 0 : ENOMEM;
-}
 }
 
 namespace {

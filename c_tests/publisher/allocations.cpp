@@ -2,6 +2,7 @@
 // argv[2...]: the numbers of levels to try.
 #include "setup.h"
 
+#include <allocator.h>
 #include <dlfcn.h>
 #include <halox/petavision.hpp>
 
@@ -12,35 +13,14 @@ thread_local bool watching = false;
 void *callers[1024];
 int callerCount = 0;
 
-void note(void *caller) {
+} // namespace
+
+static void note_allocation(void *caller, size_t) {
   if (!watching) return;
   for (int i = 0; i < callerCount; i++)
     if (callers[i] == caller) return;
   if (callerCount == COUNT(callers)) abort();
   callers[callerCount++] = caller;
-}
-
-} // namespace
-
-#define NOTED(call) (note(__builtin_return_address(0)), call)
-
-extern "C" {
-void *__libc_malloc(size_t);
-void *__libc_calloc(size_t, size_t);
-void *__libc_realloc(void *, size_t);
-void *__libc_memalign(size_t, size_t);
-
-void *malloc(size_t size) noexcept { return NOTED(__libc_malloc(size)); }
-void *calloc(size_t count, size_t size) noexcept { return NOTED(__libc_calloc(count, size)); }
-void *realloc(void *old, size_t size) noexcept { return NOTED(__libc_realloc(old, size)); }
-void *memalign(size_t alignment, size_t size) noexcept { return NOTED(__libc_memalign(alignment, size)); }
-void *aligned_alloc(size_t alignment, size_t size) noexcept {
-  return NOTED(__libc_memalign(alignment, size));
-}
-int posix_memalign(void **result, size_t alignment, size_t size) noexcept {
-  *result = NOTED(__libc_memalign(alignment, size));
-  return *result ? 0 : ENOMEM;
-}
 }
 
 namespace {
