@@ -65,6 +65,27 @@ static void a_blocking_exchange_is_given_up(hx_context *context) {
   row_destroy(&row);
 }
 
+// Ranks 1 and 3 are late. Rank 2 would never report by itself, and is not taken for missing.
+static void a_slow_creation_reports_once_and_goes_on(void) {
+  hx_context *context = NULL;
+  hx_irregular *irregular = NULL;
+  setenv("HALOX_REPORT_AFTER", test_rank() == 0 ? "0.8" : "0", 1);
+  CHECK_OK(hx_context_create(MPI_COMM_WORLD, NULL, &context));
+  FILE *errors = tmpfile();
+  const int real_errors = dup(2);
+  MPI_Barrier(MPI_COMM_WORLD);
+  if (test_rank() % 2) test_sleep_ms(1200);
+  dup2(fileno(errors), 2);
+  const hx_status status = hx_irregular_create(context, NULL, &irregular);
+  dup2(real_errors, 2);
+  CHECK_OK(status);
+  const char *const report = "after 0.8 s: creating the irregular exchange waits for rank 1, rank 3 (on";
+  CHECK(occurrences(text_of(errors), report) == (test_rank() == 0));
+  fclose(errors);
+  CHECK_OK(hx_irregular_destroy(irregular));
+  CHECK_OK(hx_context_destroy(context));
+}
+
 // Rank 3 never makes either call, and the program still ends.
 static void a_rank_that_never_comes(hx_context *context) {
   Row row;
@@ -75,7 +96,7 @@ static void a_rank_that_never_comes(hx_context *context) {
     hx_request *request = NULL;
     CHECK_OK(hx_grid_begin(row.grid, 0, 1, &row.array, &request));
     CHECK_FAILS(hx_irregular_create(context, NULL, &irregular), HX_ERROR_TIMEOUT,
-                "creating the irregular exchange");
+                "creating the irregular exchange waits for rank 3");
     CHECK_FAILS(hx_irregular_create(context, NULL, &irregular), HX_ERROR_STATE, "can only be destroyed");
     CHECK(irregular == NULL);
     CHECK_OK(hx_request_destroy(request));
@@ -91,5 +112,6 @@ int main(int argc, char **argv) {
   a_blocking_exchange_is_given_up(context);
   a_rank_that_never_comes(context);
   CHECK_OK(hx_context_destroy(context));
+  a_slow_creation_reports_once_and_goes_on();
   return test_finish();
 }

@@ -70,8 +70,9 @@ static void other_bad_plans(const Object &object) {
   if (test_size() == 1) return;
   CHECK_ALL_REFUSE(hx_irregular_create_procs(handle, culprit ? 2 : 1, to), HX_ERROR_ARGUMENT,
                    "names 0 twice");
-  CHECK_ALL_REFUSE(hx_irregular_migrate(handle, 2, to, culprit ? 4 : 8, sizes, &received, &arrived),
-                   HX_ERROR_MISMATCH, "datum sizes");
+  CHECK_ALL_REFUSE(hx_irregular_migrate(handle, 2, to, test_rank() == 2 ? 4 : 8, sizes, &received, &arrived),
+                   HX_ERROR_MISMATCH,
+                   "migrate: ranks disagree about the datum size: 8 on rank 0, 4 on rank 2");
 }
 
 static void refused_uses_keep_the_plan() {

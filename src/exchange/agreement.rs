@@ -194,7 +194,7 @@ impl Context {
         let Some(comm) = self.comm().filter(|comm| comm.size() > 1) else { return Ok(words.to_vec()) };
         self.in_step(|| {
             let mut folding = comm.start_fold(words.repeat(2), fold)?;
-            Ok(self.wait_for(|| awaiting_all(action), || folding.finished())?.split_off(words.len()))
+            Ok(self.wait_for_all(comm, action, || folding.finished())?.split_off(words.len()))
         })
     }
 
@@ -205,13 +205,9 @@ impl Context {
         bytes.resize(self.fold(action, &[len as i64], Fold::Sum)?[0] as usize, 0);
         self.in_step(|| {
             let mut sending = comm.start_broadcast(bytes, root)?;
-            self.wait_for(|| awaiting_all(action), || sending.finished())
+            self.wait_for_all(comm, action, || sending.finished())
         })
     }
-}
-
-pub fn awaiting_all(action: &str) -> String {
-    format!("{action} is collective, and not every rank has made the call")
 }
 
 /// The first term in which this rank differs from rank 0.

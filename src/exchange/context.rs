@@ -3,6 +3,7 @@
 use super::agreement::Tags;
 use super::discovery::{Discovery, MAILBOX_TAG};
 use super::queue::Queue;
+use super::roll_call::RollCall;
 use super::{lifecycle, patience};
 use crate::device::Device;
 use crate::error::{ensure, Result};
@@ -44,6 +45,7 @@ pub(super) struct Core {
     pub partners: RefCell<Rc<Plan>>,
     pub tags: RefCell<Tags>,
     pub discovery: RefCell<Discovery>,
+    pub roll_call: RefCell<RollCall>,
     pub workers: RefCell<Workers>,
     pub devices: RefCell<Vec<Rc<Device>>>,
     /// The roots of objects whose creation was given up.
@@ -159,6 +161,7 @@ impl Context {
             partners: RefCell::default(),
             tags: RefCell::default(),
             discovery: RefCell::default(),
+            roll_call: RefCell::default(),
             workers: RefCell::default(),
             devices: RefCell::default(),
             orphans: RefCell::default(),

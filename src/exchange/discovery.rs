@@ -4,7 +4,6 @@
 //! nodes, notes are synchronous sends, and a rank whose notes have all been taken joins a nonblocking
 //! reduction: when that ends, all notes have arrived. A job on one node makes no MPI call at all.
 
-use super::agreement::awaiting_all;
 use super::patience::{name_ranks, Patience};
 use super::Context;
 use crate::error::{error, Result};
@@ -145,7 +144,7 @@ impl Discovery {
             }
             folding.as_mut().map_or(Ok(None), |folding| folding.finished())
         };
-        self.words = context.wait_for(|| awaiting_all(action), poll)?;
+        self.words = context.wait_for_all(comm, action, poll)?;
         Ok([self.words[2] as u64, self.words[3] as u64])
     }
 
@@ -191,13 +190,27 @@ impl Context {
         write: impl FnOnce(&mut S, &mut Notes) -> Result<()>,
         read: impl FnOnce(&mut S, &Notes) -> Result<()>,
     ) -> Result<()> {
+        self.discover_with_datums(action, digest, 0, state, write, read)
+    }
+
+    /// The same for notes that carry datums, whose `size` all ranks must share.
+    pub(crate) fn discover_with_datums<S>(
+        &self,
+        action: &str,
+        digest: u32,
+        size: usize,
+        state: &mut S,
+        write: impl FnOnce(&mut S, &mut Notes) -> Result<()>,
+        read: impl FnOnce(&mut S, &Notes) -> Result<()>,
+    ) -> Result<()> {
         // After a round that failed half-way, MPI may still be reading its notes.
         self.check_in_step()?;
         let mut discovery = self.core().discovery.borrow_mut();
         discovery.outgoing.clear();
         discovery.incoming.clear();
         let written = write(state, &mut discovery.outgoing).inspect_err(|_| discovery.outgoing.clear());
-        let status = u64::from(digest) << 32 | if written.is_ok() { SUCCEEDED } else { 0 };
+        let mixed = digest ^ (size as u32).wrapping_mul(0x9e37_79b9);
+        let status = u64::from(mixed) << 32 | if written.is_ok() { SUCCEEDED } else { 0 };
         let [all, none] = match self.comm().filter(|comm| comm.size() > 1) {
             Some(comm) => self.in_step(|| discovery.round(self, comm, action, status))?,
             None => [status, !status],
@@ -206,9 +219,16 @@ impl Context {
             return Err(self.first_error(action, written.err())?);
         }
         if all | none != !0 {
+            let digests = self.fold(action, &[digest.into(), !i64::from(digest)], Fold::And)?;
+            if digests[0] | digests[1] == !0 {
+                self.agree(action, |terms| {
+                    terms.same("the datum size", size);
+                    Ok(())
+                })?;
+            }
             return Err(error!(
                 Mismatch,
-                "planning an irregular exchange: the ranks made different calls, or used different objects or datum sizes"
+                "planning an irregular exchange: the ranks made different calls, or used different objects"
             ));
         }
         read(state, &discovery.incoming)

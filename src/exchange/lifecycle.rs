@@ -45,8 +45,9 @@ pub fn close(core: Rc<Core>) {
 
 fn is_quiet(core: &Core) -> bool {
     let quiet = core.queues.borrow().iter().fold(true, |quiet, queue| queue.borrow_mut().drain() & quiet);
+    let answered = core.comm.as_ref().is_none_or(|comm| core.roll_call.borrow_mut().is_quiet(comm));
     // A collective that was given up may still use the communicator.
-    quiet && !core.broken.get() && core.discovery.borrow_mut().is_quiet()
+    quiet && answered && !core.broken.get() && core.discovery.borrow_mut().is_quiet()
 }
 
 /// Frees the lingering contexts that have become quiet.

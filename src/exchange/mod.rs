@@ -12,6 +12,7 @@ mod partners;
 mod patience;
 mod queue;
 mod request;
+mod roll_call;
 mod spaces;
 mod storage;
 mod stores;

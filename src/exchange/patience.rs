@@ -81,21 +81,6 @@ impl Context {
         });
         now
     }
-
-    /// Polls politely until `poll` has a result.
-    pub(crate) fn wait_for<T>(
-        &self,
-        awaited: impl Fn() -> String,
-        mut poll: impl FnMut() -> Result<Option<T>>,
-    ) -> Result<T> {
-        let mut patience = Patience::new(self);
-        loop {
-            if let Some(result) = poll()? {
-                return Ok(result);
-            }
-            patience.pause(&awaited)?;
-        }
-    }
 }
 
 /// "rank 1, rank 3", shortened if there are very many.

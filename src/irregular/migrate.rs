@@ -80,7 +80,7 @@ impl Irregular {
     ) -> Result<(*mut u8, usize)> {
         self.forget_plan();
         let (destinations, datums, size) = arguments.clone().unwrap_or_default();
-        let digest = self.digest(Planning::Migrate) ^ (size as u32).wrapping_mul(0x9e37_79b9);
+        let digest = self.digest(Planning::Migrate);
         let (context, buffers, mut result) = (self.channel.context(), &mut self.migration, None);
         let write = |routes: &mut Routes, notes: &mut Notes| {
             arguments?;
@@ -118,7 +118,7 @@ impl Irregular {
             }
             Ok(())
         };
-        context.discover("migrate", digest, &mut self.routes, write, read)?;
+        context.discover_with_datums("migrate", digest, size, &mut self.routes, write, read)?;
         let result = result.expect("a discovery that succeeds has been read");
 
         // The long selections are lent to a second plan, and swapped back afterwards.

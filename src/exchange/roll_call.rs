@@ -1,0 +1,118 @@
+//! Finds out which ranks have not come to a collective call, which MPI's reduction cannot tell.
+//!
+//! A rank that has waited half-way to a report or a time-out says so to the ranks around it, and those that
+//! wait too pass it on. Whoever stays silent is missing. A call that ends in time sends nothing.
+
+use super::patience::{name_ranks, Patience};
+use super::Context;
+use crate::error::Result;
+use crate::transport::mpi::{Comm, Pending};
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+const TAG: u16 = 5;
+
+/// A rank speaks to this many on either side, so that a stall in a large job does not flood it.
+const REACH: usize = 64;
+
+/// Shorter waits do not even listen.
+const LISTEN_AFTER: Duration = Duration::from_millis(2);
+
+#[derive(Default)]
+pub struct RollCall {
+    /// How many collective steps this rank has begun.
+    step: u64,
+    /// The latest step in which each rank has spoken.
+    heard: BTreeMap<usize, u64>,
+    /// This rank's messages that have not been taken yet, with their contents.
+    sends: Vec<(Pending, Box<[u8; 8]>)>,
+}
+
+impl RollCall {
+    /// Takes what has arrived, and returns whether the others have taken all that this rank said.
+    pub fn is_quiet(&mut self, comm: &Comm) -> bool {
+        self.listen(comm).is_ok() && self.sends.is_empty()
+    }
+
+    fn listen(&mut self, comm: &Comm) -> Result<()> {
+        let (mut from, mut bytes) = (0, [0; 8]);
+        while comm.receive_any(TAG, |rank, _| {
+            from = rank;
+            Ok(&mut bytes[..])
+        })? {
+            self.heard.insert(from, u64::from_ne_bytes(bytes));
+        }
+        self.sends.retain_mut(|(send, _)| !send.is_done().unwrap_or(false));
+        Ok(())
+    }
+
+    fn speak(&mut self, comm: &Comm) -> Result<()> {
+        for rank in around(comm.rank(), comm.size()) {
+            let bytes = Box::new(self.step.to_ne_bytes());
+            // SAFETY: the bytes are kept with the request, and the context lingers until that is done.
+            let send = unsafe { comm.send_synchronously(&bytes[..], rank, TAG) }?;
+            self.sends.push((send, bytes));
+        }
+        Ok(())
+    }
+
+    fn describe(&self, comm: &Comm, action: &str) -> String {
+        let is_missing = |rank: &usize| self.heard.get(rank).is_none_or(|&step| step < self.step);
+        let missing = name_ranks(around(comm.rank(), comm.size()).filter(is_missing));
+        match (missing.is_empty(), comm.size() <= 2 * REACH + 1) {
+            (false, true) => format!("{action} waits for {missing}"),
+            (false, false) => format!("{action} waits for {missing}, and perhaps for ranks further off"),
+            (true, true) => format!("{action} was called by every rank, but one has given up or stopped"),
+            (true, false) => format!("{action} waits for a rank that is more than {REACH} ranks away"),
+        }
+    }
+}
+
+/// The other ranks within reach on a ring, in ascending order.
+fn around(own: usize, size: usize) -> impl Iterator<Item = usize> {
+    (0..size).filter(move |&rank| rank != own && rank.abs_diff(own).min(size - rank.abs_diff(own)) <= REACH)
+}
+
+impl Context {
+    /// Polls politely until a step of a collective call has a result. Every rank must take the step.
+    pub(super) fn wait_for_all<T>(
+        &self,
+        comm: &Comm,
+        action: &str,
+        mut poll: impl FnMut() -> Result<Option<T>>,
+    ) -> Result<T> {
+        let mut roll = self.core().roll_call.borrow_mut();
+        roll.step += 1;
+        let limit = self.settings().timeout.into_iter().chain(self.settings().report_after).min();
+        let (mut patience, since, mut has_spoken) = (Patience::new(self), Instant::now(), false);
+        loop {
+            if let Some(result) = poll()? {
+                return Ok(result);
+            }
+            // Not only between spins: they can take seconds if MPI yields in every poll.
+            let waited = since.elapsed();
+            let is_due = limit.is_some_and(|limit| waited >= limit / 2);
+            if is_due || waited >= LISTEN_AFTER {
+                roll.listen(comm)?;
+                if !has_spoken && (is_due || roll.heard.values().any(|&step| step == roll.step)) {
+                    has_spoken = true;
+                    roll.speak(comm)?;
+                }
+            }
+            patience.pause(|| roll.describe(comm, action))?;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_jobs_are_covered_and_large_ones_cost_no_more() {
+        assert_eq!(around(1, 4).collect::<Vec<_>>(), [0, 2, 3]);
+        assert_eq!(around(0, 2 * REACH + 1).count(), 2 * REACH);
+        let expected: Vec<_> = (0..REACH).chain(99_999 - REACH..99_999).collect();
+        assert_eq!(around(99_999, 100_000).collect::<Vec<_>>(), expected);
+    }
+}
