@@ -226,6 +226,41 @@ void check_refusals(hx_context *context) {
   CHECK_OK(hx_publisher_create_for_field(ring.field, 1, nullptr, &publisher));
   CHECK_FAILS(hx_publisher_publish(publisher, spread.from.data(), 0), HX_ERROR_ARGUMENT, "device memory");
   CHECK_OK(hx_publisher_destroy(publisher));
+
+  // Only rank 0 passes device memory, and all refuse.
+  std::vector<float> own(6), all(4 * test_size());
+  void *const array = test_rank() == 0 ? static_cast<void *>(spread.to.data()) : own.data();
+  const char *const source = "the source lies in device memory", *const target =
+                                                                     "the target lies in device memory";
+  CHECK_FAILS(hx_field_gather(ring.field, 0, array, all.data()), HX_ERROR_ARGUMENT, source);
+  CHECK_FAILS(hx_field_gather(ring.field, 0, own.data(), spread.to.data()), HX_ERROR_ARGUMENT, target);
+  CHECK_FAILS(hx_field_scatter(ring.field, 0, spread.to.data(), own.data()), HX_ERROR_ARGUMENT, source);
+  CHECK_FAILS(hx_field_scatter(ring.field, 0, all.data(), array), HX_ERROR_ARGUMENT, target);
+  CHECK(spread.to.read() == spread.to.reference);
+  CHECK_OK(hx_field_gather(ring.field, 0, own.data(), all.data()));
+}
+
+void check_real_requests_refuse(hx_context *context) {
+  Space space(context);
+  const hx_layer layer = {2, 2, 1, 1, 1, 1, 1, 1};
+  hx_border_options options = {};
+  options.mpi_requests = 1;
+  hx_block *block;
+  hx_border *border;
+  int64_t count;
+  CHECK_OK(hx_block_create(context, nullptr, nullptr, &block));
+  CHECK_OK(hx_border_create(block, &layer, &options, &border));
+  CHECK_OK(hx_border_count_mpi_requests(border, &count));
+  std::vector<float> values(16);
+  std::vector<MPI_Request> requests(count, MPI_REQUEST_NULL);
+  Twin array(device, bytes_of(values));
+  CHECK_FAILS(hx_border_begin_mpi(border, reinterpret_cast<float *>(array.data()), requests.data(), count),
+              HX_ERROR_ARGUMENT, "the array lies in device memory");
+  CHECK(requests == std::vector<MPI_Request>(count, MPI_REQUEST_NULL));
+  CHECK_OK(hx_border_begin_mpi(border, values.data(), requests.data(), count));
+  CHECK_OK(hx_request_wait_mpi(requests.data(), count));
+  CHECK_OK(hx_border_destroy(border));
+  CHECK_OK(hx_block_destroy(block));
 }
 
 void check_lifetimes(hx_context *context) {
@@ -277,6 +312,7 @@ int main(int argc, char **argv) {
     check_failing_begins(context);
     check_failing_unpacks(context);
     check_refusals(context);
+    if (test_size() > 1) check_real_requests_refuse(context);
     check_lifetimes(context);
     CHECK_OK(hx_context_destroy(context));
     CHECK(gpu.allocated() == 0);

@@ -1,6 +1,6 @@
 // All kinds of objects at once, begun and finished in an order of each rank's own, amid delays, renewals and
 // the application's own messages. Every value is a function of its step and global index.
-// usage: chaos RANKS SEED STEPS. A step has five exchanges on each rank.
+// usage: chaos RANKS SEED STEPS. A step has at least five exchanges on each rank.
 #define _POSIX_C_SOURCE 200809L
 #include <harness.h>
 #include <sys/resource.h>
@@ -84,6 +84,40 @@ static void check_arrivals(long step, int64_t received) {
   CHECK(next == received);
 }
 
+// The calls that not every step has. `kind` is the same on all ranks.
+static void make_rare_call(int kind, long step, int count, const int *destinations, const void *datums) {
+  const int before = (test_rank() + test_size() - 1) % test_size();
+  int64_t received = 0, mine = step + test_rank(), other = -1;
+  if (kind == 0) {
+    void *result = NULL;
+    CHECK_OK(
+        hx_irregular_migrate(irregular, count, destinations, sizeof arrived[0], datums, &received, &result));
+    if (received) memcpy(arrived, result, (size_t)received * sizeof arrived[0]);
+    check_arrivals(step, received);
+  } else if (kind == 1) {
+    int64_t sizes[MOST_DATUMS], bytes = 0;
+    for (int at = 0; at < count; at++) sizes[at] = sizeof arrived[0];
+    memset(arrived, 0, sizeof arrived);
+    CHECK_OK(hx_irregular_create_data_variable(irregular, count, destinations, sizes, &received, &bytes));
+    CHECK_OK(hx_irregular_exchange_variable(irregular, datums, arrived));
+    check_arrivals(step, received);
+  } else if (kind == 2) {
+    // Each own row gets back the copy that its neighbour has.
+    const hx_grid_array array = {.field = field, .data = on_grid};
+    CHECK_OK(hx_grid_exchange_reverse(grid, HX_SUM, 0, 1, &array));
+    for (int at = WIDTH; at < TILE - WIDTH; at++) {
+      const int copies = at < 2 * WIDTH ? 1 + (test_rank() > 0) : 1 + (test_rank() < test_size() - 1);
+      CHECK(on_grid[at] == copies * value(step, test_rank() * ROWS * WIDTH + at));
+    }
+  } else if (kind == 3) {
+    CHECK_OK(hx_context_shift(context, HX_INT64, 1, 1, &mine, 1, &other, &received));
+    CHECK(received == 1 && other == step + before);
+  } else if (kind == 4) {
+    CHECK_OK(hx_context_all_reduce(context, HX_INT64, HX_MAX, 1, &mine, &other));
+    CHECK(other == step + test_size() - 1);
+  }
+}
+
 static void shuffle(int *order, test_random *random) {
   for (int at = 0; at < KINDS; at++) {
     const int other = test_random_int(random, 0, at);
@@ -92,7 +126,7 @@ static void shuffle(int *order, test_random *random) {
   }
 }
 
-static void take_step(long step, long levels_filled, test_random *own) {
+static void take_step(long step, long levels_filled, int rare_call, test_random *own) {
   int destinations[MOST_DATUMS], order[KINDS];
   int64_t datums[MOST_DATUMS][2], received = 0;
   hx_request *requests[KINDS] = {NULL};
@@ -125,6 +159,7 @@ static void take_step(long step, long levels_filled, test_random *own) {
 
   shuffle(order, own);
   for (int at = 0; at < KINDS; at++) {
+    if (test_random_int(own, 0, 2000) == 0) test_sleep_ms(1);
     for (int done = test_random_int(own, 0, 1); !done;)
       CHECK_OK(hx_request_test(&requests[order[at]], &done));
     CHECK_OK(hx_request_wait(&requests[order[at]]));
@@ -137,6 +172,7 @@ static void take_step(long step, long levels_filled, test_random *own) {
   check_tile(on_border, step + 1);
   check_arrivals(step, received);
   for (int at = 0; at < GHOSTS; at++) CHECK(owned[OWNED + at] == value(step, required[at]));
+  make_rare_call(rare_call, step, count, destinations, datums);
   MPI_Status statuses[2];
   MPI_Waitall(2, foreign, statuses);
   CHECK(heard == step);
@@ -164,12 +200,12 @@ int main(int argc, char **argv) {
     const int renewal = test_random_int(&common, 0, 200);
     if (renewal < KINDS) renew(renewal, &own);
     levels_filled = renewal == 4 ? 1 : levels_filled + 1;
-    take_step(step, levels_filled, &own);
+    take_step(step, levels_filled, test_random_int(&common, 0, 40), &own);
     if (step == steps / 4) early_peak = peak_kilobytes();
   }
   printf("rank %d: peak memory %ld KB after a quarter, %ld KB at the end\n", test_rank(), early_peak,
          peak_kilobytes());
-  CHECK(peak_kilobytes() < early_peak + 8192);
+  CHECK(peak_kilobytes() < early_peak + 2048);
 
   CHECK(hx_field_destroy(field) + hx_grid_destroy(grid) + hx_border_destroy(border) + hx_halo_destroy(halo) ==
         0);

@@ -4,7 +4,9 @@
 
 #include <harness.h>
 
-enum { CELLS = 4 };
+#ifndef CELLS
+#define CELLS 4
+#endif
 
 typedef struct {
   hx_grid *grid;
