@@ -46,7 +46,8 @@ endif()
 
 foreach(ranks 1 3)
   halox_launch_test(NAME bench:quick:${ranks}:shared MODE shared RANKS ${ranks}
-    COMMAND $<TARGET_FILE:halox-bench> --quick --csv quick-${ranks}.csv all LABELS bench)
+    COMMAND $<TARGET_FILE:halox-bench> --quick --csv quick-${ranks}.csv --svg quick-${ranks}.svg all
+    LABELS bench)
 endforeach()
 
 if(HALOX_FORTRAN)

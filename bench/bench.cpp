@@ -155,32 +155,48 @@ void Table::print_group(const std::string &group) const {
     for (const std::string &method : methods) print_cell(method, row.fastest({method}));
   }
   std::puts("");
-  if (ratios_.empty()) return;
 
+  std::vector<Ratio> ratios;
+  for (const Ratio &ratio : ratios_)
+    if (!values(ratio, group).empty()) ratios.push_back(ratio);
+  if (ratios.empty()) return;
   std::printf("\n%-*s", left, "times faster");
-  for (const Ratio &ratio : ratios_) std::printf("%*s", width(ratio.name), ratio.name.c_str());
-  std::vector<double> logs(ratios_.size()), counts(ratios_.size());
+  for (const Ratio &ratio : ratios) std::printf("%*s", width(ratio.name), ratio.name.c_str());
   for (const Row &row : rows) {
     std::printf("\n%-*s", left, row.load.c_str());
-    for (size_t at = 0; at < ratios_.size(); at++) {
-      double factor = row.fastest(ratios_[at].rivals) / row.fastest({ratios_[at].subject});
-      print_cell(ratios_[at].name, factor);
-      if (std::isnan(factor)) continue;
-      logs[at] += std::log(factor);
-      counts[at]++;
-    }
+    for (const Ratio &ratio : ratios) print_cell(ratio.name, row.value(ratio));
   }
   std::printf("\n%-*s", left, mean.c_str());
-  for (size_t at = 0; at < ratios_.size(); at++)
-    print_cell(ratios_[at].name, std::exp(logs[at] / counts[at]));
+  for (const Ratio &ratio : ratios) print_cell(ratio.name, geometric_mean(values(ratio, group)));
   std::puts("");
 }
 
-void Table::print() const {
+std::vector<std::string> Table::groups() const {
   std::vector<std::string> groups;
   for (const Row &row : rows_) add_once(groups, row.group);
-  for (const std::string &group : groups) print_group(group);
+  return groups;
+}
+
+std::vector<double> Table::values(const Ratio &ratio, const std::string &group) const {
+  std::vector<double> values;
+  for (const Row &row : rows_)
+    if (row.group == group && !std::isnan(row.value(ratio))) values.push_back(row.value(ratio));
+  return values;
+}
+
+void Table::print() const {
+  for (const std::string &group : groups()) print_group(group);
   std::fflush(stdout);
+}
+
+std::vector<Series> Table::series() const {
+  std::vector<Series> all;
+  for (const std::string &group : groups())
+    for (const Ratio &ratio : ratios_) {
+      const Series series = {suite_ + ", " + group, ratio.name, values(ratio, group)};
+      if (!series.ratios.empty()) all.push_back(series);
+    }
+  return all;
 }
 
 std::string Table::csv() const {

@@ -29,6 +29,15 @@ struct Ratio {
   std::vector<std::string> rivals;
 };
 
+// One ratio for each load of a group.
+struct Series {
+  std::string heading, name;
+  std::vector<double> ratios;
+};
+
+double geometric_mean(const std::vector<double> &values);
+std::string chart(const std::vector<Series> &all);
+
 // The results of a suite: a row for each load, and a column for each method.
 class Table {
 public:
@@ -47,6 +56,7 @@ public:
   void print() const;
   // Lines of suite, ranks, group, load, method and microseconds.
   std::string csv() const;
+  std::vector<Series> series() const;
 
 private:
   struct Row {
@@ -54,8 +64,12 @@ private:
     std::vector<std::pair<std::string, double>> times;
     // Not a number if none of the methods was measured.
     double fastest(const std::vector<std::string> &methods) const;
+    double value(const Ratio &ratio) const { return fastest(ratio.rivals) / fastest({ratio.subject}); }
   };
 
+  std::vector<std::string> groups() const;
+  // Its values in the rows of `group` that have one.
+  std::vector<double> values(const Ratio &ratio, const std::string &group) const;
   void print_group(const std::string &group) const;
 
   std::string suite_;

@@ -1,5 +1,6 @@
 // Borders and whole time steps of PetaVision's layers, on a line of ranks.
 #include "bench.hpp"
+#include "petsc.hpp"
 
 #include <halox/petavision.hpp>
 
@@ -137,6 +138,46 @@ private:
   std::vector<std::vector<float>> buffers_;
 };
 
+#ifdef HALOX_BENCH_PETSC
+// A star forest of the ghosts alone, in the largest unit that divides the layout.
+class Forest {
+public:
+  explicit Forest(const Layer &layer) {
+    const size_t width = layer.cut_x ? layer.shape.nf : layer.stride;
+    std::vector<PetscInt> leaves;
+    std::vector<PetscSFNode> roots;
+    for (const Layer::Side &side : layer.sides)
+      layer.each_row([&](size_t row) {
+        for (size_t at = row; at < row + layer.run; at += width) {
+          leaves.push_back((side.receive + at) / width);
+          roots.push_back({side.rank, static_cast<PetscInt>((side.their_send + at) / width)});
+        }
+      });
+    check_petsc(PetscSFCreate(MPI_COMM_WORLD, &forest_));
+    check_petsc(PetscSFSetGraph(forest_, layer.activity.size() / width, leaves.size(), leaves.data(),
+                                PETSC_COPY_VALUES, roots.data(), PETSC_COPY_VALUES));
+    check_petsc(PetscSFSetUp(forest_));
+    MPI_Type_contiguous(static_cast<int>(width), MPI_INT, &unit_);
+    MPI_Type_commit(&unit_);
+  }
+
+  // Collective, and so not a destructor: one rank alone may be unwinding.
+  void close() {
+    check_petsc(PetscSFDestroy(&forest_));
+    MPI_Type_free(&unit_);
+  }
+
+  void exchange(float *data) {
+    check_petsc(PetscSFBcastBegin(forest_, unit_, data, data, MPI_REPLACE));
+    check_petsc(PetscSFBcastEnd(forest_, unit_, data, data, MPI_REPLACE));
+  }
+
+private:
+  PetscSF forest_;
+  MPI_Datatype unit_;
+};
+#endif
+
 float mark(unsigned stamp, int owner) {
   return static_cast<float>(1 + (stamp * 64 + owner % 64) % (1 << 23));
 }
@@ -170,10 +211,18 @@ void measure_exchange(Table &table, const PV::MPIBlock &block, Layer &layer, con
     for (size_t b = 0; b < pending.size(); b++) border.exchange(data + b * layer.element, pending[b]);
     for (std::vector<MPI_Request> &requests : pending) PV::BorderExchange::wait(requests);
   };
-  table.measure("exchange", load,
-                {on(publisher.createCube().data, "publisher", by_publisher), on(data, "border", by_border),
-                 on(data, "petavision", [&] { datatypes.exchange(data); }),
-                 on(data, "packed", [&] { packed.exchange(data); })});
+  std::vector<Method> methods = {on(publisher.createCube().data, "publisher", by_publisher),
+                                 on(data, "border", by_border),
+                                 on(data, "petavision", [&] { datatypes.exchange(data); }),
+                                 on(data, "packed", [&] { packed.exchange(data); })};
+#ifdef HALOX_BENCH_PETSC
+  Forest forest(layer);
+  methods.push_back(on(data, "PetscSF", [&] { forest.exchange(data); }));
+#endif
+  table.measure("exchange", load, methods);
+#ifdef HALOX_BENCH_PETSC
+  forest.close();
+#endif
 }
 
 // Advance, publish, wait and list the active cells.
@@ -217,6 +266,16 @@ void measure_step(Table &table, const PV::MPIBlock &block, Layer &layer, const s
   auto by_publisher = [&] {
     publisher.increaseTimeLevel(), publisher.publish(0), seen = publisher.createCube();
   };
+  // The simulator has computed straight into the level.
+  auto prepare_in_place = [&](unsigned stamp) {
+    prepare(stamp);
+    publisher.increaseTimeLevel();
+    std::copy(activity.begin(), activity.end(), publisher.acquire());
+  };
+  auto by_commit = [&] { publisher.commit(0), seen = publisher.createCube(); };
+  auto sees_right = [&](unsigned stamp) {
+    return is_right(seen.data, seen.numActive, seen.activeIndices, stamp);
+  };
   auto by_petavision = [&] {
     level = activity;
     datatypes.exchange(level.data());
@@ -225,8 +284,8 @@ void measure_step(Table &table, const PV::MPIBlock &block, Layer &layer, const s
   };
   table.measure(
       "sparse step", load,
-      {{"publisher", prepare, by_publisher,
-        [&](unsigned stamp) { return is_right(seen.data, seen.numActive, seen.activeIndices, stamp); }},
+      {{"publisher", prepare, by_publisher, sees_right},
+       {"commit", prepare_in_place, by_commit, sees_right},
        {"petavision", prepare, by_petavision,
         [&](unsigned stamp) { return is_right(level.data(), counts.data(), lists.data(), stamp); }}},
       31);
@@ -234,8 +293,9 @@ void measure_step(Table &table, const PV::MPIBlock &block, Layer &layer, const s
 
 void run(Table &table) {
   table.compare({"publisher-vs-petavision", "publisher", {"petavision"}});
-  table.compare({"publisher-vs-best", "publisher", {"petavision", "packed"}});
+  table.compare({"publisher-vs-best", "publisher", {"petavision", "packed", "PetscSF"}});
   table.compare({"border-vs-petavision", "border", {"petavision"}});
+  table.compare({"commit-vs-petavision", "commit", {"petavision"}});
   const Shape shapes[] = {{"tiny", 16, 16, 1, 1, 1, 0},     {"stencil", 512, 512, 1, 1, 1, 0},
                           {"residual", 16, 32, 3, 7, 1, 0}, {"error", 16, 32, 3, 3, 20, 0},
                           {"energy", 8, 16, 48, 4, 1, 5},   {"features", 32, 32, 128, 3, 1, 1},
@@ -252,8 +312,9 @@ void run(Table &table) {
   }
 }
 
-const Suite suite("borders",
-                  "a layer's borders and sparse steps, beside PetaVision's protocol and packed messages",
-                  run);
+const Suite
+    suite("borders",
+          "a layer's borders and sparse steps, beside PetaVision's protocol, packed messages and PetscSF",
+          run);
 
 } // namespace

@@ -1,11 +1,9 @@
 // Fills the ghosts of cubes of doubles, edges and corners included. The ranks form a ring along one axis. The
 // other two axes end in walls whose ghosts travel with the faces or, in the second group, are periodic too.
 #include "bench.hpp"
+#include "petsc.hpp"
 
 #include <halox.h>
-#ifdef HALOX_BENCH_PETSC
-#include <petscsf.h>
-#endif
 
 #include <algorithm>
 #include <array>
@@ -187,10 +185,6 @@ private:
 };
 
 #ifdef HALOX_BENCH_PETSC
-void check_petsc(PetscErrorCode code) {
-  if (code) throw std::runtime_error("PETSc failed with code " + std::to_string(code));
-}
-
 // Star forests whose leaves are the ghosts alone: one for each slab, which PETSc recognises as a box, or, if
 // `joined`, one for everything. The arrays must follow one another.
 class Forests {
@@ -292,9 +286,6 @@ void measure(Table &table, const hx_context *context, const Load &load) {
 }
 
 void run(Table &table) {
-#ifdef HALOX_BENCH_PETSC
-  check_petsc(PetscInitializeNoArguments());
-#endif
   const std::vector<std::string> rivals = {"subarrays", "subarrays-joined", "PetscSF", "PetscSF-joined"};
   table.compare({"halox/best", "halox", rivals});
   table.compare({"allocated/best", "halox-allocated", rivals});
@@ -307,9 +298,6 @@ void run(Table &table) {
           for (int cut = 0; cut < 3; cut++)
             measure(table, context, Load(cells, width, fields, cut, all_periodic));
   check(hx_context_destroy(context));
-#ifdef HALOX_BENCH_PETSC
-  check_petsc(PetscFinalize());
-#endif
 }
 
 const Suite suite("grids", "halos of 3-D grids, against MPI's subarrays and PetscSF", run);

@@ -1,10 +1,8 @@
 // Updates of one array of doubles whose ghosts are named by global index, and the building of such halos.
 #include "bench.hpp"
+#include "petsc.hpp"
 
 #include <halox/lama.hpp>
-#ifdef HALOX_BENCH_PETSC
-#include <petscsf.h>
-#endif
 
 #include <algorithm>
 #include <numeric>
@@ -105,10 +103,6 @@ private:
 };
 
 #ifdef HALOX_BENCH_PETSC
-void check_petsc(PetscErrorCode code) {
-  if (code) throw std::runtime_error("PETSc failed with code " + std::to_string(code));
-}
-
 // The leaves are declared contiguous, which lets PETSc receive without unpacking.
 class StarForest {
 public:
@@ -161,16 +155,12 @@ void updates(Table &table) {
   const lama::CommunicatorPtr comm = lama::CommunicatorFactory::get("MPI");
   table.compare({"halox/MPI", "halox", {"MPI"}});
 #ifdef HALOX_BENCH_PETSC
-  check_petsc(PetscInitializeNoArguments());
   table.compare({"halox/PetscSF", "halox", {"SF basic", "SF neighbor"}});
   table.compare({"updateHalo/PetscSF", "updateHalo", {"SF basic", "SF neighbor"}});
 #endif
   for (Pattern pattern : {CLUSTERED, RANDOM, SHUFFLED})
     for (int count = 100; count <= (table.quick() ? 1000 : 100000); count *= 10)
       measure_updates(table, comm, count, pattern);
-#ifdef HALOX_BENCH_PETSC
-  check_petsc(PetscFinalize());
-#endif
 }
 
 // Builds halos of shuffled ghosts. An update then shows that each is right.

@@ -1,4 +1,5 @@
 #include "bench.hpp"
+#include "petsc.hpp"
 
 #include <unistd.h>
 
@@ -13,7 +14,7 @@ namespace {
 
 struct Options {
   std::vector<const Suite *> suites;
-  std::string csv, mistake;
+  std::string csv, svg, mistake;
   bool quick = false, help = false;
 };
 
@@ -31,19 +32,22 @@ Options parse(int argc, char **argv) {
       options.quick = true;
     else if (word == "--help")
       options.help = true;
-    else if (word == "--csv" && at + 1 < argc)
-      options.csv = argv[++at];
+    else if (word != "--csv" && word != "--svg")
+      options.mistake = "there is no suite or option '" + word + "'";
+    else if (at + 1 < argc)
+      (word == "--csv" ? options.csv : options.svg) = argv[++at];
     else
-      options.mistake = word == "--csv" ? "--csv needs a file" : "there is no suite or option '" + word + "'";
+      options.mistake = word + " needs a file";
   }
   if (options.suites.empty() && options.mistake.empty()) options.mistake = "name a suite";
   return options;
 }
 
 void print_usage(std::FILE *out) {
-  std::fputs("usage: mpiexec -n RANKS halox-bench [--quick] [--csv FILE] SUITE...\n"
+  std::fputs("usage: mpiexec -n RANKS halox-bench [--quick] [--csv FILE] [--svg FILE] SUITE...\n"
              "  --quick     only checks that everything works; the times mean nothing\n"
              "  --csv FILE  writes the times there too\n"
+             "  --svg FILE  draws the ratios there\n"
              "suites:\n",
              out);
   for (const Suite *suite : suites()) std::fprintf(out, "  %-12s%s\n", suite->name, suite->summary);
@@ -61,24 +65,42 @@ void warn_if_cores_are_shared() {
     std::printf("%d ranks share %ld cores, so the times include waiting for a core.\n", seats, cores);
 }
 
-void run(const Options &options) {
-  std::ofstream csv;
-  auto write = [&](const std::string &lines) {
-    if (!options.csv.empty() && !(csv << lines << std::flush))
-      throw std::runtime_error("cannot write " + options.csv);
-  };
-  if (rank() == 0 && !options.csv.empty()) {
-    csv.open(options.csv);
-    write("suite,ranks,group,load,method,microseconds\n");
+// A file that rank 0 writes, if it is named. It is opened before the run, so that a bad path costs nothing.
+class Output {
+public:
+  explicit Output(const std::string &path) : path_(rank() == 0 ? path : "") {
+    if (!path_.empty()) file_.open(path_);
+    write("");
   }
+
+  void write(const std::string &text) {
+    if (!path_.empty() && !(file_ << text << std::flush)) throw std::runtime_error("cannot write " + path_);
+  }
+
+private:
+  std::string path_;
+  std::ofstream file_;
+};
+
+void run(const Options &options) {
+  Output csv(options.csv), svg(options.svg);
+  csv.write("suite,ranks,group,load,method,microseconds\n");
   warn_if_cores_are_shared();
+#ifdef HALOX_BENCH_PETSC
+  check_petsc(PetscInitializeNoArguments());
+#endif
+  std::vector<Series> all;
   for (const Suite *suite : options.suites) {
     Table table(suite->name, options.quick);
     suite->run(table);
-    if (rank() != 0) continue;
-    table.print();
-    write(table.csv());
+    if (rank() == 0) table.print();
+    csv.write(table.csv());
+    for (const Series &series : table.series()) all.push_back(series);
   }
+  svg.write(chart(all));
+#ifdef HALOX_BENCH_PETSC
+  check_petsc(PetscFinalize());
+#endif
 }
 
 } // namespace
