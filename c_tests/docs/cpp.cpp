@@ -1,0 +1,19 @@
+#include <halox/lama.hpp>
+#include <halox/petavision.hpp>
+
+void publisher_5(int rows, int columns, PVLayerCube cube, int numLevels, double time, int delay,
+                 float *data) {
+#include "publisher-5.inc"
+}
+
+void lama_1(int size, const std::vector<lama::IndexType> &requiredIndexes) {
+#include "lama-1.inc"
+}
+
+namespace lama {
+void lama_2(CommunicatorPtr comm, const Halo &halo, MPI_Comm myComm) {
+  LAMAArray<double> x, xGhosts, local, ghosts;
+  LAMAArray<int> id, idGhosts;
+#include "lama-2.inc"
+}
+} // namespace lama
