@@ -53,6 +53,8 @@ pub(super) struct Core {
     /// Some rank is in checking mode, so all objects announce their MPI messages.
     pub announces: Cell<bool>,
     pub spins: Cell<u32>,
+    /// The node has more of the context's ranks than cores for them.
+    pub crowded: Cell<bool>,
     /// A collective call has failed half-way, so the ranks are out of step.
     pub broken: Cell<bool>,
 }
@@ -126,7 +128,9 @@ impl Context {
             Fold::Min,
         )?;
         settings.split_bytes = least[0] as usize;
-        let node = Node::join(&comm, settings.shared_memory, settings.shared_memory_limit)?;
+        let local = comm.split_by_node()?;
+        let crowded = patience::is_crowded(&local)?;
+        let node = Node::join(&comm, &local, settings.shared_memory, settings.shared_memory_limit)?;
         let roots =
             [MAILBOX_TAG, PARTNER_TAG].map(|tag| (tag, node.as_ref().and_then(|node| Root::new(node, tag))));
         let rooted = roots.iter().all(|(_, root)| root.is_some() == node.is_some());
@@ -140,6 +144,7 @@ impl Context {
             announces: true,
         });
         let context = Self::assemble(Some(comm), node, settings, Some(partners));
+        context.core().crowded.set(crowded);
         context.core().announces.set(least[1] == 0);
         context.core().discovery.replace(Discovery::new(notes));
         Ok(context)
@@ -167,6 +172,7 @@ impl Context {
             orphans: RefCell::default(),
             announces: Cell::new(false),
             spins: Cell::new(patience::MOST_SPINS),
+            crowded: Cell::new(false),
             broken: Cell::new(false),
         });
         lifecycle::open(&core);

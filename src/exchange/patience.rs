@@ -2,6 +2,7 @@
 
 use super::Context;
 use crate::error::{error, warn, Result};
+use crate::transport::mpi::Comm;
 use std::time::{Duration, Instant};
 
 /// Polls between yields, when the rank has a core to itself and when it has not.
@@ -10,6 +11,23 @@ const FEWEST_SPINS: u32 = 2;
 
 /// A yield that takes this long has let another process run.
 const CONTESTED: Duration = Duration::from_micros(3);
+
+/// On a crowded node, a wait that has lasted this long sleeps when yielding lets nobody run. Linux does not pass
+/// a core to another session's process for a yield, and MPICH starts each rank in a session of its own.
+const NAP: Duration = Duration::from_micros(10);
+
+/// Collective. Whether the ranks of a `node` outnumber the cores that they may use between them.
+pub fn is_crowded(node: &Comm) -> Result<bool> {
+    let mut cores = [0u64; 16];
+    // SAFETY: the mask has the size that is given.
+    if unsafe { libc::sched_getaffinity(0, size_of_val(&cores), cores.as_mut_ptr().cast()) } != 0 {
+        cores.fill(!0);
+    }
+    for theirs in node.all_gather(&[cores])? {
+        cores.iter_mut().zip(theirs).for_each(|(all, theirs)| *all |= theirs);
+    }
+    Ok(node.size() > cores.iter().map(|word| word.count_ones() as usize).sum())
+}
 
 /// The state of one wait.
 pub struct Patience<'a> {
@@ -47,6 +65,11 @@ impl<'a> Patience<'a> {
         let now = self.context.give_way();
         self.spins = self.context.core().spins.get();
         let (waited, settings) = (now - *self.since.get_or_insert(now), self.context.settings());
+        if self.context.core().crowded.get() && self.spins > FEWEST_SPINS && waited >= NAP {
+            self.spins = FEWEST_SPINS;
+            self.context.core().spins.set(FEWEST_SPINS);
+            std::thread::sleep(NAP);
+        }
         if let Some(limit) = settings.timeout.filter(|&limit| waited >= limit) {
             return Err(error!(Timeout, "timed out after {} s: {}", limit.as_secs_f64(), awaited()));
         }

@@ -39,9 +39,8 @@ pub struct Node {
 }
 
 impl Node {
-    /// Collective. Either all ranks of a node get its memory, or none does.
-    pub fn join(comm: &Comm, wanted: bool, limit: usize) -> Result<Option<Rc<Self>>> {
-        let local = comm.split_by_node()?;
+    /// Collective. Either all ranks of a node get its memory, or none does. `local` holds those ranks.
+    pub fn join(comm: &Comm, local: &Comm, wanted: bool, limit: usize) -> Result<Option<Rc<Self>>> {
         if local.size() == 1 {
             return Ok(None);
         }
