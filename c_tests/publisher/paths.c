@@ -35,6 +35,36 @@ static void one_exchange(hx_layer layer, int direct) {
   CHECK_OK(hx_block_destroy(block));
 }
 
+/* A sparse publisher sends lists while they are short, and whole borders otherwise. */
+static void lists(void) {
+  const model m = model_of(square_grid(), LARGE_LAYER);
+  const int percents[] = {60, 2, 0, 100, 2};
+  hx_block *block = block_new(square_grid());
+  hx_publisher *publisher = publisher_new(block, &m, 1, 1);
+  float *state = model_zeros(&m);
+  int64_t before = 0, whole = 0;
+  for (int step = 0; step < COUNT(percents); step++) {
+    hx_cube cube;
+    model_fill(&m, state, 4 * (uint64_t)step + 1, percents[step]);
+    if (percents[step] == 0) memset(state, 0, 4 * model_bytes(&m));
+    CHECK_OK(hx_publisher_publish(publisher, model_mine(&m, state), step));
+    CHECK_OK(hx_publisher_create_cube(publisher, 0, &cube));
+    model_exchange(&m, state);
+    CHECK(memcmp(cube.data, model_mine(&m, state), model_bytes(&m)) == 0);
+
+    const hx_statistics counts = publisher_statistics(publisher);
+    const int64_t sent = counts.bytes_mailbox + counts.bytes_mpi - before;
+    before += sent;
+    if (step == 0) whole = sent;
+    CHECK(percents[step] == 0   ? sent == 0
+          : percents[step] == 2 ? sent > 0 && sent < whole / 10
+                                : sent == whole);
+  }
+  free(state);
+  CHECK_OK(hx_publisher_destroy(publisher));
+  CHECK_OK(hx_block_destroy(block));
+}
+
 /* Exchanges pile up until the mailboxes of the `limited` ranks are full, and go on after that. */
 static void overflow(const char *limit, int64_t nf, int limited) {
   enum { PILE = 40 };
@@ -71,6 +101,7 @@ int main(int argc, char **argv) {
   CHECK(test_size() == 4);
   one_exchange(SMALL_LAYER, 0);
   one_exchange(LARGE_LAYER, 1);
+  lists();
   if (!test_mode_is("messages")) {
     overflow("6K", 2, 1);
     overflow("6K", 2, test_rank() == 1);

@@ -239,7 +239,7 @@ impl Flight {
         } else if let (true, 1, Some((part, peer))) =
             (link.is_in_place(), leg.pieces.len(), self.pieces(leg).next())
         {
-            if !matches!(part.storage, Storage::Lent) {
+            if !matches!(part.storage, Storage::Lent) && !self.call.sparse {
                 let (send, receive) = self.call.sides(peer);
                 let within = |array: *const u8, start: usize| {
                     array.wrapping_add(start * part.element.size()).cast_mut()
@@ -307,19 +307,23 @@ impl Flight {
             else {
                 continue;
             };
-            if leg.direct {
-                self.write_addresses(leg);
-            } else if link.sends_shared() {
-                stores.write(leg.send_len, |streaming| self.pack(leg, streaming));
-            } else if leg.send_in_place.is_none() {
-                self.pack(leg, false);
+            let listed = self.pack_sparse(leg, link);
+            match listed {
+                Some(_) => {}
+                None if leg.direct => self.write_addresses(leg),
+                None if link.sends_shared() => {
+                    stores.write(leg.send_len, |streaming| self.pack(leg, streaming))
+                }
+                None if leg.send_in_place.is_none() => self.pack(leg, false),
+                None => {}
             }
-            let delivery = link.send(leg.send_in_place, leg.message_lens().0, self.signature(leg))?;
+            let len = listed.unwrap_or(leg.message_lens().0);
+            let delivery = link.send(leg.send_in_place, len, self.signature(leg))?;
             *match (leg.direct, link.sends_shared()) {
                 (true, _) => &mut counts.bytes_direct,
                 (false, true) => &mut counts.bytes_mailbox,
                 (false, false) => &mut counts.bytes_mpi,
-            } += leg.send_len as u64;
+            } += listed.unwrap_or(leg.send_len) as u64;
             (self.legs[at].delivery, self.legs[at].turn) = (delivery, *begun);
             *begun += 1;
         }
@@ -349,6 +353,24 @@ impl Flight {
                 kernels::pack(send, part.source, message, size);
             }
             message = message.wrapping_add(send.len() * size);
+        }
+    }
+
+    /// The length of the message, if it pays to list its elements.
+    #[inline(always)]
+    unsafe fn pack_sparse(&self, leg: &Leg, link: &Link) -> Option<usize> {
+        (self.call.sparse && link.may_shorten(leg.send_len)).then_some(())?;
+        let (part, peer) = self.pieces(leg).next()?;
+        kernels::pack_sparse(&peer.send, part.source.cast(), leg.staging.cast())
+    }
+
+    #[inline(always)]
+    unsafe fn unpack_message(&self, leg: &Leg, message: Message) {
+        if message.len == leg.receive_len {
+            return self.unpack(leg, message.data);
+        }
+        for (part, peer) in self.pieces(leg) {
+            kernels::unpack_sparse(&peer.receive, message.data.cast(), message.len, part.target.cast());
         }
     }
 
@@ -495,7 +517,7 @@ impl Flight {
             neighbour.copies += 1;
         } else if usable.is_ok() && !message.in_place && !self.abandoned {
             // SAFETY: as for the fills; the message's length has been checked.
-            unsafe { self.unpack(leg, message.data) };
+            unsafe { self.unpack_message(leg, message) };
         }
         neighbour.link.finish_reading()?;
         usable.map(|()| true)
@@ -506,7 +528,7 @@ impl Flight {
         let (expected, differences) =
             (leg.message_lens().1, message.signature.map_or(0, |theirs| theirs ^ self.signature(leg)));
         match differences {
-            0 if message.len == expected => Ok(()),
+            0 if message.len == expected || (self.call.sparse && message.len < expected) => Ok(()),
             0 => Err(error!(Mismatch, "{} bytes arrived, expected {expected}", message.len)),
             1 => Err(error!(Mismatch, "one rank passed memory that halox allocated and the other did not")),
             _ => Err(error!(Mismatch, "it made another call on this object, or passed other arguments")),

@@ -7,6 +7,7 @@
 pub mod active;
 mod arithmetic;
 mod copy;
+mod sparse;
 #[cfg(test)]
 mod tests;
 mod walk;
@@ -14,4 +15,5 @@ mod workers;
 
 pub use arithmetic::{clear, combine, fill};
 pub use copy::{copy_blocks, pack, pack_streaming, unpack};
+pub use sparse::{pack_sparse, unpack_sparse};
 pub use workers::Workers;

@@ -99,14 +99,16 @@ impl Publisher {
             let Shape { ring: Ring { levels, sparse, array_len }, batch, element, .. } = shape;
             ensure!(levels > 0, Argument, "the number of levels is 0, expected at least 1");
             terms.same("the number of levels", levels);
+            terms.same("whether it is sparse", sparse);
             let (plan, len) = (shape.layout.plan(shape.pattern)?, shape.len);
             let claimed = array_len.unwrap_or(len);
             ensure!(claimed == len, Argument, "the array has {claimed} items, but its geometry has {len}");
             let level = size::product("a level", &[len, element.size()])?.next_multiple_of(ALIGNMENT);
             size::product("all levels", &[levels, level])?;
             let lists = sparse.then(|| Lists::new(&plan, len, batch, levels)).transpose()?;
-            let memory =
-                context.allocate(levels, level, context.would_copy_directly(&plan, element), terms)?;
+            // A sparse level's borders travel as lists, which beats even a direct copy.
+            let shared = !sparse && context.would_copy_directly(&plan, element);
+            let memory = context.allocate(levels, level, shared, terms)?;
             let times =
                 size::filled(f64::NEG_INFINITY, size::product("the update times", &[levels, batch])?)?;
             Ok((shape, plan, memory, size::filled(None, levels)?, times, lists))
@@ -121,7 +123,7 @@ impl Publisher {
             len: shape.len,
             batch: shape.batch,
             memory: Rc::new(memory),
-            direct: created.unanimous,
+            direct: created.unanimous && lists.is_none(),
             exchanges,
             newest: 0,
             times,
@@ -180,15 +182,16 @@ impl Publisher {
         Ok(())
     }
 
+    /// Begins a slot's exchange by the publisher's own plan, or by `other`.
     #[inline]
-    fn begin(&mut self, plan: &Rc<Plan>, slot: usize, operation: &'static str) -> Result<()> {
+    fn begin(&mut self, other: Option<&Rc<Plan>>, slot: usize, operation: &'static str) -> Result<()> {
         self.channel.relieve(LEVELS_IN_FLIGHT);
         // The levels are only shared where the publisher's own plan needs that.
-        let direct = self.direct && Rc::ptr_eq(plan, &self.plan);
-        let storage = Storage::Owned { memory: self.memory.clone(), direct };
-        let part = Part::in_place(plan, self.start(slot), self.element, storage);
+        let storage = Storage::Owned { memory: self.memory.clone(), direct: self.direct && other.is_none() };
+        let part = Part::in_place(other.unwrap_or(&self.plan), self.start(slot), self.element, storage);
+        let call = Call { sparse: self.lists.is_some(), ..Call::holding(operation) };
         // SAFETY: the plan was made for a level, and the part keeps the levels alive.
-        self.exchanges[slot] = Some(unsafe { self.channel.begin(Call::holding(operation), [part]) }?);
+        self.exchanges[slot] = Some(unsafe { self.channel.begin(call, [part]) }?);
         Ok(())
     }
 
@@ -216,7 +219,7 @@ impl Publisher {
             }
         }
         self.set_time(slot, time);
-        self.begin(&self.plan.clone(), slot, "publish")
+        self.begin(None, slot, "publish")
     }
 
     /// Level 0, to write the next state into without a copy. It holds what it held before.
@@ -270,7 +273,7 @@ impl Publisher {
     pub fn exchange_borders(&mut self, delay: usize) -> Result<()> {
         let slot = self.slot(delay)?;
         self.settle(slot)?;
-        self.begin(&self.plan.clone(), slot, "exchange")?;
+        self.begin(None, slot, "exchange")?;
         self.lists.iter_mut().for_each(|lists| lists.forget(slot));
         Ok(())
     }

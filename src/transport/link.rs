@@ -72,6 +72,12 @@ impl Link {
         self.mailbox.as_ref().is_some_and(Mailbox::sends)
     }
 
+    /// Whether a message may be shorter than the `len` bytes that its receiver expects. Receives that were
+    /// posted for its further pieces would take the next message instead.
+    pub fn may_shorten(&self, len: usize) -> bool {
+        !self.foreseen || self.wire.is_one_piece(len)
+    }
+
     /// Where to write the next message. Nothing is lost if it is never sent.
     #[inline(always)]
     pub fn prepare_send(&mut self, len: usize) -> Result<*mut u8> {

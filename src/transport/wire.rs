@@ -126,6 +126,10 @@ impl Wire {
         }
     }
 
+    pub fn is_one_piece(&self, len: usize) -> bool {
+        len < self.split
+    }
+
     pub fn prepare_send(&mut self, len: usize) -> Result<*mut u8> {
         self.sends.prepare(len)
     }

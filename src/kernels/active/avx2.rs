@@ -44,15 +44,14 @@ unsafe fn stretch<const COPY: bool>(scan: Scan, groups: usize) -> usize {
     let (mut masks, mut busy) =
         (MaybeUninit::<[u8; GROUPS]>::uninit(), MaybeUninit::<[u8; GROUPS]>::uninit());
     let (masks, busy) = (masks.as_mut_ptr().cast::<u8>(), busy.as_mut_ptr().cast::<u8>());
-    let zero = _mm256_setzero_si256();
+    let (zero, telling) = (_mm256_setzero_si256(), _mm256_set1_epi32(scan.bits as i32));
 
-    // Doubling drops the sign bit, so that only 0.0 and -0.0 become zero.
     let load = |group: usize| {
         let bits = _mm256_loadu_si256(scan.cells.add(8 * group).cast());
         if COPY {
             _mm256_storeu_si256(scan.copy.add(8 * group).cast(), bits);
         }
-        _mm256_add_epi32(bits, bits)
+        _mm256_and_si256(bits, telling)
     };
     // Saturating packs keep non-zero numbers non-zero, so one comparison serves four groups.
     let mask_of_four = |group: usize| {

@@ -8,7 +8,7 @@ const GROUPS: usize = 128;
 
 #[target_feature(enable = "avx512f,popcnt")]
 pub(super) unsafe fn scan(mut scan: Scan) -> usize {
-    let magnitude = _mm512_set1_epi32(i32::MAX);
+    let telling = _mm512_set1_epi32(scan.bits as i32);
     let lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
     let first_pairs = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
     let last_pairs = _mm512_add_epi32(first_pairs, _mm512_set1_epi32(8));
@@ -25,13 +25,13 @@ pub(super) unsafe fn scan(mut scan: Scan) -> usize {
                 _mm512_storeu_si512(scan.copy.add(16 * group).cast(), bits);
             }
             busy[busy_count % GROUPS] = group as u8;
-            busy_count += usize::from(_mm512_test_epi32_mask(bits, magnitude) != 0);
+            busy_count += usize::from(_mm512_test_epi32_mask(bits, telling) != 0);
         }
 
         let mut found = 0;
         for group in busy[..busy_count].iter().map(|&group| usize::from(group)) {
             let bits = load(group);
-            let mask = _mm512_test_epi32_mask(bits, magnitude);
+            let mask = _mm512_test_epi32_mask(bits, telling);
             let indexes =
                 _mm512_add_epi32(lanes, _mm512_set1_epi32((scan.first_index + 16 * group as u32) as i32));
             // Compressing in registers avoids the form that stores, which is very slow on some processors.

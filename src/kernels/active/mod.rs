@@ -24,6 +24,8 @@ struct Scan {
     len: usize,
     first_index: u32,
     list: *mut Active,
+    /// A cell is listed if it has any of these bits.
+    bits: u32,
 }
 
 impl Scan {
@@ -35,32 +37,42 @@ impl Scan {
             len: self.len - cells,
             first_index: self.first_index.wrapping_add(cells as u32),
             list: self.list.wrapping_add(entries),
+            bits: self.bits,
         }
     }
 }
 
 /// The scan for this processor.
 #[derive(Clone, Copy)]
-pub struct Scanner(unsafe fn(Scan) -> usize);
+pub struct Scanner {
+    version: unsafe fn(Scan) -> usize,
+    bits: u32,
+}
 
 impl Scanner {
     /// Every version that runs here, the fastest last.
     fn available() -> impl Iterator<Item = Self> {
+        let scanner = |version| Self { version, bits: !(-0.0f32).to_bits() };
         #[cfg(target_arch = "x86_64")]
         let tuned = {
             use std::arch::is_x86_feature_detected as has;
             [
-                (has!("avx2") && has!("popcnt")).then_some(Self(avx2::scan)),
-                (has!("avx512f") && has!("popcnt")).then_some(Self(avx512::scan)),
+                (has!("avx2") && has!("popcnt")).then_some(scanner(avx2::scan)),
+                (has!("avx512f") && has!("popcnt")).then_some(scanner(avx512::scan)),
             ]
         };
         #[cfg(not(target_arch = "x86_64"))]
         let tuned = [None];
-        std::iter::once(Self(portable)).chain(tuned.into_iter().flatten())
+        std::iter::once(scanner(portable)).chain(tuned.into_iter().flatten())
     }
 
     pub fn fastest() -> Self {
-        Self::available().last().unwrap_or(Self(portable))
+        Self::available().last().expect("the portable version runs anywhere")
+    }
+
+    /// One that lists -0.0 too.
+    pub fn of_all_bits() -> Self {
+        Self { bits: u32::MAX, ..Self::fastest() }
     }
 
     /// Lists the active ones among `cells`, numbered from `first_index`, and returns how many there are.
@@ -77,7 +89,16 @@ impl Scanner {
         let copy = copy.map_or(std::ptr::null_mut(), |copy| copy[..len].as_mut_ptr());
         let list = list[..len].as_mut_ptr();
         // SAFETY: the slicing above checked the room, and `available` the processor.
-        unsafe { self.0(Scan { cells: cells.as_ptr(), copy, len, first_index: first_index as u32, list }) }
+        unsafe {
+            (self.version)(Scan {
+                cells: cells.as_ptr(),
+                copy,
+                len,
+                first_index: first_index as u32,
+                list,
+                bits: self.bits,
+            })
+        }
     }
 }
 
@@ -92,12 +113,12 @@ unsafe fn portable(scan: Scan) -> usize {
         if !scan.copy.is_null() {
             (0..stretch.len()).for_each(|at| scan.copy.add(start + at).write(stretch[at]));
         }
-        if stretch.iter().fold(0, |bits, value| bits | value.to_bits()) << 1 == 0 {
+        if stretch.iter().fold(0, |bits, value| bits | value.to_bits()) & scan.bits == 0 {
             continue;
         }
         for (at, &value) in stretch.iter().enumerate() {
             scan.list.add(count).write(Active { index: scan.first_index + (start + at) as u32, value });
-            count += usize::from(value.to_bits() << 1 != 0);
+            count += usize::from(value.to_bits() & scan.bits != 0);
         }
     }
     count

@@ -282,19 +282,19 @@ impl Publisher {
             self.times[slot * self.batch + element] = f64::from_bits(times[frame] as u64);
         }
         for delay in 0..self.levels() {
-            self.begin(&borders, self.slot(delay)?, "load")?;
+            self.begin(borders.as_ref(), self.slot(delay)?, "load")?;
             self.wait(delay)?;
         }
         Ok(())
     }
 
-    /// The plan that completes a loaded level. Wall ghosts that the file has are not filled again.
-    fn restoring_plan(&self, format: Format) -> Result<Rc<Plan>> {
+    /// The plan that completes a loaded level, if not the usual one: wall ghosts from the file stay as they are.
+    fn restoring_plan(&self, format: Format) -> Result<Option<Rc<Plan>>> {
         if format != Format::Exact {
-            return Ok(self.plan.clone());
+            return Ok(None);
         }
         let mut layout = self.layout.clone();
         layout.lines.iter_mut().for_each(|line| line.walls = Default::default());
-        layout.plan(self.pattern).map(Rc::new)
+        Ok(Some(Rc::new(layout.plan(self.pattern)?)))
     }
 }

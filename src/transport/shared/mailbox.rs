@@ -191,7 +191,7 @@ impl Mailbox {
         !self.outbox.ended
     }
 
-    /// Sends the prepared message.
+    /// Sends the first `len` bytes of the prepared message.
     #[inline(always)]
     pub fn send(&mut self, len: usize, signature: u32) {
         let out = &mut self.outbox;
@@ -199,8 +199,14 @@ impl Mailbox {
         let envelope = Envelope { next: shared(&next), len: len as u64, read: self.read as u32, signature };
         let (cell, payload) = (out.announced.replace(next).expect("prepared"), out.prepared.take());
         if let Some(payload) = &payload {
-            // SAFETY: the cell has room for an address, and the receiver does not look before the post.
-            unsafe { inline_payload(cell.start()).cast::<Address>().write(shared(payload)) };
+            let place = inline_payload(cell.start());
+            // SAFETY: the cell has room for either, and the receiver does not look before the post.
+            unsafe {
+                match len {
+                    ..=INLINE => place.copy_from_nonoverlapping(payload.start(), len),
+                    _ => place.cast::<Address>().write(shared(payload)),
+                }
+            }
         }
         header(cell.start()).post(out.sent, envelope);
         out.sent += 1;
