@@ -50,6 +50,6 @@ foreach(ranks 1 3)
     LABELS bench)
 endforeach()
 
-if(HALOX_FORTRAN)
+if(halox_fortran_mpi_programs)
   add_subdirectory(fortran)
 endif()

@@ -72,6 +72,15 @@ endif()
 install(TARGETS halox_fortran EXPORT halox-targets ARCHIVE DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(DIRECTORY "${modules}/" DESTINATION "${installed_modules}")
 
+# The module needs none of MPI's, but programs do, and those may have been made by another compiler.
+set(halox_fortran_mpi_programs OFF)
+if(MPI_Fortran_HAVE_F90_MODULE AND MPI_Fortran_HAVE_F08_MODULE)
+  set(halox_fortran_mpi_programs ON)
+elseif(HALOX_MPI AND (HALOX_BUILD_TESTS OR HALOX_BUILD_EXAMPLES))
+  message(STATUS "The Fortran tests and example are left out. They need the modules mpi and mpi_f08 for "
+    "${CMAKE_Fortran_COMPILER}. Set CMAKE_Fortran_COMPILER to the compiler that built MPI.")
+endif()
+
 # The Fortran side of halox_program. Temporaries and stale registers show at -O3.
 function(halox_fortran_program target)
   target_link_libraries(${target} PRIVATE halox::fortran)

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-if(HALOX_FORTRAN)
+if(halox_fortran_mpi_programs)
   list(APPEND sources stencil.f90)
 endif()
 foreach(source IN LISTS sources)

@@ -11,7 +11,7 @@ endfunction()
 stop_test(library "hx_context_broadcast: [^\n]*root[^\n]* 5")
 stop_test(module "hx_context_all_gather: receive has 2 values, expected at least 3")
 
-if(NOT MPI_Fortran_FOUND)
+if(NOT halox_fortran_mpi_programs)
   return()
 endif()
 
