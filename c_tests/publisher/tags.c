@@ -87,7 +87,8 @@ static void application_messages(hx_block *block, const model *m, MPI_Comm comm)
   }
   exchange_once(border, m, 2);
   for (int tag = 0; tag < TAGS; tag++) {
-    MPI_Recv(&got, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &status);
+    /* With MPI_ANY_SOURCE, MPICH 5.0 hangs here if the sender is on another node. */
+    MPI_Recv(&got, 1, MPI_INT, previous, MPI_ANY_TAG, comm, &status);
     CHECK(status.MPI_TAG == tag && got == 1000 * previous + tag);
     MPI_Wait(&requests[tag], &status);
   }
