@@ -219,10 +219,21 @@ impl Comm {
         Ok(Shared::new(Pending(request), bytes))
     }
 
-    /// Frees the communicator ahead of the last reference to it.
+    /// Whether a message has arrived that nobody has asked for.
+    fn has_unmatched(raw: RawComm) -> bool {
+        let (anyone, ignore) = (constant!(RSMPI_ANY_SOURCE), constant!(RSMPI_STATUS_IGNORE));
+        // The first probe may only fetch what the second finds.
+        (0..2).any(|_| {
+            let mut found = 0;
+            call!(MPI_Iprobe(anyone, constant!(RSMPI_ANY_TAG), raw, &mut found, ignore)).is_ok() && found != 0
+        })
+    }
+
+    /// Frees the communicator ahead of the last reference to it. One with unmatched messages is left to
+    /// `MPI_Finalize`: MPICH 5 would abort, and receiving them could wait for their senders.
     pub fn free(&self) {
         let mut raw = self.raw.replace(constant!(RSMPI_COMM_NULL));
-        if raw != constant!(RSMPI_COMM_NULL) && !has_ended() {
+        if raw != constant!(RSMPI_COMM_NULL) && !has_ended() && !Self::has_unmatched(raw) {
             // Destroying cannot fail, so a refusal only means that MPI keeps the communicator.
             let _ = call!(MPI_Comm_free(&mut raw));
         }
