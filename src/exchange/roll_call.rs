@@ -15,8 +15,8 @@ const TAG: u16 = 5;
 /// A rank speaks to this many on either side, so that a stall in a large job does not flood it.
 const REACH: usize = 64;
 
-/// Shorter waits do not even listen.
-const LISTEN_AFTER: Duration = Duration::from_millis(2);
+/// Shorter waits do not listen. So the last rank to come does not answer ranks that are about to leave.
+const LISTEN_AFTER: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub struct RollCall {
