@@ -1,0 +1,137 @@
+//! Packing and sending.
+
+use super::{Flight, Leg, Neighbour};
+use crate::diagnosis::Statistics;
+use crate::error::Result;
+use crate::exchange::Storage;
+use crate::kernels;
+use crate::transport::shared::Address;
+use crate::transport::Link;
+
+impl Flight {
+    /// Posts every receive, then sends. The rank's own copies come last, while the messages travel, unless they
+    /// are relayed.
+    ///
+    /// # Safety
+    /// The parts' arrays must hold what their plans name, for as long as their storage says.
+    #[inline]
+    pub unsafe fn launch(&mut self, neighbours: &mut [Neighbour], counts: &mut Statistics) -> Result<()> {
+        self.over = false;
+        let mut own = None;
+        for (at, leg) in self.legs.iter().enumerate() {
+            match leg.neighbour {
+                Some(neighbour) => {
+                    neighbours[neighbour].link.expect(leg.receive_in_place, leg.message_lens().1)?
+                }
+                None => own = Some(at),
+            }
+        }
+        if let Some(at) = own.take_if(|_| self.parts.iter().any(|part| part.plan.relays)) {
+            self.launch_own(at, counts);
+        }
+        for at in 0..self.legs.len() {
+            let leg = &self.legs[at];
+            let Some(Neighbour { link, stores, begun, .. }) =
+                leg.neighbour.map(|neighbour| &mut neighbours[neighbour])
+            else {
+                continue;
+            };
+            let listed = self.pack_sparse(leg, link);
+            match listed {
+                Some(_) => {}
+                None if leg.direct => self.write_addresses(leg),
+                None if link.sends_shared() => {
+                    stores.write(leg.send_len, |streaming| self.pack(leg, streaming))
+                }
+                None if leg.send_in_place.is_none() => self.pack(leg, false),
+                None => {}
+            }
+            let len = listed.unwrap_or(leg.message_lens().0);
+            let delivery = link.send(leg.send_in_place, len, self.signature(leg))?;
+            *match (leg.direct, link.sends_shared()) {
+                (true, _) => &mut counts.bytes_direct,
+                (false, true) => &mut counts.bytes_mailbox,
+                (false, false) => &mut counts.bytes_mpi,
+            } += listed.unwrap_or(leg.send_len) as u64;
+            (self.legs[at].delivery, self.legs[at].turn) = (delivery, *begun);
+            *begun += 1;
+        }
+        own.into_iter().for_each(|at| self.launch_own(at, counts));
+        Ok(())
+    }
+
+    unsafe fn launch_own(&mut self, at: usize, counts: &mut Statistics) {
+        counts.bytes_self += self.legs[at].send_len as u64;
+        self.send_to_self(&self.legs[at]);
+        for (part, peer) in self.pieces(&self.legs[at]).filter(|_| self.call.clears) {
+            kernels::clear(&peer.receive, part.target, part.element);
+        }
+        self.legs[at].received = self.call.op.is_none();
+    }
+
+    #[inline(always)]
+    unsafe fn pack(&self, leg: &Leg, streaming: bool) {
+        let mut message = leg.staging;
+        for (part, peer) in self.pieces(leg) {
+            let (send, size) = (self.call.sides(peer).0, part.element.size());
+            if self.workers.would_split(send.len() * size) {
+                self.workers.transfer::<false>(send, part.source, message, size);
+            } else if streaming {
+                kernels::pack_streaming(send, part.source, message, size);
+            } else {
+                kernels::pack(send, part.source, message, size);
+            }
+            message = message.wrapping_add(send.len() * size);
+        }
+    }
+
+    /// The length of the message, if it pays to list its elements.
+    #[inline(always)]
+    unsafe fn pack_sparse(&self, leg: &Leg, link: &Link) -> Option<usize> {
+        (self.call.sparse && link.may_shorten(leg.send_len)).then_some(())?;
+        let (part, peer) = self.pieces(leg).next()?;
+        kernels::pack_sparse(&peer.send, part.source.cast(), leg.staging.cast())
+    }
+
+    unsafe fn write_addresses(&self, leg: &Leg) {
+        for (at, (part, _)) in self.pieces(leg).enumerate() {
+            let Storage::Owned { memory, .. } = &part.storage else { continue };
+            let offset = (part.target.addr() - memory.start().addr()) as Address;
+            leg.staging
+                .cast::<Address>()
+                .add(at)
+                .write(memory.address().expect("direct arrays are shared") + offset);
+        }
+    }
+
+    unsafe fn send_to_self(&self, leg: &Leg) {
+        if !leg.direct {
+            self.pack(leg, false);
+            if self.call.op.is_none() {
+                self.unpack(leg, leg.staging);
+            }
+            return;
+        }
+        for (part, peer) in self.pieces(leg) {
+            let ((send, receive), size) = (self.call.sides(peer), part.element.size());
+            match (
+                peer.direct.as_ref().filter(|_| self.is_plain_copy()),
+                receive.contiguous(),
+                send.contiguous(),
+            ) {
+                (Some(direct), ..) => self.workers.copy_blocks(&direct.pull, part.source, part.target, size),
+                (None, Some(start), _) => {
+                    kernels::pack(send, part.source, part.target.wrapping_add(start * size), size)
+                }
+                (None, None, start) => {
+                    kernels::unpack(
+                        receive,
+                        part.source.wrapping_add(start.unwrap_or(0) * size),
+                        part.target,
+                        size,
+                    );
+                }
+            }
+        }
+    }
+}
