@@ -58,10 +58,10 @@ impl Channel {
         self.context.settings().timing.then(Instant::now)
     }
 
-    #[inline]
+    #[inline(always)]
     fn account(&self, queue: &mut Queue, action: &str, number: u64, start: Option<Instant>) {
         if let Some(start) = start {
-            queue.spent(action, number, start.elapsed(), self.context.settings());
+            queue.spent(action, number, start, self.context.settings());
         }
     }
 
@@ -70,7 +70,7 @@ impl Channel {
     /// # Safety
     /// The parts' arrays must hold what their plans name, and stay valid until the exchange has ended or
     /// been abandoned. [`Storage::Pinned`] must come from [`Self::blocking_storage`].
-    #[inline]
+    #[inline(always)]
     pub unsafe fn begin(&self, call: Call, parts: impl IntoIterator<Item = Part>) -> Result<u64> {
         self.context().check_running()?;
         let (start, mut queue) = (self.clock(), self.queue.borrow_mut());

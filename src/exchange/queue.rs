@@ -14,7 +14,7 @@ use crate::settings::Settings;
 use crate::transport::{Link, Route};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, VecDeque};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Buffers are weighed against the messages of this many exchanges.
 const TRIM_PERIOD: u64 = 64;
@@ -85,7 +85,7 @@ impl Queue {
     ///
     /// # Safety
     /// See [`Flight::launch`].
-    #[inline]
+    #[inline(always)]
     pub unsafe fn begin(
         &mut self,
         call: Call,
@@ -102,7 +102,7 @@ impl Queue {
         let last_of_kind = self.spare.iter().rposition(|flight| flight.call.repeats == call.repeats);
         let mut flight =
             last_of_kind.map_or_else(|| Box::new(Flight::new()), |at| self.spare.swap_remove(at));
-        flight.parts.extend(parts);
+        parts.into_iter().for_each(|part| flight.parts.push(part));
         (flight.call, flight.abandoned, flight.workers) = (call, false, context.workers());
         if context.has_spaces() {
             let is_in_place = |rank| self.route.as_ref().is_some_and(|route| route.is_in_place(rank));
@@ -143,7 +143,9 @@ impl Queue {
                 return thorough && number > self.ended && self.overtake(number);
             }
             let Some(mut flight) = self.flying.pop_front() else { break };
-            self.note_failure(self.ended, &mut flight.failure, flight.call);
+            if let Some(error) = flight.failure.take() {
+                self.note_failure(self.ended, error, flight.call);
+            }
             flight.parts.clear();
             self.spare.push(flight);
             self.ended += 1;
@@ -163,14 +165,14 @@ impl Queue {
             combining |= combines && !over;
         }
         let Some(flight) = self.flying.get_mut(position).filter(|_| over) else { return false };
-        let (mut failure, call) = (flight.failure.take(), flight.call);
-        self.note_failure(number, &mut failure, call);
+        if let (Some(error), call) = (flight.failure.take(), flight.call) {
+            self.note_failure(number, error, call);
+        }
         true
     }
 
-    #[inline]
-    fn note_failure(&mut self, number: u64, failure: &mut Option<Error>, call: Call) {
-        let Some(error) = failure.take() else { return };
+    #[cold]
+    fn note_failure(&mut self, number: u64, error: Error, call: Call) {
         let error = error.about(self.describe(number, call));
         match &mut self.separate_failures {
             Some(failures) => failures.push((number, error)),
@@ -186,8 +188,16 @@ impl Queue {
     }
 
     /// How exchange `number` went.
-    #[inline]
+    #[inline(always)]
     pub fn outcome(&mut self, number: u64) -> Result<()> {
+        if self.failure.is_none() && self.separate_failures.as_ref().is_none_or(Vec::is_empty) {
+            return Ok(());
+        }
+        self.find_failure(number)
+    }
+
+    #[cold]
+    fn find_failure(&mut self, number: u64) -> Result<()> {
         if let Some(failures) = &mut self.separate_failures {
             if let Some(at) = failures.iter().position(|(failed, _)| *failed == number) {
                 return Err(failures.swap_remove(at).1);
@@ -290,7 +300,9 @@ impl Queue {
     }
 
     /// Accounts for a begin, or for a test or wait, of exchange `number`.
-    pub fn spent(&mut self, action: &str, number: u64, took: Duration, settings: &Settings) {
+    #[cold]
+    pub fn spent(&mut self, action: &str, number: u64, start: Instant, settings: &Settings) {
+        let took = start.elapsed();
         *if action == "begin" { &mut self.counts.pack_seconds } else { &mut self.counts.wait_seconds } +=
             took.as_secs_f64();
         self.owes_row = settings.statistics;

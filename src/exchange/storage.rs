@@ -26,7 +26,7 @@ pub enum Storage {
 /// lines for a few bytes. `bytes` and `runs` count both directions, so both ranks get the same answer.
 #[inline]
 pub(super) fn direct_copy_wins(bytes: usize, runs: usize) -> bool {
-    bytes >= 4096 && bytes >= runs * 192
+    bytes >= 8192 && bytes >= runs * 192
 }
 
 impl Context {

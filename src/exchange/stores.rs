@@ -6,9 +6,6 @@
 
 use std::time::Instant;
 
-/// Shorter messages always take ordinary stores.
-const SHORTEST: usize = 16 << 10;
-
 /// One in so many messages tries the slower way again. The first few alternate.
 const TRIAL_PERIOD: u32 = 32;
 const FIRST_TRIALS: u32 = 8;
@@ -23,16 +20,16 @@ pub struct Stores {
 }
 
 impl Stores {
+    /// Shorter messages always take ordinary stores.
+    pub const SHORTEST: usize = 16 << 10;
+
     pub fn new() -> Self {
         Self { cost: [f32::INFINITY; 2], messages: 0 }
     }
 
     /// Calls `write`, telling it whether to stream its `len` bytes.
-    #[inline]
+    #[inline(never)]
     pub fn write(&mut self, len: usize, write: impl FnOnce(bool)) {
-        if len < SHORTEST {
-            return write(false);
-        }
         self.messages = self.messages.wrapping_add(1);
         let streaming = match self.messages {
             early @ ..=FIRST_TRIALS => early.is_multiple_of(2),

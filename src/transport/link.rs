@@ -147,19 +147,28 @@ impl Link {
     /// The next message, if it has arrived.
     #[inline(always)]
     pub fn receive(&mut self) -> Result<Option<Message>> {
-        match self.mailbox.as_mut().map(Mailbox::receive).transpose()? {
-            Some(Arrival::Nothing) => Ok(None),
-            Some(Arrival::Message(message)) => Ok(Some(message)),
-            _ if self.foreseen => self.wire.receive(),
-            _ => self.wire.receive_announced(),
+        if let Some(mailbox) = &mut self.mailbox {
+            match mailbox.receive()? {
+                Arrival::Nothing => return Ok(None),
+                Arrival::Message(message) => return Ok(Some(message)),
+                Arrival::Ended => {}
+            }
+        }
+        if self.foreseen {
+            self.wire.receive()
+        } else {
+            self.wire.receive_announced()
         }
     }
 
     #[inline(always)]
     pub fn finish_reading(&mut self) -> Result<()> {
-        if !self.mailbox.as_mut().map_or(Ok(false), Mailbox::finish_reading)? {
-            self.wire.finish_reading();
+        if let Some(mailbox) = &mut self.mailbox {
+            if mailbox.finish_reading()? {
+                return Ok(());
+            }
         }
+        self.wire.finish_reading();
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! Receiving and unpacking.
 
-use super::{Flight, Leg, Neighbour};
+use super::{Flight, Leg, Neighbour, Piece};
 use crate::error::{ensure, error, Result};
 use crate::exchange::{checking, Part, Storage};
 use crate::kernels;
@@ -26,21 +26,23 @@ impl Flight {
             over &= !self.legs[at].is_open();
             all_received &= self.legs[at].received;
         }
-        if over && !self.abandoned && self.failure.is_none() {
+        if over && (self.needs_finish || self.sent.is_some()) && !self.abandoned && self.failure.is_none() {
             // SAFETY: `launch` was promised the arrays until the exchange is over or abandoned.
-            self.failure = self.parts.iter().try_for_each(|part| unsafe { self.finish(part) }).err();
-            // SAFETY: likewise.
-            if self.sent.is_some() && self.sent != unsafe { checking::digest(self.call, &self.parts) } {
-                self.failure =
-                    Some(error!(State, "cells that were being sent have been changed before the wait"));
-            }
+            self.failure = unsafe { self.finish() }.err();
         }
         self.over = over;
         over
     }
 
-    #[inline]
-    unsafe fn finish(&self, part: &Part) -> Result<()> {
+    #[inline(never)]
+    unsafe fn finish(&self) -> Result<()> {
+        self.parts.iter().try_for_each(|part| self.finish_part(part))?;
+        let is_intact = self.sent.is_none() || self.sent == checking::digest(self.call, &self.parts);
+        ensure!(is_intact, State, "cells that were being sent have been changed before the wait");
+        Ok(())
+    }
+
+    unsafe fn finish_part(&self, part: &Part) -> Result<()> {
         if let Storage::Staged(staging) = &part.storage {
             return staging.unpack();
         }
@@ -61,7 +63,7 @@ impl Flight {
             return Ok(());
         };
         if !leg.received && leg.turn == neighbour.taken {
-            let taken = self.take_message(leg, neighbour, thorough);
+            let taken = self.take_message(at, neighbour, thorough);
             if !matches!(taken, Ok(false)) {
                 self.legs[at].received = true;
                 neighbour.taken += 1;
@@ -76,34 +78,42 @@ impl Flight {
         delivered.map(drop)
     }
 
-    #[inline]
-    fn take_message(&self, leg: &Leg, neighbour: &mut Neighbour, thorough: bool) -> Result<bool> {
-        let Some(message) = neighbour.link.receive()? else {
-            ensure!(
-                !(thorough && neighbour.link.is_deserted()),
-                Mismatch,
-                "it has destroyed the object, or failed, without making this call"
-            );
-            return Ok(false);
-        };
-        let usable = self.check(leg, message);
-        if usable.is_ok() && leg.direct {
-            if !self.copy_directly(leg, neighbour, message)? {
+    /// Tells whether the leg has all that it receives.
+    #[inline(always)]
+    fn take_message(&mut self, at: usize, neighbour: &mut Neighbour, thorough: bool) -> Result<bool> {
+        if !self.legs[at].located {
+            let Some(message) = neighbour.link.receive()? else {
+                ensure!(
+                    !(thorough && neighbour.link.is_deserted()),
+                    Mismatch,
+                    "it has destroyed the object, or failed, without making this call"
+                );
                 return Ok(false);
+            };
+            let leg = &self.legs[at];
+            if let Err(error) = self.check(leg, message) {
+                return neighbour.link.finish_reading().and(Err(error));
             }
-            neighbour.copies += 1;
-        } else if usable.is_ok() && !message.in_place && !self.abandoned {
-            // SAFETY: as for the fills; the message's length has been checked.
-            unsafe { self.unpack_message(leg, message) };
+            if !leg.direct {
+                if !message.in_place && !self.abandoned {
+                    // SAFETY: as for the fills; the message's length has been checked.
+                    unsafe { self.unpack_message(leg, message) };
+                }
+                return neighbour.link.finish_reading().map(|()| true);
+            }
+            self.locate_arrays(at, neighbour, message)?;
         }
-        neighbour.link.finish_reading()?;
-        usable.map(|()| true)
+        if !self.copy_directly(&self.legs[at], neighbour) {
+            return Ok(false);
+        }
+        neighbour.copies += 1;
+        neighbour.link.finish_reading().map(|()| true)
     }
 
     #[inline]
     fn check(&self, leg: &Leg, message: Message) -> Result<()> {
         let (expected, differences) =
-            (leg.message_lens().1, message.signature.map_or(0, |theirs| theirs ^ self.signature(leg)));
+            (leg.message_lens.1, message.signature.map_or(0, |theirs| theirs ^ self.signature(leg)));
         match differences {
             0 if message.len == expected || (self.call.sparse && message.len < expected) => Ok(()),
             0 => Err(error!(Mismatch, "{} bytes arrived, expected {expected}", message.len)),
@@ -112,27 +122,37 @@ impl Flight {
         }
     }
 
+    #[inline(always)]
+    fn locate_arrays(&mut self, at: usize, neighbour: &Neighbour, message: Message) -> Result<()> {
+        let (leg, node) = (&mut self.legs[at], neighbour.mailbox().node());
+        for (number, piece) in self.pieces[leg.pieces.clone()].iter_mut().enumerate() {
+            // SAFETY: the message's length has been checked.
+            piece.their_array = node.locate(unsafe { message.data.cast::<Address>().add(number).read() })?;
+        }
+        leg.located = true;
+        Ok(())
+    }
+
     /// Pulls the neighbour's cells and, unless it is at work itself, pushes ours too.
-    fn copy_directly(&self, leg: &Leg, neighbour: &Neighbour, message: Message) -> Result<bool> {
-        let mailbox = neighbour.link.mailbox().expect("direct legs have a mailbox");
-        // SAFETY: the message's length has been checked.
-        let their_array =
-            |at: usize| mailbox.node().locate(unsafe { message.data.cast::<Address>().add(at).read() });
-        (0..leg.pieces.len()).try_for_each(|at| their_array(at).map(drop))?;
-        let copy = |pull: bool| {
-            for (at, (part, peer)) in self.pieces(leg).enumerate() {
-                let (Some(direct), Ok(theirs)) = (&peer.direct, their_array(at)) else { continue };
-                let (blocks, from, to) = if pull {
-                    (&direct.pull, theirs.cast_const(), part.target)
-                } else {
-                    (&direct.push, part.source, theirs)
-                };
-                // SAFETY: both ranks have begun, and each keeps its array until both copies are finished.
-                unsafe { self.workers.copy_blocks(blocks, from, to, part.element.size()) };
-            }
-        };
-        let [pull, push] = mailbox.jobs();
-        Ok(pull.attempt(neighbour.copies, || copy(true)) & push.attempt(neighbour.copies, || copy(false)))
+    #[inline(always)]
+    fn copy_directly(&self, leg: &Leg, neighbour: &Neighbour) -> bool {
+        let [pull, push] = neighbour.mailbox().jobs();
+        pull.attempt(neighbour.copies, || self.copy(leg, true))
+            & push.attempt(neighbour.copies, || self.copy(leg, false))
+    }
+
+    fn copy(&self, leg: &Leg, pulls: bool) {
+        for &Piece { part, peer, their_array, .. } in &self.pieces[leg.pieces.clone()] {
+            let part = &self.parts[part];
+            let direct = part.plan.peers[peer].direct.as_ref().expect("direct legs have blocks");
+            let (blocks, from, to) = if pulls {
+                (&direct.pull, their_array.cast_const(), part.target)
+            } else {
+                (&direct.push, part.source, their_array)
+            };
+            // SAFETY: both ranks have begun, and each keeps its array until both copies are finished.
+            unsafe { self.workers.copy_blocks(blocks, from, to, part.element.size()) };
+        }
     }
 
     #[inline(always)]

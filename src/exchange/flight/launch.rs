@@ -3,9 +3,9 @@
 use super::{Flight, Leg, Neighbour};
 use crate::diagnosis::Statistics;
 use crate::error::Result;
-use crate::exchange::Storage;
+use crate::exchange::{stores::Stores, Storage};
 use crate::kernels;
-use crate::transport::shared::Address;
+use crate::transport::shared::{Address, Mailbox};
 use crate::transport::Link;
 
 impl Flight {
@@ -21,7 +21,7 @@ impl Flight {
         for (at, leg) in self.legs.iter().enumerate() {
             match leg.neighbour {
                 Some(neighbour) => {
-                    neighbours[neighbour].link.expect(leg.receive_in_place, leg.message_lens().1)?
+                    neighbours[neighbour].link.expect(leg.receive_in_place, leg.message_lens.1)?
                 }
                 None => own = Some(at),
             }
@@ -40,14 +40,17 @@ impl Flight {
             match listed {
                 Some(_) => {}
                 None if leg.direct => self.write_addresses(leg),
-                None if link.sends_shared() => {
+                None if leg.send_len >= Stores::SHORTEST && link.sends_shared() => {
                     stores.write(leg.send_len, |streaming| self.pack(leg, streaming))
                 }
                 None if leg.send_in_place.is_none() => self.pack(leg, false),
                 None => {}
             }
-            let len = listed.unwrap_or(leg.message_lens().0);
+            let len = listed.unwrap_or(leg.message_lens.0);
             let delivery = link.send(leg.send_in_place, len, self.signature(leg))?;
+            if leg.direct {
+                link.mailbox().into_iter().for_each(Mailbox::expect_copy);
+            }
             *match (leg.direct, link.sends_shared()) {
                 (true, _) => &mut counts.bytes_direct,
                 (false, true) => &mut counts.bytes_mailbox,
@@ -93,6 +96,7 @@ impl Flight {
         kernels::pack_sparse(&peer.send, part.source.cast(), leg.staging.cast())
     }
 
+    #[inline(always)]
     unsafe fn write_addresses(&self, leg: &Leg) {
         for (at, (part, _)) in self.pieces(leg).enumerate() {
             let Storage::Owned { memory, .. } = &part.storage else { continue };

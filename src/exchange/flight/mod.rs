@@ -9,7 +9,7 @@ use super::{Call, Part};
 use crate::error::Error;
 use crate::kernels::Workers;
 use crate::plan::{Peer, Plan};
-use crate::transport::shared::Address;
+use crate::transport::shared::Mailbox;
 use crate::transport::{Link, Memory};
 use std::ops::Range;
 use std::rc::Weak;
@@ -28,6 +28,11 @@ impl Neighbour {
     pub fn new(link: Link) -> Self {
         Self { link, copies: 0, begun: 0, taken: 0, stores: Stores::new() }
     }
+
+    #[inline(always)]
+    fn mailbox(&self) -> &Mailbox {
+        self.link.mailbox().expect("direct legs have a mailbox")
+    }
 }
 
 /// One part's transfers with one rank.
@@ -36,6 +41,8 @@ struct Piece {
     rank: usize,
     part: usize,
     peer: usize,
+    /// In a direct copy.
+    their_array: *mut u8,
 }
 
 /// All pieces with one rank, which travel as one message each way. Even an empty one is sent: it keeps
@@ -47,13 +54,19 @@ struct Leg {
     pieces: Range<usize>,
     send_len: usize,
     receive_len: usize,
+    /// The plans would gain from a direct copy, should the arrays allow one.
+    favours_direct: bool,
     /// The messages hold the addresses of the arrays.
     direct: bool,
+    /// The lengths of the message that leaves and the one that arrives.
+    message_lens: (usize, usize),
     staging: *mut u8,
     send_in_place: Option<*mut u8>,
     receive_in_place: Option<*mut u8>,
     /// Which of the link's messages is this leg's.
     turn: u64,
+    /// The addresses have arrived, and are in the pieces.
+    located: bool,
     received: bool,
     /// See [`Link::has_delivered`].
     delivery: u64,
@@ -62,16 +75,6 @@ struct Leg {
 impl Leg {
     fn is_open(&self) -> bool {
         !self.received || self.delivery > 0
-    }
-
-    /// The lengths of the message that leaves and the one that arrives.
-    fn message_lens(&self) -> (usize, usize) {
-        let addresses = self.pieces.len() * size_of::<Address>();
-        if self.direct {
-            (addresses, addresses)
-        } else {
-            (self.send_len, self.receive_len)
-        }
     }
 }
 
@@ -90,6 +93,8 @@ pub struct Flight {
     legs: Vec<Leg>,
     /// The plans, element sizes and direction that the legs were made for.
     layout: Vec<(Weak<Plan>, usize, bool)>,
+    /// Some plan has fills or is staged, so there is work once everything has arrived.
+    needs_finish: bool,
     /// Stages what the rank sends to itself, where that cannot be copied at once.
     loopback: Option<Memory>,
 }
@@ -108,6 +113,7 @@ impl Flight {
             pieces: Vec::new(),
             legs: Vec::new(),
             layout: Vec::new(),
+            needs_finish: false,
             loopback: None,
         }
     }

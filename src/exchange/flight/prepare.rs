@@ -6,6 +6,7 @@ use crate::exchange::storage::{direct_copy_wins, Storage};
 use crate::exchange::Part;
 use crate::plan::{Peer, Plan};
 use crate::size;
+use crate::transport::shared::Address;
 use crate::transport::{Link, Memory};
 use std::ops::Range;
 use std::rc::{Rc, Weak};
@@ -13,7 +14,7 @@ use std::rc::{Rc, Weak};
 impl Flight {
     /// Sorts the parts into legs and finds every buffer. It sends nothing, so a failure does no harm.
     /// `find` gives the position of a rank among `neighbours`.
-    #[inline]
+    #[inline(always)]
     pub fn prepare(
         &mut self,
         own_rank: usize,
@@ -30,7 +31,7 @@ impl Flight {
         }
         let mut legs = std::mem::take(&mut self.legs);
         let prepared = legs.iter_mut().try_for_each(|leg| {
-            (leg.received, leg.send_in_place, leg.receive_in_place) = (false, None, None);
+            (leg.located, leg.received, leg.send_in_place, leg.receive_in_place) = (false, false, None, None);
             match leg.neighbour {
                 Some(neighbour) => self.prepare_link(leg, &mut neighbours[neighbour].link),
                 None => self.prepare_loopback(leg),
@@ -57,14 +58,22 @@ impl Flight {
         self.layout.clear();
     }
 
+    #[inline(never)]
     fn lay_out(&mut self, own_rank: usize, mut find: impl FnMut(usize) -> Result<usize>) -> Result<()> {
         self.pieces.clear();
         self.legs.clear();
+        // A staged part has a plan of its own, so the same plans mean the same answer.
+        self.needs_finish = self
+            .parts
+            .iter()
+            .any(|part| matches!(part.storage, Storage::Staged(_)) || !part.plan.fills.is_empty());
         for (part, array) in self.parts.iter().enumerate() {
             self.pieces.extend(array.plan.peers.iter().enumerate().map(|(peer, to)| Piece {
                 rank: to.rank,
                 part,
                 peer,
+
+                their_array: std::ptr::null_mut(),
             }));
         }
         if self.parts.len() > 1 {
@@ -88,7 +97,10 @@ impl Flight {
             pieces,
             send_len: 0,
             receive_len: 0,
+            favours_direct: false,
             direct: false,
+            message_lens: (0, 0),
+            located: false,
             staging: std::ptr::null_mut(),
             send_in_place: None,
             receive_in_place: None,
@@ -101,9 +113,13 @@ impl Flight {
             leg.send_len += size::product("a message", &[send.len(), part.element.size()])?;
             leg.receive_len += size::product("a message", &[receive.len(), part.element.size()])?;
         }
+        let rows = self.pieces(&leg).map(|(_, peer)| peer.direct.as_ref().map(|direct| direct.rows));
+        let rows = rows.sum::<Option<usize>>();
+        leg.favours_direct = rows.is_some_and(|rows| direct_copy_wins(leg.send_len + leg.receive_len, rows));
         Ok(leg)
     }
 
+    #[inline(never)]
     fn prepare_loopback(&mut self, leg: &mut Leg) -> Result<()> {
         let in_one_pass = |(_, peer): (&Part, &Peer)| {
             let (send, receive) = self.call.sides(peer);
@@ -120,7 +136,7 @@ impl Flight {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn prepare_link(&self, leg: &mut Leg, link: &mut Link) -> Result<()> {
         if link.mailbox().is_some() {
             leg.direct = self.goes_direct(leg);
@@ -139,7 +155,9 @@ impl Flight {
                     .map(|start| within(part.target, start));
             }
         }
-        let (send_len, receive_len) = leg.message_lens();
+        let addresses = leg.pieces.len() * size_of::<Address>();
+        leg.message_lens = if leg.direct { (addresses, addresses) } else { (leg.send_len, leg.receive_len) };
+        let (send_len, receive_len) = leg.message_lens;
         if leg.receive_in_place.is_none() {
             link.prepare_receive(receive_len)?;
         }
@@ -151,16 +169,7 @@ impl Flight {
 
     #[inline]
     fn goes_direct(&self, leg: &Leg) -> bool {
-        let rows = |(part, peer): (&Part, &Peer)| match part.storage {
-            Storage::Owned { direct: true, .. } => peer.direct.as_ref().map(|direct| direct.rows),
-            _ => None,
-        };
-        let bytes = leg.send_len + leg.receive_len;
-        self.is_plain_copy()
-            && self
-                .pieces(leg)
-                .map(rows)
-                .sum::<Option<usize>>()
-                .is_some_and(|rows| direct_copy_wins(bytes, rows))
+        let is_shared = |(part, _): (&Part, _)| matches!(part.storage, Storage::Owned { direct: true, .. });
+        leg.favours_direct && self.is_plain_copy() && self.pieces(leg).all(is_shared)
     }
 }

@@ -103,16 +103,23 @@ fn inline_payload(cell: *mut u8) -> *mut u8 {
     cell.wrapping_add(size_of::<Header>())
 }
 
+/// A cell, and the block of its message if that is long.
+struct Slot {
+    cell: Memory,
+    payload: Option<Memory>,
+}
+
+// Boxes keep the moves between the lists small.
+#[allow(clippy::vec_box)]
 #[derive(Default)]
 struct Outbox {
     /// The cell that the receiver will look at next.
-    announced: Option<Memory>,
+    announced: Option<Box<Slot>>,
     ended: bool,
     sent: u64,
-    unread: VecDeque<(Memory, Option<Memory>)>,
-    spare_cells: Vec<Memory>,
+    unread: VecDeque<Box<Slot>>,
+    spare: Vec<Box<Slot>>,
     payloads: Pool,
-    prepared: Option<Memory>,
 }
 
 #[derive(Clone, Copy)]
@@ -152,23 +159,30 @@ impl Mailbox {
 
     #[inline(always)]
     fn reserve(&mut self, len: usize) -> Option<*mut u8> {
+        if self.outbox.spare.is_empty() {
+            self.add_cell()?;
+        }
         let out = &mut self.outbox;
-        if out.announced.is_none() {
-            let first = out.announced.insert(Memory::shared_zeroed(&self.node, CELL)?);
-            self.mine.get().first_cell.set(first.address()?);
-        }
-        if out.spare_cells.is_empty() {
-            out.spare_cells.push(Memory::shared_zeroed(&self.node, CELL)?);
-        }
-        if let Some(unsent) = out.prepared.take() {
-            out.payloads.give(unsent);
+        let slot = out.announced.as_mut()?;
+        if slot.payload.is_some() {
+            slot.payload.take().into_iter().for_each(|unsent| out.payloads.give(unsent));
         }
         if len <= INLINE {
-            return out.announced.as_ref().map(|cell| inline_payload(cell.start()));
+            return Some(inline_payload(slot.cell.start()));
         }
         let payload =
             out.payloads.take(len).or_else(|size| Memory::shared(&self.node, size).ok_or(())).ok()?;
-        Some(out.prepared.insert(payload).start())
+        Some(slot.payload.insert(payload).start())
+    }
+
+    #[cold]
+    fn add_cell(&mut self) -> Option<()> {
+        let slot = || Some(Box::new(Slot { cell: Memory::shared_zeroed(&self.node, CELL)?, payload: None }));
+        if self.outbox.announced.is_none() {
+            self.mine.get().first_cell.set(shared(&self.outbox.announced.insert(slot()?).cell));
+        }
+        self.outbox.spare.push(slot()?);
+        Some(())
     }
 
     #[cold]
@@ -179,7 +193,7 @@ impl Mailbox {
         }
         let last = Envelope { next: END_OF_CHAIN, len: 0, read: 0, signature: 0 };
         match &out.announced {
-            Some(cell) => header(cell.start()).post(out.sent, last),
+            Some(slot) => header(slot.cell.start()).post(out.sent, last),
             None => self.mine.get().first_cell.set(END_OF_CHAIN),
         }
         self.shrink();
@@ -195,11 +209,12 @@ impl Mailbox {
     #[inline(always)]
     pub fn send(&mut self, len: usize, signature: u32) {
         let out = &mut self.outbox;
-        let next = out.spare_cells.pop().expect("a message is prepared before it is sent");
-        let envelope = Envelope { next: shared(&next), len: len as u64, read: self.read as u32, signature };
-        let (cell, payload) = (out.announced.replace(next).expect("prepared"), out.prepared.take());
-        if let Some(payload) = &payload {
-            let place = inline_payload(cell.start());
+        let next = out.spare.pop().expect("a message is prepared before it is sent");
+        let envelope =
+            Envelope { next: shared(&next.cell), len: len as u64, read: self.read as u32, signature };
+        let slot = out.announced.replace(next).expect("prepared");
+        if let Some(payload) = &slot.payload {
+            let place = inline_payload(slot.cell.start());
             // SAFETY: the cell has room for either, and the receiver does not look before the post.
             unsafe {
                 match len {
@@ -208,9 +223,9 @@ impl Mailbox {
                 }
             }
         }
-        header(cell.start()).post(out.sent, envelope);
+        header(slot.cell.start()).post(out.sent, envelope);
         out.sent += 1;
-        out.unread.push_back((cell, payload));
+        out.unread.push_back(slot);
     }
 
     /// Looks for the next message, which stays in place until [`Self::finish_reading`].
@@ -267,7 +282,7 @@ impl Mailbox {
         self.receive()
     }
 
-    #[inline]
+    #[inline(always)]
     fn inbox_at(&self, cell: Address) -> Result<Inbox> {
         Ok(NonNull::new(self.node.locate(cell)?).map_or(Inbox::Ended, Inbox::At))
     }
@@ -291,13 +306,13 @@ impl Mailbox {
         let out = &mut self.outbox;
         let still_unread = (out.sent as u32).wrapping_sub(read) as usize;
         while out.unread.len() > still_unread {
-            let Some((cell, payload)) = out.unread.pop_front() else { break };
-            prefetch::for_writing(cell.start(), CELL);
-            out.spare_cells.push(cell);
-            if let Some(payload) = payload {
+            let Some(mut slot) = out.unread.pop_front() else { break };
+            prefetch::for_writing(slot.cell.start(), CELL);
+            if let Some(payload) = slot.payload.take() {
                 prefetch::for_writing(payload.start(), payload.len().min(PREFETCHED));
                 out.payloads.give(payload);
             }
+            out.spare.push(slot);
         }
     }
 
@@ -314,14 +329,13 @@ impl Mailbox {
     pub fn shrink(&mut self) {
         self.reclaim(self.theirs.get().read.get() as u32);
         self.outbox.payloads.clear();
-        self.outbox.spare_cells.clear();
+        self.outbox.spare.clear();
     }
 
     pub fn staging_bytes(&self) -> usize {
         let out = &self.outbox;
-        let unread: usize =
-            out.unread.iter().filter_map(|(_, payload)| payload.as_ref()).map(Memory::len).sum();
-        unread + out.payloads.bytes() + CELL * (out.unread.len() + out.spare_cells.len())
+        let unread: usize = out.unread.iter().filter_map(|slot| slot.payload.as_ref()).map(Memory::len).sum();
+        unread + out.payloads.bytes() + CELL * (out.unread.len() + out.spare.len())
     }
 
     /// Whether the neighbour has destroyed the object. What it sent before is visible once this is true.
@@ -333,6 +347,12 @@ impl Mailbox {
     #[inline]
     pub fn jobs(&self) -> [&Job; 2] {
         [&self.mine.get().job, &self.theirs.get().job]
+    }
+
+    /// Fetches the word that this rank will claim, while the neighbour's address is under way.
+    #[inline]
+    pub fn expect_copy(&self) {
+        prefetch::for_writing(self.mine.0.cast(), 1);
     }
 
     pub fn node(&self) -> &Node {

@@ -81,7 +81,7 @@ impl Node {
     }
 
     /// The pointer for an address in any rank's window. It stays valid as long as the node.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, address: Address) -> Result<*mut u8> {
         let (seat, offset) = (address as usize >> WINDOW_BITS, address as usize & ((1 << WINDOW_BITS) - 1));
         let number = segment_of(offset);
