@@ -3,6 +3,8 @@
 
 enum { LEVELS = 3 };
 
+static int64_t bytes_saved;
+
 static void check_lists(const model_field *f, const hx_cube *cube) {
   const int64_t per_layer = f->length / f->spec.batch;
   for (int64_t layer = 0; layer < f->spec.batch; layer++) {
@@ -105,11 +107,56 @@ static void one_spike(const hx_context *context) {
   CHECK_OK(hx_grid_destroy(g.handle));
 }
 
+/* Rows this long travel as lists. They must give what a dense publisher gets, at any share of active cells.
+ */
+static void long_rows(test_random *r, const hx_context *context) {
+  hx_axis axes[] = {{.cells = test_random_int(r, 1, 9), .periodic = one_in(r, 3)},
+                    {.cells = test_random_int(r, 2, 9), .periodic = one_in(r, 3)},
+                    {.cells = test_random_int(r, 64, 99), .periodic = one_in(r, 6), .tiles = 1}};
+  hx_field_spec spec = {.type = HX_FLOAT, .halo = test_random_int(r, 1, 3), .star = one_in(r, 4)};
+  spec.batch = test_random_int(r, 1, 3);
+  for (int a = 0; a < 2; a++) {
+    spec.axes[a].nodal = one_in(r, 4);
+    if (one_in(r, 4)) spec.axes[a].wall[0] = spec.axes[a].wall[1] = HX_WALL_ODD;
+  }
+  const model_grid g = model_grid_new(context, 3, axes);
+  model_field f = model_field_new(&g, spec);
+  float *activity = zeros(f.length, sizeof *activity);
+  hx_publisher *publishers[2];
+  hx_cube cubes[2];
+  test_random own = test_random_seed(test_random_next(r) + (uint64_t)test_rank());
+  for (int sparse = 0; sparse < 2; sparse++)
+    CHECK_OK(hx_publisher_create_for_field(f.handle, 1, &(hx_publisher_options){.sparse = sparse},
+                                           &publishers[sparse]));
+  for (int step = 0; step < 8; step++) {
+    const int percent = one_in(&own, 5) ? test_random_int(&own, 0, 100) : test_random_int(&own, 0, 6);
+    for (int64_t i = 0; i < f.length; i++) activity[i] = test_random_int(&own, 0, 99) < percent ? i + 1 : 0;
+    for (int sparse = 0; sparse < 2; sparse++) {
+      CHECK_OK(hx_publisher_publish(publishers[sparse], activity, step));
+      CHECK_OK(hx_publisher_create_cube(publishers[sparse], 0, &cubes[sparse]));
+    }
+    EXPECT(&f, memcmp(cubes[0].data, cubes[1].data, f.length * sizeof *activity) == 0);
+    check_lists(&f, &cubes[1]);
+  }
+  for (int sparse = 0; sparse < 2; sparse++) {
+    hx_statistics counts;
+    CHECK_OK(hx_publisher_statistics(publishers[sparse], &counts));
+    bytes_saved += (sparse ? -1 : 1) * (counts.bytes_direct + counts.bytes_mailbox + counts.bytes_mpi);
+    CHECK_OK(hx_publisher_destroy(publishers[sparse]));
+  }
+  free(activity);
+  model_field_free(&f);
+  CHECK_OK(hx_grid_destroy(g.handle));
+}
+
 int main(int argc, char **argv) {
   test_start(&argc, &argv);
   hx_context *context = context_new(MPI_COMM_WORLD);
   cube_of_doubles(context);
   one_spike(context);
+  test_random random = test_random_seed(7);
+  for (int trial = 0; trial < 25; trial++) long_rows(&random, context);
+  CHECK((sum_over_ranks(bytes_saved) > 0) == (test_size() > 1));
   CHECK_OK(hx_context_destroy(context));
   on_random_grids(argc, argv, 5, trial);
   return test_finish();

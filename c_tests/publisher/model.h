@@ -46,7 +46,7 @@ static inline uint32_t bits_of(const float *value) {
 }
 
 /* About `percent` of the cells get arbitrary bits or an awkward number, and the rest 0.0 or -0.0.
- * Most seeds make -0.0 rare, so that sparse borders can travel as lists. */
+ * Only layers with an odd nx get -0.0, which keeps a sparse border from travelling as a list. */
 static inline void model_fill(const model *m, float *state, uint64_t seed, int percent) {
   static const uint32_t awkward[] = {0x7fc00000, 0xffa00001, 0x00000001, 0x807fffff, 0xff800000};
   test_random random = test_random_seed(seed * 4096 + (uint64_t)m->plane);
@@ -54,7 +54,7 @@ static inline void model_fill(const model *m, float *state, uint64_t seed, int p
     const uint64_t draw = test_random_next(&random);
     uint32_t bits = (uint32_t)(draw >> 32);
     if ((int)(draw & 0xffff) % 100 >= percent)
-      bits &= seed % 4 == 0 || (draw >> 16) % 32 == 0 ? 0x80000000 : 0;
+      bits &= m->layer.nx % 2 && seed % 4 == 0 ? 0x80000000 : 0;
     else if ((draw >> 16) % 8 == 0)
       bits = awkward[bits % 5];
     memcpy(state + i, &bits, sizeof bits);

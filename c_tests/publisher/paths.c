@@ -35,30 +35,39 @@ static void one_exchange(hx_layer layer, int direct) {
   CHECK_OK(hx_block_destroy(block));
 }
 
-/* A sparse publisher sends lists while they are short, and whole borders otherwise. */
+/* A sparse publisher sends lists while they are short and there is no -0.0, and whole borders otherwise. */
 static void lists(void) {
   const model m = model_of(square_grid(), LARGE_LAYER);
-  const int percents[] = {60, 2, 0, 100, 2};
+  const int percents[] = {60, 2, 0, 100, 20, 2, 3};
   hx_block *block = block_new(square_grid());
   hx_publisher *publisher = publisher_new(block, &m, 1, 1);
   float *state = model_zeros(&m);
   int64_t before = 0, whole = 0;
   for (int step = 0; step < COUNT(percents); step++) {
+    const int percent = percents[step];
     hx_cube cube;
-    model_fill(&m, state, 4 * (uint64_t)step + 1, percents[step]);
-    if (percents[step] == 0) memset(state, 0, 4 * model_bytes(&m));
-    CHECK_OK(hx_publisher_publish(publisher, model_mine(&m, state), step));
+    model_fill(&m, state, (uint64_t)step, percent);
+    for (int64_t i = 0; i < 4 * m.length && percent == 3; i += 7) state[i] = -0.0f;
+    if (step % 2) {
+      CHECK_OK(hx_publisher_publish(publisher, model_mine(&m, state), step));
+    } else {
+      void *level;
+      CHECK_OK(hx_publisher_acquire(publisher, &level));
+      memcpy(level, model_mine(&m, state), model_bytes(&m));
+      CHECK_OK(hx_publisher_commit(publisher, step));
+    }
     CHECK_OK(hx_publisher_create_cube(publisher, 0, &cube));
     model_exchange(&m, state);
-    CHECK(memcmp(cube.data, model_mine(&m, state), model_bytes(&m)) == 0);
+    CHECK_CUBE(&m, cube, state);
 
     const hx_statistics counts = publisher_statistics(publisher);
     const int64_t sent = counts.bytes_mailbox + counts.bytes_mpi - before;
     before += sent;
     if (step == 0) whole = sent;
-    CHECK(percents[step] == 0   ? sent == 0
-          : percents[step] == 2 ? sent > 0 && sent < whole / 10
-                                : sent == whole);
+    if (percent == 3 || percent > 50)
+      CHECK(sent == whole);
+    else
+      CHECK(sent >= whole * percent / 100 && sent <= whole * 3 * percent / 100);
   }
   free(state);
   CHECK_OK(hx_publisher_destroy(publisher));

@@ -44,8 +44,6 @@ pub struct Call {
     pub holds_source: bool,
     /// A digest of whatever else the ranks must have chosen alike.
     pub signature: u32,
-    /// There is one part, of aligned floats that are mostly zero, so a message may list just the others.
-    pub sparse: bool,
     /// The plans are likely to be used again. Remembering one would make its owner copy it to change it.
     pub repeats: bool,
 }
@@ -59,7 +57,6 @@ impl Call {
             clears: false,
             holds_source: false,
             signature: 0,
-            sparse: false,
             repeats: true,
         }
     }

@@ -130,7 +130,7 @@ impl Channel {
     }
 
     /// Ends what it can without waiting if more than `depth` exchanges are in flight, to bound their buffers.
-    #[inline]
+    #[inline(always)]
     pub fn relieve(&self, depth: usize) {
         let mut queue = self.queue.borrow_mut();
         if queue.in_flight() > depth && self.context().check_running().is_ok() {

@@ -24,4 +24,4 @@ pub use context::Context;
 pub use discovery::{Notes, MAX_NOTE};
 pub use partners::Stretch;
 pub use request::Request;
-pub use storage::Storage;
+pub use storage::{Codec, Storage};

@@ -134,7 +134,7 @@ impl Queue {
 
     /// Works on the exchanges up to `number`, and tells whether that one has ended.
     /// `thorough` adds checks that are too slow for a spin.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, number: u64, thorough: bool) -> bool {
         // Those that have overtaken the oldest leave with it.
         while self.ended <= number || self.flying.front().is_some_and(|oldest| oldest.over) {

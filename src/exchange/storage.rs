@@ -18,8 +18,24 @@ pub enum Storage {
     Pinned,
     /// halox. With `direct`, every rank has it in shared memory wherever that matters.
     Owned { memory: Rc<Memory>, direct: bool },
+    /// The codec, in private memory. It is the only part of its exchange.
+    Coded(Rc<dyn Codec>),
     /// A memory space. These are an array's packed elements, which the space unpacks and combines itself.
     Staged(Rc<Staging>),
+}
+
+/// Knows an array well enough to shorten its messages. Any rank may decline at any time, since the length
+/// tells a shortened message from a plain one.
+pub trait Codec {
+    /// Writes what goes to `peer` in fewer bytes than the plain `message` has, and returns how many. Messages
+    /// are aligned to 32 bytes.
+    fn encode(&self, peer: &Peer, message: &mut [u8]) -> Option<usize>;
+
+    /// Fills what comes from `peer`.
+    ///
+    /// # Safety
+    /// Nothing else may use the array meanwhile.
+    unsafe fn decode(&self, peer: &Peer, message: &[u8]) -> Result<()>;
 }
 
 /// A direct copy saves a pass over the data, but costs a second handshake and, on short runs, whole cache

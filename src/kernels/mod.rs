@@ -7,7 +7,6 @@
 pub mod active;
 mod arithmetic;
 mod copy;
-mod sparse;
 #[cfg(test)]
 mod tests;
 mod walk;
@@ -15,5 +14,4 @@ mod workers;
 
 pub use arithmetic::{clear, combine, fill};
 pub use copy::{copy_blocks, pack, pack_streaming, unpack};
-pub use sparse::{pack_sparse, unpack_sparse};
 pub use workers::Workers;

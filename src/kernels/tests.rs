@@ -140,39 +140,3 @@ fn fills_set_and_negate() {
     }
     assert_eq!(array, [7, -7, 3, 4, -5]);
 }
-
-#[test]
-fn a_sparse_message_carries_every_bit_or_is_declined() {
-    let mut random = Rng::with_seed(11);
-    let mut listed = 0;
-    for _ in 0..600 {
-        let (run, rows, percent) = (random.usize(20..700), random.usize(1..9), random.u8(0..40));
-        let mut selection = Selection::default();
-        selection.push_box(3, [(run, 1), (rows, (run + random.usize(0..3)) as isize)]);
-        let cells: Vec<_> = selection.each_run().flat_map(Run::range).collect();
-        let mut value = |_| match (random.u8(0..100) < percent, random.bool()) {
-            (false, _) => 0,
-            (true, false) => (-0.0f32).to_bits(),
-            (true, true) => random.u32(1..),
-        };
-        let source: Vec<u32> = (0..rows * (run + 2) + 9).map(&mut value).collect();
-        let others = cells.iter().filter(|&&cell| source[cell] != 0).count();
-
-        let mut message = vec![9u32; cells.len() + 20];
-        // SAFETY: the cells lie within the array, and the message has room for them.
-        let bytes = unsafe { pack_sparse(&selection, source.as_ptr().cast(), message.as_mut_ptr().cast()) };
-        assert_eq!(message[cells.len()..], [9; 20]);
-        let Some(bytes) = bytes else {
-            assert!(others > cells.len() / 4 || cells.len() < 256 || run < 32);
-            continue;
-        };
-        assert_eq!(bytes, 8 * others);
-        let (mut target, mut model) = (vec![7; source.len()], vec![7; source.len()]);
-        cells.iter().for_each(|&cell| model[cell] = source[cell]);
-        // SAFETY: as above.
-        unsafe { unpack_sparse(&selection, message.as_ptr().cast(), bytes, target.as_mut_ptr().cast()) };
-        assert_eq!(target, model);
-        listed += 1;
-    }
-    assert!(listed > 200);
-}

@@ -159,11 +159,6 @@ impl Selection {
         }
     }
 
-    /// How many items [`Self::each_run`] has.
-    pub fn run_count(&self) -> usize {
-        self.blocks.iter().map(Block::rows).sum::<usize>() + self.runs.len() + self.indexes.len()
-    }
-
     /// The elements as runs, in message order.
     pub fn each_run(&self) -> impl Iterator<Item = Run> + '_ {
         let rows = self

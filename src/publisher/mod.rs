@@ -16,7 +16,7 @@ use crate::plan::grid::{Layout, Pattern};
 use crate::plan::Plan;
 use crate::size;
 use crate::transport::{Memory, ALIGNMENT};
-use lists::Lists;
+use lists::{Levels, Lists};
 use std::rc::Rc;
 
 /// Beyond this many levels in flight, a new exchange first ends those that it can. Staging then follows
@@ -42,7 +42,8 @@ pub struct Publisher {
     newest: usize,
     /// For each slot and batch element.
     times: Vec<f64>,
-    lists: Option<Lists>,
+    /// For each slot, if the publisher is sparse.
+    lists: Vec<Rc<Lists>>,
 }
 
 /// A level whose borders and lists are complete.
@@ -105,10 +106,14 @@ impl Publisher {
             ensure!(claimed == len, Argument, "the array has {claimed} items, but its geometry has {len}");
             let level = size::product("a level", &[len, element.size()])?.next_multiple_of(ALIGNMENT);
             size::product("all levels", &[levels, level])?;
-            let lists = sparse.then(|| Lists::new(&plan, len, batch, levels)).transpose()?;
+            Lists::check_len(if sparse { len / batch } else { 0 })?;
             // A sparse level's borders travel as lists, which beats even a direct copy.
             let shared = !sparse && context.would_copy_directly(&plan, element);
-            let memory = context.allocate(levels, level, shared, terms)?;
+            let memory = Rc::new(context.allocate(levels, level, shared, terms)?);
+            let listed = Levels { memory: &memory, count: levels, bytes_apart: level, len, batch };
+            let lists =
+                sparse.then(|| Lists::for_levels(listed, &plan, context.rank(), context.settings().check));
+            let lists = lists.transpose()?.unwrap_or_default();
             let times =
                 size::filled(f64::NEG_INFINITY, size::product("the update times", &[levels, batch])?)?;
             Ok((shape, plan, memory, size::filled(None, levels)?, times, lists))
@@ -122,8 +127,8 @@ impl Publisher {
             element: shape.element,
             len: shape.len,
             batch: shape.batch,
-            memory: Rc::new(memory),
-            direct: created.unanimous && lists.is_none(),
+            memory,
+            direct: created.unanimous,
             exchanges,
             newest: 0,
             times,
@@ -149,7 +154,7 @@ impl Publisher {
         address.addr().wrapping_sub(self.memory.start().addr()) < self.memory.len()
     }
 
-    #[inline]
+    #[inline(always)]
     fn slot(&self, delay: usize) -> Result<usize> {
         let levels = self.levels();
         ensure!(delay < levels, Argument, "the delay is {delay}, expected 0 to {}", levels - 1);
@@ -161,19 +166,27 @@ impl Publisher {
         self.memory.start().wrapping_add(slot * self.level_bytes().next_multiple_of(ALIGNMENT))
     }
 
-    /// The cells of a slot that has no exchange in flight, and its lists.
-    #[inline]
-    fn settled<T: Value>(&mut self, slot: usize) -> (&mut [T], Option<&mut Lists>) {
+    /// The cells of a slot that has no exchange in flight, to be changed.
+    fn settled<T: Value>(&mut self, slot: usize) -> &mut [T] {
         assert!(self.exchanges[slot].is_none());
+        self.lists.get(slot).into_iter().for_each(|lists| lists.forget());
         // SAFETY: the slot is aligned and initialised, and only an exchange in flight could touch it.
-        let cells = unsafe {
+        unsafe {
             std::slice::from_raw_parts_mut(self.start(slot).cast(), self.level_bytes() / size_of::<T>())
-        };
-        (cells, self.lists.as_mut())
+        }
+    }
+
+    /// Lists a settled slot's own cells, on their way from `activity` if there is one.
+    fn start_lists(&mut self, slot: usize, activity: Option<&[f32]>) {
+        assert!(self.exchanges[slot].is_none());
+        if let Some(lists) = self.lists.get(slot) {
+            // SAFETY: as above, and the publisher is borrowed exclusively.
+            unsafe { lists.start(activity, &self.channel.context().workers()) };
+        }
     }
 
     /// Waits for the slot's exchange, and leaves its lists for later.
-    #[inline]
+    #[inline(always)]
     fn settle(&mut self, slot: usize) -> Result<()> {
         if let Some(number) = self.exchanges[slot] {
             self.channel.wait(number)?;
@@ -186,12 +199,14 @@ impl Publisher {
     #[inline]
     fn begin(&mut self, other: Option<&Rc<Plan>>, slot: usize, operation: &'static str) -> Result<()> {
         self.channel.relieve(LEVELS_IN_FLIGHT);
-        // The levels are only shared where the publisher's own plan needs that.
-        let storage = Storage::Owned { memory: self.memory.clone(), direct: self.direct && other.is_none() };
+        let storage = match self.lists.get(slot) {
+            Some(lists) => Storage::Coded(lists.clone()),
+            // The levels are only shared where the publisher's own plan needs that.
+            None => Storage::Owned { memory: self.memory.clone(), direct: self.direct && other.is_none() },
+        };
         let part = Part::in_place(other.unwrap_or(&self.plan), self.start(slot), self.element, storage);
-        let call = Call { sparse: self.lists.is_some(), ..Call::holding(operation) };
         // SAFETY: the plan was made for a level, and the part keeps the levels alive.
-        self.exchanges[slot] = Some(unsafe { self.channel.begin(call, [part]) }?);
+        self.exchanges[slot] = Some(unsafe { self.channel.begin(Call::holding(operation), [part]) }?);
         Ok(())
     }
 
@@ -208,16 +223,11 @@ impl Publisher {
         self.channel.context().check_running()?;
         self.channel.context().check_on_host(activity, "the activity")?;
         self.settle(slot)?;
-        let workers = self.channel.context().workers();
-        match (self.settled::<u8>(slot), bytemuck::try_cast_slice(activity)) {
-            ((level, Some(lists)), Ok(floats)) => {
-                lists.start(slot, floats, bytemuck::cast_slice_mut(level), &workers)
-            }
-            ((level, lists), _) => {
-                workers.copy(activity, level);
-                lists.into_iter().for_each(|lists| lists.forget(slot));
-            }
+        let floats = bytemuck::try_cast_slice(activity).ok().filter(|_| !self.lists.is_empty());
+        if floats.is_none() {
+            self.channel.context().workers().copy(activity, self.settled(slot));
         }
+        self.start_lists(slot, floats);
         self.set_time(slot, time);
         self.begin(None, slot, "publish")
     }
@@ -230,7 +240,10 @@ impl Publisher {
 
     /// Publishes what has been written into level 0.
     pub fn commit(&mut self, time: f64) -> Result<()> {
-        self.exchange_borders(0)?;
+        self.channel.context().check_running()?;
+        self.settle(self.newest)?;
+        self.start_lists(self.newest, None);
+        self.begin(None, self.newest, "commit")?;
         self.set_time(self.newest, time);
         Ok(())
     }
@@ -240,9 +253,7 @@ impl Publisher {
         let slot = self.slot(delay)?;
         self.check_type::<T>()?;
         self.settle(slot)?;
-        let (cells, lists) = self.settled(slot);
-        lists.into_iter().for_each(|lists| lists.forget(slot));
-        Ok(cells)
+        Ok(self.settled(slot))
     }
 
     fn check_type<T: Value>(&self) -> Result<()> {
@@ -262,8 +273,10 @@ impl Publisher {
         self.wait(1)?;
         self.settle(newest)?;
         // SAFETY: these are two different slots, and neither is in flight.
-        unsafe { self.start(older).copy_to_nonoverlapping(self.start(newest), self.level_bytes()) };
-        self.lists.iter_mut().for_each(|lists| lists.copy(older, newest));
+        unsafe {
+            self.start(older).copy_to_nonoverlapping(self.start(newest), self.level_bytes());
+            self.lists.get(newest).into_iter().for_each(|lists| lists.copy_from(&self.lists[older]));
+        }
         self.set_time(newest, time);
         Ok(())
     }
@@ -273,9 +286,8 @@ impl Publisher {
     pub fn exchange_borders(&mut self, delay: usize) -> Result<()> {
         let slot = self.slot(delay)?;
         self.settle(slot)?;
-        self.begin(None, slot, "exchange")?;
-        self.lists.iter_mut().for_each(|lists| lists.forget(slot));
-        Ok(())
+        self.lists.get(slot).into_iter().for_each(|lists| lists.forget());
+        self.begin(None, slot, "exchange")
     }
 
     /// Whether a level is complete, lists included. It never blocks.
@@ -290,8 +302,9 @@ impl Publisher {
     pub fn wait(&mut self, delay: usize) -> Result<()> {
         let slot = self.slot(delay)?;
         self.settle(slot)?;
-        if let (cells, Some(lists)) = self.settled(slot) {
-            lists.complete(slot, cells);
+        if let Some(lists) = self.lists.get(slot) {
+            // SAFETY: the slot is settled, and the publisher is borrowed exclusively.
+            unsafe { lists.complete() };
         }
         Ok(())
     }
@@ -304,7 +317,7 @@ impl Publisher {
     /// The same for one level.
     pub fn update_active_indices(&mut self, delay: usize) -> Result<()> {
         self.slot(delay)?;
-        if self.lists.is_some() {
+        if !self.lists.is_empty() {
             self.wait(delay)?;
         }
         Ok(())
@@ -328,7 +341,7 @@ impl Publisher {
     pub fn level(&self, delay: usize) -> Result<Level<'_>> {
         let slot = self.slot(delay)?;
         let complete =
-            self.exchanges[slot].is_none() && self.lists.as_ref().is_none_or(|lists| lists.is_complete(slot));
+            self.exchanges[slot].is_none() && self.lists.get(slot).is_none_or(|lists| lists.is_complete());
         ensure!(complete, State, "the level at delay {delay} has not been waited for");
         Ok(Level { publisher: self, slot })
     }
@@ -374,13 +387,13 @@ impl<'a> Level<'a> {
     /// # Panics
     /// If a sparse publisher has no such batch element.
     pub fn active(&self, batch_element: usize) -> &'a [Active] {
-        self.publisher.lists.as_ref().map_or(&[], |lists| lists.list(self.slot, batch_element))
+        self.publisher.lists.get(self.slot).map_or(&[], |lists| lists.list(batch_element))
     }
 
     /// Where the cells, the counts and the lists start. None of them ever moves.
     pub(crate) fn addresses(&self) -> (*const u8, *const i64, *const Active) {
         let none = (std::ptr::null(), std::ptr::null());
-        let (counts, lists) = self.publisher.lists.as_ref().map_or(none, |lists| lists.addresses(self.slot));
+        let (counts, lists) = self.publisher.lists.get(self.slot).map_or(none, |lists| lists.addresses());
         (self.publisher.start(self.slot), counts, lists)
     }
 }

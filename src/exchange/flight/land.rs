@@ -51,7 +51,7 @@ impl Flight {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance_leg(&mut self, at: usize, neighbours: &mut [Neighbour], thorough: bool) -> Result<()> {
         let leg = &self.legs[at];
         let Some(neighbour) = leg.neighbour.map(|neighbour| &mut neighbours[neighbour]) else {
@@ -95,11 +95,10 @@ impl Flight {
                 return neighbour.link.finish_reading().and(Err(error));
             }
             if !leg.direct {
-                if !message.in_place && !self.abandoned {
-                    // SAFETY: as for the fills; the message's length has been checked.
-                    unsafe { self.unpack_message(leg, message) };
-                }
-                return neighbour.link.finish_reading().map(|()| true);
+                let is_wanted = !message.in_place && !self.abandoned;
+                // SAFETY: as for the fills; the message's length has been checked.
+                let unpacked = if is_wanted { unsafe { self.unpack_message(leg, message) } } else { Ok(()) };
+                return neighbour.link.finish_reading().and(unpacked).map(|()| true);
             }
             self.locate_arrays(at, neighbour, message)?;
         }
@@ -110,12 +109,12 @@ impl Flight {
         neighbour.link.finish_reading().map(|()| true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn check(&self, leg: &Leg, message: Message) -> Result<()> {
         let (expected, differences) =
             (leg.message_lens.1, message.signature.map_or(0, |theirs| theirs ^ self.signature(leg)));
         match differences {
-            0 if message.len == expected || (self.call.sparse && message.len < expected) => Ok(()),
+            0 if message.len == expected || (message.len < expected && self.codec(leg).is_some()) => Ok(()),
             0 => Err(error!(Mismatch, "{} bytes arrived, expected {expected}", message.len)),
             1 => Err(error!(Mismatch, "one rank passed memory that halox allocated and the other did not")),
             _ => Err(error!(Mismatch, "it made another call on this object, or passed other arguments")),
@@ -156,13 +155,13 @@ impl Flight {
     }
 
     #[inline(always)]
-    unsafe fn unpack_message(&self, leg: &Leg, message: Message) {
+    unsafe fn unpack_message(&self, leg: &Leg, message: Message) -> Result<()> {
         if message.len == leg.receive_len {
-            return self.unpack(leg, message.data);
+            self.unpack(leg, message.data);
+            return Ok(());
         }
-        for (part, peer) in self.pieces(leg) {
-            kernels::unpack_sparse(&peer.receive, message.data.cast(), message.len, part.target.cast());
-        }
+        let (codec, peer) = self.codec(leg).expect("only a codec shortens messages");
+        codec.decode(peer, std::slice::from_raw_parts(message.data, message.len))
     }
 
     #[inline(always)]

@@ -14,7 +14,7 @@ impl Flight {
     ///
     /// # Safety
     /// The parts' arrays must hold what their plans name, for as long as their storage says.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn launch(&mut self, neighbours: &mut [Neighbour], counts: &mut Statistics) -> Result<()> {
         self.over = false;
         let mut own = None;
@@ -36,8 +36,8 @@ impl Flight {
             else {
                 continue;
             };
-            let listed = self.pack_sparse(leg, link);
-            match listed {
+            let shortened = self.encode(leg, link);
+            match shortened {
                 Some(_) => {}
                 None if leg.direct => self.write_addresses(leg),
                 None if leg.send_len >= Stores::SHORTEST && link.sends_shared() => {
@@ -46,7 +46,7 @@ impl Flight {
                 None if leg.send_in_place.is_none() => self.pack(leg, false),
                 None => {}
             }
-            let len = listed.unwrap_or(leg.message_lens.0);
+            let len = shortened.unwrap_or(leg.message_lens.0);
             let delivery = link.send(leg.send_in_place, len, self.signature(leg))?;
             if leg.direct {
                 link.mailbox().into_iter().for_each(Mailbox::expect_copy);
@@ -55,7 +55,7 @@ impl Flight {
                 (true, _) => &mut counts.bytes_direct,
                 (false, true) => &mut counts.bytes_mailbox,
                 (false, false) => &mut counts.bytes_mpi,
-            } += listed.unwrap_or(leg.send_len) as u64;
+            } += shortened.unwrap_or(leg.send_len) as u64;
             (self.legs[at].delivery, self.legs[at].turn) = (delivery, *begun);
             *begun += 1;
         }
@@ -63,6 +63,7 @@ impl Flight {
         Ok(())
     }
 
+    #[inline(never)]
     unsafe fn launch_own(&mut self, at: usize, counts: &mut Statistics) {
         counts.bytes_self += self.legs[at].send_len as u64;
         self.send_to_self(&self.legs[at]);
@@ -88,12 +89,11 @@ impl Flight {
         }
     }
 
-    /// The length of the message, if it pays to list its elements.
+    /// The length of the message, if a codec has shortened it.
     #[inline(always)]
-    unsafe fn pack_sparse(&self, leg: &Leg, link: &Link) -> Option<usize> {
-        (self.call.sparse && link.may_shorten(leg.send_len)).then_some(())?;
-        let (part, peer) = self.pieces(leg).next()?;
-        kernels::pack_sparse(&peer.send, part.source.cast(), leg.staging.cast())
+    unsafe fn encode(&self, leg: &Leg, link: &Link) -> Option<usize> {
+        let (codec, peer) = self.codec(leg).filter(|_| link.may_shorten(leg.send_len))?;
+        codec.encode(peer, std::slice::from_raw_parts_mut(leg.staging, leg.send_len))
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ mod launch;
 mod prepare;
 
 use super::stores::Stores;
-use super::{Call, Part};
+use super::{Call, Codec, Part, Storage};
 use crate::error::Error;
 use crate::kernels::Workers;
 use crate::plan::{Peer, Plan};
@@ -124,6 +124,12 @@ impl Flight {
             let part = &self.parts[piece.part];
             (part, &part.plan.peers[piece.peer])
         })
+    }
+
+    #[inline(always)]
+    fn codec(&self, leg: &Leg) -> Option<(&dyn Codec, &Peer)> {
+        let [Part { storage: Storage::Coded(codec), .. }] = &self.parts[..] else { return None };
+        self.pieces(leg).next().map(|(_, peer)| (&**codec, peer))
     }
 
     fn is_plain_copy(&self) -> bool {

@@ -42,7 +42,7 @@ impl Flight {
     }
 
     /// Whether the legs of the last exchange fit this one too.
-    #[inline]
+    #[inline(always)]
     fn is_laid_out(&self) -> bool {
         let fits = |(part, (plan, size, backward)): (&Part, &(Weak<Plan>, usize, bool))| {
             plan.as_ptr() == Rc::as_ptr(&part.plan)
@@ -143,7 +143,7 @@ impl Flight {
         } else if let (true, 1, Some((part, peer))) =
             (link.is_in_place(), leg.pieces.len(), self.pieces(leg).next())
         {
-            if !matches!(part.storage, Storage::Lent) && !self.call.sparse {
+            if !matches!(part.storage, Storage::Lent | Storage::Coded(_)) {
                 let (send, receive) = self.call.sides(peer);
                 let within = |array: *const u8, start: usize| {
                     array.wrapping_add(start * part.element.size()).cast_mut()
@@ -167,7 +167,7 @@ impl Flight {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn goes_direct(&self, leg: &Leg) -> bool {
         let is_shared = |(part, _): (&Part, _)| matches!(part.storage, Storage::Owned { direct: true, .. });
         leg.favours_direct && self.is_plain_copy() && self.pieces(leg).all(is_shared)

@@ -25,6 +25,19 @@ static POSITIONS: [u64; 256] = {
     table
 };
 
+/// The same in the order 0 1 4 5 2 3 6 7, because interleaving works within halves of a register.
+static DEALT: [u64; 256] = {
+    let mut table = POSITIONS;
+    let mut mask = 0;
+    while mask < 256 {
+        table[mask] = table[mask] & 0xffff_0000_0000_ffff
+            | (table[mask] & 0xffff_0000) << 16
+            | table[mask] >> 16 & 0xffff_0000;
+        mask += 1;
+    }
+    table
+};
+
 #[target_feature(enable = "avx2,popcnt")]
 pub(super) unsafe fn scan(mut scan: Scan) -> usize {
     let mut count = 0;
@@ -41,9 +54,8 @@ pub(super) unsafe fn scan(mut scan: Scan) -> usize {
 #[inline]
 #[target_feature(enable = "avx2,popcnt")]
 unsafe fn stretch<const COPY: bool>(scan: Scan, groups: usize) -> usize {
-    let (mut masks, mut busy) =
-        (MaybeUninit::<[u8; GROUPS]>::uninit(), MaybeUninit::<[u8; GROUPS]>::uninit());
-    let (masks, busy) = (masks.as_mut_ptr().cast::<u8>(), busy.as_mut_ptr().cast::<u8>());
+    let mut busy = MaybeUninit::<[u8; GROUPS]>::uninit();
+    let busy = busy.as_mut_ptr().cast::<u8>();
     let (zero, telling) = (_mm256_setzero_si256(), _mm256_set1_epi32(scan.bits as i32));
 
     let load = |group: usize| {
@@ -53,40 +65,33 @@ unsafe fn stretch<const COPY: bool>(scan: Scan, groups: usize) -> usize {
         }
         _mm256_and_si256(bits, telling)
     };
-    // Saturating packs keep non-zero numbers non-zero, so one comparison serves four groups.
-    let mask_of_four = |group: usize| {
-        let low = _mm256_packs_epi32(load(group), load(group + 1));
-        let high = _mm256_packs_epi32(load(group + 2), load(group + 3));
-        let order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
-        let bytes = _mm256_permutevar8x32_epi32(_mm256_packs_epi16(low, high), order);
-        u64::from(!_mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, zero)) as u32)
-    };
+    let mask_of = |bits| !_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(bits, zero))) as u8;
+    // Saturating packs keep non-zero numbers non-zero, so one comparison serves eight groups.
+    let two = |group: usize| _mm256_packs_epi32(load(group), load(group + 1));
+    let four = |group: usize| _mm256_packs_epi32(two(group), two(group + 2));
 
     let (mut group, mut busy_count) = (0, 0);
     while group + 8 <= groups {
-        let eight = mask_of_four(group) | mask_of_four(group + 4) << 32;
-        masks.add(group).cast::<u64>().write_unaligned(eight);
+        let halves = _mm256_packs_epi32(four(group), four(group + 4));
+        let eight = _mm_or_si128(_mm256_castsi256_si128(halves), _mm256_extracti128_si256::<1>(halves));
         let any =
-            !_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_cvtsi64_si128(eight as i64), _mm_setzero_si128())) as u8;
+            !_mm_movemask_epi8(_mm_cmpeq_epi8(_mm_packs_epi16(eight, eight), _mm_setzero_si128())) as u8;
         let numbers = POSITIONS[usize::from(any)] + group as u64 * 0x0101_0101_0101_0101;
         busy.add(busy_count).cast::<u64>().write_unaligned(numbers);
         busy_count += any.count_ones() as usize;
         group += 8;
     }
     for group in group..groups {
-        let mask = !_mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(load(group), zero))) as u8;
-        masks.add(group).write(mask);
         busy.add(busy_count).write(group as u8);
-        busy_count += usize::from(mask != 0);
+        busy_count += usize::from(mask_of(load(group)) != 0);
     }
 
     let mut count = 0;
     for group in (0..busy_count).map(|at| usize::from(busy.add(at).read())) {
-        let mask = masks.add(group).read();
-        // Interleaving works within halves of a register, so the lanes are dealt out to match.
-        let lanes = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(POSITIONS[usize::from(mask)] as i64));
-        let lanes = _mm256_permute4x64_epi64::<0b11_01_10_00>(lanes);
-        let values = _mm256_permutevar8x32_epi32(_mm256_loadu_si256(scan.cells.add(8 * group).cast()), lanes);
+        let bits = _mm256_loadu_si256(scan.cells.add(8 * group).cast());
+        let mask = mask_of(_mm256_and_si256(bits, telling));
+        let lanes = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(DEALT[usize::from(mask)] as i64));
+        let values = _mm256_permutevar8x32_epi32(bits, lanes);
         let indexes =
             _mm256_add_epi32(lanes, _mm256_set1_epi32((scan.first_index + 8 * group as u32) as i32));
         // Eight entries fit: no more entries than cells come before this group.

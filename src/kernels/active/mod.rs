@@ -144,12 +144,17 @@ mod tests {
                 })
                 .collect();
             let first = if random.bool() { random.usize(0..99) } else { (1 << 32) - len.max(1) };
-            let active = cells.iter().enumerate().filter(|(_, &value)| value != 0.0);
+            let all_bits = random.bool();
+            let active = cells
+                .iter()
+                .enumerate()
+                .filter(|(_, &value)| value != 0.0 || (all_bits && value.is_sign_negative()));
             let model: Vec<_> = active.map(|(at, value)| [(first + at) as u32, value.to_bits()]).collect();
 
             for (scanner, copying) in
                 Scanner::available().flat_map(|scanner| [(scanner, false), (scanner, true)])
             {
+                let scanner = if all_bits { Scanner { bits: u32::MAX, ..scanner } } else { scanner };
                 let fence = Active { index: 77, value: 7.0 };
                 let (mut list, mut copy) = (vec![fence; len + 20], vec![7.0; len + 20]);
                 let count = scanner.scan(&cells, copying.then_some(&mut copy), first, &mut list);

@@ -265,9 +265,7 @@ impl Publisher {
             Ok(())
         });
         if checked.is_ok() {
-            self.lists
-                .iter_mut()
-                .for_each(|lists| (0..self.exchanges.len()).for_each(|slot| lists.forget(slot)));
+            self.lists.iter().for_each(|lists| lists.forget());
             self.stream(&channel, &mut transfer, false)?;
         }
         let closed = context.check_in_step().and_then(|()| transfer.file.unshare());
