@@ -12,9 +12,13 @@ const FEWEST_SPINS: u32 = 2;
 /// A yield that takes this long has let another process run.
 const CONTESTED: Duration = Duration::from_micros(3);
 
-/// On a crowded node, a wait that has lasted this long sleeps when yielding lets nobody run. Linux does not pass
+/// On a crowded node, a wait sleeps after so many yields in a row that have let nobody run. Linux does not pass
 /// a core to another session's process for a yield, and MPICH starts each rank in a session of its own.
+const IDLE_YIELDS: u32 = 8;
 const NAP: Duration = Duration::from_micros(10);
+
+/// While yields follow each other closely, one in so many drives MPI first. MPI may then yield as well.
+const PROGRESS_PERIOD: u32 = 4;
 
 /// Collective. Whether the ranks of a `node` outnumber the cores that they may use between them.
 pub fn is_crowded(node: &Comm) -> Result<bool> {
@@ -35,12 +39,21 @@ pub struct Patience<'a> {
     spins: u32,
     since: Option<Instant>,
     reported: bool,
+    yields: u32,
+    idle_yields: u32,
 }
 
 impl<'a> Patience<'a> {
     #[inline]
     pub fn new(context: &'a Context) -> Self {
-        Self { context, spins: context.core().spins.get(), since: None, reported: false }
+        Self {
+            context,
+            spins: context.core().spins.get(),
+            since: None,
+            reported: false,
+            yields: 0,
+            idle_yields: 0,
+        }
     }
 
     /// Whether the spinning is used up, so that slower checks cost nothing in comparison.
@@ -62,14 +75,18 @@ impl<'a> Patience<'a> {
 
     #[cold]
     fn rest(&mut self, awaited: impl FnOnce() -> String) -> Result<()> {
-        let now = self.context.give_way();
+        self.yields = self.yields.wrapping_add(1);
+        if self.yields.is_multiple_of(PROGRESS_PERIOD) || self.context.core().spins.get() > FEWEST_SPINS {
+            self.context.drive_mpi();
+        }
+        let (now, contested) = self.context.yield_core();
         self.spins = self.context.core().spins.get();
-        let (waited, settings) = (now - *self.since.get_or_insert(now), self.context.settings());
-        if self.context.core().crowded.get() && self.spins > FEWEST_SPINS && waited >= NAP {
-            self.spins = FEWEST_SPINS;
-            self.context.core().spins.set(FEWEST_SPINS);
+        self.idle_yields = if contested { 0 } else { self.idle_yields.saturating_add(1) };
+        if self.context.core().crowded.get() && self.idle_yields >= IDLE_YIELDS {
+            self.idle_yields = 0;
             std::thread::sleep(NAP);
         }
+        let (waited, settings) = (now - *self.since.get_or_insert(now), self.context.settings());
         if let Some(limit) = settings.timeout.filter(|&limit| waited >= limit) {
             return Err(error!(Timeout, "timed out after {} s: {}", limit.as_secs_f64(), awaited()));
         }
@@ -89,20 +106,28 @@ impl<'a> Patience<'a> {
 }
 
 impl Context {
-    /// Drives MPI and offers the core to others. Returns the time afterwards.
-    pub(crate) fn give_way(&self) -> Instant {
-        if let Some(comm) = self.comm() {
-            comm.progress();
-        }
+    /// Drives MPI and offers the core to others.
+    pub(crate) fn give_way(&self) {
+        self.drive_mpi();
+        self.yield_core();
+    }
+
+    fn drive_mpi(&self) {
+        self.comm().into_iter().for_each(|comm| comm.progress());
+    }
+
+    /// Returns the time afterwards, and whether another process has run.
+    fn yield_core(&self) -> (Instant, bool) {
         let before = Instant::now();
         std::thread::yield_now();
         let (now, spins) = (Instant::now(), &self.core().spins);
-        spins.set(if now - before > CONTESTED {
+        let contested = now - before > CONTESTED;
+        spins.set(if contested || self.core().crowded.get() {
             FEWEST_SPINS.max(spins.get() / 4)
         } else {
             MOST_SPINS.min(2 * spins.get())
         });
-        now
+        (now, contested)
     }
 }
 
