@@ -74,10 +74,15 @@ pub fn finalize() {
                 std::thread::yield_now();
             }
         }
+        let is_answered = || core.comm.as_ref().is_none_or(|comm| core.roll_call.borrow_mut().is_quiet(comm));
+        while !core.broken.get() && !is_answered() && Instant::now() < deadline {
+            std::thread::yield_now();
+        }
         if !is_quiet(core) {
             unfinished.push(core.clone());
         }
         queues.iter().for_each(|queue| queue.borrow_mut().let_go());
+        core.roll_call.borrow_mut().let_go();
     }
     // MPI may use the buffers that it was left with until its very end, after the last handle has gone.
     registry().lingering.extend(unfinished);

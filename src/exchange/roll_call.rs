@@ -18,6 +18,8 @@ const REACH: usize = 64;
 /// Shorter waits do not listen. So the last rank to come does not answer ranks that are about to leave.
 const LISTEN_AFTER: Duration = Duration::from_millis(100);
 
+const LISTEN_PERIOD: u64 = 64;
+
 #[derive(Default)]
 pub struct RollCall {
     /// How many collective steps this rank has begun.
@@ -32,6 +34,14 @@ impl RollCall {
     /// Takes what has arrived, and returns whether the others have taken all that this rank said.
     pub fn is_quiet(&mut self, comm: &Comm) -> bool {
         self.listen(comm).is_ok() && self.sends.is_empty()
+    }
+
+    /// Leaves what has not been taken to MPI, which is about to end. The contents must outlast it.
+    pub fn let_go(&mut self) {
+        for (send, bytes) in self.sends.drain(..) {
+            send.let_go();
+            std::mem::forget(bytes);
+        }
     }
 
     fn listen(&mut self, comm: &Comm) -> Result<()> {
@@ -83,6 +93,10 @@ impl Context {
     ) -> Result<T> {
         let mut roll = self.core().roll_call.borrow_mut();
         roll.step += 1;
+        // A rank that is always last never waits long enough to listen.
+        if roll.step.is_multiple_of(LISTEN_PERIOD) {
+            roll.listen(comm)?;
+        }
         let limit = self.settings().timeout.into_iter().chain(self.settings().report_after).min();
         let (mut patience, since, mut has_spoken) = (Patience::new(self), Instant::now(), false);
         loop {

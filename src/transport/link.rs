@@ -101,7 +101,7 @@ impl Link {
     ///
     /// # Safety
     /// `in_place` must stay valid for `len` bytes until the message has been received.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn expect(&mut self, in_place: Option<*mut u8>, len: usize) -> Result<()> {
         if self.foreseen {
             self.wire.expect(in_place, len)
@@ -139,7 +139,7 @@ impl Link {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has_delivered(&mut self, count: u64) -> Result<bool> {
         Ok(count == 0 || self.wire.has_delivered(count)?)
     }

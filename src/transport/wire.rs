@@ -16,33 +16,35 @@ const PREFIX: usize = 64;
 /// One message in flight.
 struct Transfer {
     data: *mut u8,
-    /// `None` if the message goes from or to the array itself.
-    staging: Option<Memory>,
-    /// How many of the queue's requests are still this message's.
-    pieces: usize,
+    /// Otherwise the message goes from or to the array itself.
+    staged: bool,
+    /// Its oldest piece that is still in flight, and how many follow among the queue's `later` ones.
+    request: Option<Pending>,
+    later: usize,
     moved: usize,
 }
 
 #[derive(Default)]
 struct Queue {
     transfers: VecDeque<Transfer>,
-    requests: VecDeque<Pending>,
+    later: VecDeque<Pending>,
+    /// The buffers of the staged transfers.
+    staging: VecDeque<Memory>,
     buffers: Pool,
     prepared: Option<Memory>,
 }
 
 impl Queue {
+    #[inline]
     fn prepare(&mut self, len: usize) -> Result<*mut u8> {
         if let Some(unused) = self.prepared.take() {
             self.buffers.give(unused);
         }
-        Ok(self
-            .prepared
-            .insert(self.buffers.take(PREFIX + len).or_else(Memory::heap)?)
-            .start()
-            .wrapping_add(PREFIX))
+        let buffer = self.buffers.take(PREFIX + len).or_else(Memory::heap)?;
+        Ok(self.prepared.insert(buffer).start().wrapping_add(PREFIX))
     }
 
+    #[inline(always)]
     fn start(
         &mut self,
         in_place: Option<*mut u8>,
@@ -51,51 +53,69 @@ impl Queue {
         announced: bool,
         post: impl Fn(*mut u8, usize) -> Result<Pending>,
     ) -> Result<()> {
-        let staging = if in_place.is_none() { self.prepared.take() } else { None };
-        let data = in_place
-            .or(staging.as_ref().map(|staging| staging.start().wrapping_add(PREFIX)))
-            .expect("a message is prepared before it starts");
-        let before = self.requests.len();
-        // The last piece is never full, so the receiver can tell where a message of the wrong length ends.
-        let pieces = (0..=len).step_by(split).map(|at| (data.wrapping_add(at), split.min(len - at)));
-        let announcement = announced.then(|| (data.wrapping_sub(PREFIX), size_of::<Announcement>()));
-        let posted = announcement
-            .into_iter()
-            .chain(pieces)
-            .try_for_each(|(data, len)| post(data, len).map(|request| self.requests.push_back(request)));
-        self.transfers.push_back(Transfer { data, staging, pieces: self.requests.len() - before, moved: 0 });
+        let data = in_place.unwrap_or_else(|| {
+            let buffer = self.prepared.take().expect("a message is prepared before it starts");
+            let data = buffer.start().wrapping_add(PREFIX);
+            self.staging.push_back(buffer);
+            data
+        });
+        let mut transfer = Transfer { data, staged: in_place.is_none(), request: None, later: 0, moved: 0 };
+        let posted = if len < split && !announced {
+            post(data, len).map(|request| transfer.request = Some(request))
+        } else {
+            // The last piece is never full, so the receiver can tell where a message of the wrong length ends.
+            let pieces = (0..=len).step_by(split).map(|at| (data.wrapping_add(at), split.min(len - at)));
+            let announcement = announced.then(|| (data.wrapping_sub(PREFIX), size_of::<Announcement>()));
+            announcement.into_iter().chain(pieces).try_for_each(|(data, len)| {
+                post(data, len).map(|request| match transfer.request {
+                    None => transfer.request = Some(request),
+                    Some(_) => {
+                        self.later.push_back(request);
+                        transfer.later += 1;
+                    }
+                })
+            })
+        };
+        self.transfers.push_back(transfer);
         posted
     }
 
     /// The oldest message, if it is complete.
+    #[inline(always)]
     fn oldest(
         &mut self,
         split: usize,
         test: impl Fn(&mut Pending) -> Result<Option<usize>>,
     ) -> Result<Option<&Transfer>> {
         let Some(transfer) = self.transfers.front_mut() else { return Ok(None) };
-        while transfer.pieces > 0 {
-            let Some(outcome) = test(&mut self.requests[0]).transpose() else { return Ok(None) };
-            self.requests.pop_front();
-            transfer.pieces -= 1;
-            let is_short = outcome.as_ref().is_ok_and(|&moved| moved < split);
-            if is_short {
-                self.requests.drain(..std::mem::take(&mut transfer.pieces)).for_each(Pending::cancel);
+        while let Some(request) = &mut transfer.request {
+            let Some(outcome) = test(request).transpose() else { return Ok(None) };
+            transfer.request = None;
+            if transfer.later > 0 {
+                if outcome.as_ref().is_ok_and(|&moved| moved < split) {
+                    self.later.drain(..std::mem::take(&mut transfer.later)).for_each(Pending::cancel);
+                } else {
+                    (transfer.request, transfer.later) = (self.later.pop_front(), transfer.later - 1);
+                }
             }
             transfer.moved += outcome?;
         }
         Ok(Some(transfer))
     }
 
+    #[inline(always)]
     fn retire_oldest(&mut self) {
-        if let Some(staging) = self.transfers.pop_front().and_then(|transfer| transfer.staging) {
-            self.buffers.give(staging);
+        if self.transfers.pop_front().is_some_and(|transfer| transfer.staged) {
+            self.staging.pop_front().into_iter().for_each(|buffer| self.buffers.give(buffer));
         }
     }
 
+    fn is_quiet(&self) -> bool {
+        self.transfers.iter().all(|transfer| transfer.request.is_none())
+    }
+
     fn bytes(&self) -> usize {
-        let staged = self.transfers.iter().filter_map(|transfer| transfer.staging.as_ref());
-        self.buffers.bytes() + staged.map(Memory::len).sum::<usize>()
+        self.buffers.bytes() + self.staging.iter().map(Memory::len).sum::<usize>()
     }
 }
 
@@ -208,20 +228,25 @@ impl Wire {
         Ok(self.delivered >= count)
     }
 
+    #[inline(always)]
     pub fn receive(&mut self) -> Result<Option<Message>> {
-        let oldest = self.receives.oldest(self.split, Pending::received).map(|oldest| oldest.is_some());
-        if oldest.is_err() && self.receives.transfers.front().is_some_and(|transfer| transfer.pieces == 0) {
-            self.receives.retire_oldest();
+        match self.receives.oldest(self.split, Pending::received) {
+            Ok(oldest) => Ok(oldest.map(|transfer| Message {
+                data: transfer.data,
+                len: transfer.moved,
+                signature: None,
+                in_place: !transfer.staged,
+            })),
+            Err(error) => {
+                if self.receives.transfers.front().is_some_and(|transfer| transfer.request.is_none()) {
+                    self.receives.retire_oldest();
+                }
+                Err(error)
+            }
         }
-        let arrived = oldest?;
-        Ok(self.receives.transfers.front().filter(|_| arrived).map(|transfer| Message {
-            data: transfer.data,
-            len: transfer.moved,
-            signature: None,
-            in_place: transfer.staging.is_none(),
-        }))
     }
 
+    #[inline(always)]
     pub fn finish_reading(&mut self) {
         self.announced = None;
         self.receives.retire_oldest();
@@ -233,14 +258,22 @@ impl Wire {
             // Nobody waits for these sends any more, so nobody is left to hear of a failure.
             let _ = self.has_delivered(u64::MAX);
         }
-        self.sends.requests.is_empty() && self.receives.requests.is_empty()
+        self.sends.is_quiet() && self.receives.is_quiet()
     }
 
     /// Leaves what is still in flight to MPI. The buffers must then be kept until MPI has ended.
     pub fn let_go(&mut self) {
         for queue in [&mut self.sends, &mut self.receives] {
-            queue.requests.drain(..).for_each(Pending::let_go);
-            queue.transfers.iter_mut().for_each(|transfer| transfer.pieces = 0);
+            let first = |transfer: &mut Transfer| {
+                transfer.later = 0;
+                transfer.request.take()
+            };
+            queue
+                .transfers
+                .iter_mut()
+                .filter_map(first)
+                .chain(queue.later.drain(..))
+                .for_each(Pending::let_go);
         }
     }
 

@@ -9,7 +9,7 @@ use crate::transport::shared::{Address, Mailbox};
 use crate::transport::Link;
 
 impl Flight {
-    /// Posts every receive, then sends. The rank's own copies come last, while the messages travel, unless they
+    /// Sends, and posts every receive. The rank's own copies come last, while the messages travel, unless they
     /// are relayed.
     ///
     /// # Safety
@@ -17,14 +17,9 @@ impl Flight {
     #[inline(always)]
     pub unsafe fn launch(&mut self, neighbours: &mut [Neighbour], counts: &mut Statistics) -> Result<()> {
         self.over = false;
-        let mut own = None;
-        for (at, leg) in self.legs.iter().enumerate() {
-            match leg.neighbour {
-                Some(neighbour) => {
-                    neighbours[neighbour].link.expect(leg.receive_in_place, leg.message_lens.1)?
-                }
-                None => own = Some(at),
-            }
+        let mut own = self.own_leg;
+        if !self.is_short {
+            self.post_receives(neighbours)?;
         }
         if let Some(at) = own.take_if(|_| self.parts.iter().any(|part| part.plan.relays)) {
             self.launch_own(at, counts);
@@ -59,7 +54,19 @@ impl Flight {
             (self.legs[at].delivery, self.legs[at].turn) = (delivery, *begun);
             *begun += 1;
         }
+        if self.is_short {
+            self.post_receives(neighbours)?;
+        }
         own.into_iter().for_each(|at| self.launch_own(at, counts));
+        Ok(())
+    }
+
+    #[inline(always)]
+    unsafe fn post_receives(&self, neighbours: &mut [Neighbour]) -> Result<()> {
+        for leg in &self.legs {
+            let Some(neighbour) = leg.neighbour else { continue };
+            neighbours[neighbour].link.expect(leg.receive_in_place, leg.message_lens.1)?;
+        }
         Ok(())
     }
 

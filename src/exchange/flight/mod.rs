@@ -93,6 +93,9 @@ pub struct Flight {
     legs: Vec<Leg>,
     /// The plans, element sizes and direction that the legs were made for.
     layout: Vec<(Weak<Plan>, usize, bool)>,
+    own_leg: Option<usize>,
+    /// Sending takes less time than a message's journey, so the receives can be posted during that.
+    is_short: bool,
     /// Some plan has fills or is staged, so there is work once everything has arrived.
     needs_finish: bool,
     /// Stages what the rank sends to itself, where that cannot be copied at once.
@@ -113,6 +116,8 @@ impl Flight {
             pieces: Vec::new(),
             legs: Vec::new(),
             layout: Vec::new(),
+            own_leg: None,
+            is_short: false,
             needs_finish: false,
             loopback: None,
         }

@@ -11,6 +11,10 @@ use crate::transport::{Link, Memory};
 use std::ops::Range;
 use std::rc::{Rc, Weak};
 
+/// The bytes that can be packed in about the time that it takes to post a message, and for one to travel.
+const MESSAGE_COST: usize = 1 << 10;
+const SHORT_EXCHANGE: usize = 8 << 10;
+
 impl Flight {
     /// Sorts the parts into legs and finds every buffer. It sends nothing, so a failure does no harm.
     /// `find` gives the position of a rank among `neighbours`.
@@ -86,6 +90,9 @@ impl Flight {
             self.legs.push(Leg { neighbour, ..self.measure(rank, start..end)? });
             start = end;
         }
+        self.own_leg = self.legs.iter().position(|leg| leg.neighbour.is_none());
+        self.is_short =
+            self.legs.iter().map(|leg| leg.send_len + MESSAGE_COST).sum::<usize>() <= SHORT_EXCHANGE;
         Ok(())
     }
 
