@@ -1,10 +1,10 @@
 // halox: halo exchange for MPI simulators. Generated from src/ffi by `cargo run -p halox-interfaces`.
 //
-// - Functions return HX_OK or a failure, whose cause hx_last_error gives. A failed call leaves its
+// - Functions return HX_OK or a failure, whose cause hx_last_error gives. A refused call leaves its
 //   outputs alone. Nothing aborts.
-// - A function is local unless its comment says otherwise. A collective one fails on all ranks or on none,
-//   provided that each passes a handle; they must call in the same order.
-// - Destroying is local, never waits, accepts null, and is possible after MPI_Finalize.
+// - A function is local unless its comment says otherwise. Ranks make collective calls in the same order.
+//   A bad argument to one that creates, plans, saves or loads fails on all ranks, if each passes a handle.
+// - Destroying is local, never waits for another rank, accepts null, and is possible after MPI_Finalize.
 // - A pointer may be null if its length is zero. Pointers are not kept unless the comment says so.
 // - Zero an options struct first: all zeros, like a null pointer, means the defaults.
 // - A context and its objects serve one thread at a time.
@@ -74,10 +74,9 @@ const char *hx_version(void);
 // They are plain integers, so that a bad value can be refused.
 // ===========================================================================================================
 
-// The type of the numbers in an array: one of `HX_BYTE` to `HX_DOUBLE_COMPLEX`.
+// The type of the numbers in an array. `HX_BYTE` is opaque data without arithmetic.
 typedef int hx_type;
 
-// Opaque data without arithmetic.
 #define HX_BYTE 1
 #define HX_INT8 2
 #define HX_UINT8 3
@@ -92,8 +91,9 @@ typedef int hx_type;
 #define HX_FLOAT_COMPLEX 12
 #define HX_DOUBLE_COMPLEX 13
 
-// How values are combined: `HX_SUM`, `HX_MIN` or `HX_MAX`.
+// How values are combined.
 typedef int hx_op;
+
 #define HX_SUM 1
 #define HX_MIN 2
 #define HX_MAX 3
@@ -172,7 +172,8 @@ typedef void (*hx_parallel_for)(int64_t count, hx_task task, void *job, void *us
 // `parallel_for` is null. It is called only from within halox calls, and is kept with `user`.
 hx_status hx_context_set_parallel_for(hx_context *context, hx_parallel_for parallel_for, void *user);
 
-// Communicators cross into the library as Fortran handles, which are the same type in every MPI.
+// `HALOX_MPI_MARK` and `hx_comm_to_fortran` are internal. Communicators cross into the library as Fortran
+// handles, which are the same type in every MPI.
 #ifdef HALOX_HAS_MPI
 #if defined(OPEN_MPI)
 #define HALOX_MPI_MARK hx_needs_halox_built_for_open_mpi_not_mpich
@@ -317,6 +318,8 @@ typedef int hx_wall;
 
 // Nothing. A ghost that is also in another rank's reach takes the value that the nearest tile has there.
 #define HX_WALL_LEAVE 0
+
+// The axis's `constant`.
 #define HX_WALL_CONSTANT 1
 
 // The last point.
@@ -354,7 +357,7 @@ typedef struct {
   hx_type type;
   // Values per point, innermost in memory. 0 means 1.
   int components;
-  // The ghosts on every side of every axis, instead of those in `axes`.
+  // The ghosts on every side of every axis. Set either this or the halos in `axes`.
   int64_t halo;
   // How many whole arrays follow one another. 0 means 1.
   int64_t batch;
@@ -398,6 +401,7 @@ typedef struct {
   // The rest, in `rim_count` boxes that are not empty.
   int64_t rim_count;
   hx_box rim[12];
+  int64_t reserved[4];
 } hx_overlap;
 
 // Creates a field. Collective.
@@ -441,7 +445,7 @@ typedef struct {
 // neighbour. The neighbours make the same call. The shared ends of nodal fields are left alone.
 hx_status hx_grid_exchange(hx_grid *grid, int width, int64_t count, const hx_grid_array *arrays);
 
-// Begins `hx_grid_exchange`. In this and the other begin calls, the arrays must live until the request is
+// Begins `hx_grid_exchange`. In all of a grid's begin calls, the arrays must live until the request is
 // finished, and what is received must be left alone. What is sent may be read but not changed.
 // Wall fills are complete when the request is.
 hx_status hx_grid_begin(hx_grid *grid,
@@ -492,7 +496,6 @@ hx_status hx_grid_begin_shared_copy(hx_grid *grid,
 // Which rank owns which of the indexes below a global size, which is at most 2^48.
 typedef struct hx_distribution hx_distribution;
 
-// `make` gets the global size, or why the call has failed on this rank.
 typedef struct {
   // The indexes on all ranks.
   int64_t size;
@@ -774,15 +777,16 @@ hx_status hx_irregular_migrate(hx_irregular *irregular,
                                void **arrived);
 
 // Writes the rank that each arriving datum comes from. `count` is the plan's `received`.
-hx_status hx_irregular_sources(hx_irregular *irregular, int64_t count, int *sources);
+hx_status hx_irregular_sources(const hx_irregular *irregular, int64_t count, int *sources);
 
 // Writes the size of each datum that arrives by a variable plan. `count` is the plan's `received`.
-hx_status hx_irregular_received_sizes(hx_irregular *irregular, int64_t count, int64_t *sizes);
+hx_status hx_irregular_received_sizes(const hx_irregular *irregular, int64_t count, int64_t *sizes);
 
 // Names the object in messages.
 hx_status hx_irregular_set_name(hx_irregular *irregular, const char *name);
 
-// What the object has done so far. Notes that travel with the counts are not included.
+// What the object has done so far. Counts, and the small loads that a migrate sends with them,
+// are not included.
 hx_status hx_irregular_statistics(const hx_irregular *irregular, hx_statistics *statistics);
 
 // ===========================================================================================================
@@ -919,13 +923,13 @@ hx_status hx_border_statistics(const hx_border *border, hx_statistics *statistic
 // `hx_border_begin` for programs that keep `MPI_Request`s, to be finished by `hx_request_wait_mpi`.
 // `count` is that of `hx_border_count_mpi_requests`. Without the `mpi_requests` option they are tokens,
 // and MPI's calls, if given one, block until the exchange has ended and print a warning.
-hx_status hx_border_begin_mpi(hx_border *border, float *array, MPI_Request *requests, int64_t count);
+hx_status hx_border_begin_mpi(hx_border *border, float *array, int64_t count, MPI_Request *requests);
 #endif
 
 #if defined(HALOX_HAS_MPI)
 // Waits for the requests of any number of `hx_border_begin_mpi` calls, and sets them to `MPI_REQUEST_NULL`.
 // They may be copies, and may be mixed with MPI's own requests.
-hx_status hx_request_wait_mpi(MPI_Request *requests, int64_t count);
+hx_status hx_request_wait_mpi(int64_t count, MPI_Request *requests);
 #endif
 
 // ===========================================================================================================
@@ -962,8 +966,11 @@ typedef struct {
   int64_t length;
   // The length of each batch element's list, or -1 while it is out of date. Null unless sparse.
   const int64_t *active_counts;
-  // The lists, each in ascending order. That of batch element b starts at entry b * length / nbatch.
+  // The lists, each in ascending order. That of batch element b starts at entry b * length / batch.
   const hx_active *active;
+  // How many batch elements there are.
+  int64_t batch;
+  int64_t reserved[3];
 } hx_cube;
 
 // Creates a publisher whose `levels` levels hold zeros and an update time of minus infinity.
@@ -1146,11 +1153,11 @@ hx_status hx_context_all_to_all(const hx_context *context,
 // The rank `steps` places up the ring of ranks, at most once round.
 hx_status hx_context_neighbor(const hx_context *context, int steps, int *rank);
 
-// Sends `count` values to the rank `direction` places up the ring, and receives from the one as far down,
+// Sends `count` values to the rank `steps` places up the ring, and receives from the one as far down,
 // whose count may differ. All ranks call it. More than `capacity` values is an error on this rank alone.
 hx_status hx_context_shift(const hx_context *context,
                            hx_type type,
-                           int direction,
+                           int steps,
                            int64_t count,
                            const void *send,
                            int64_t capacity,
@@ -1160,7 +1167,7 @@ hx_status hx_context_shift(const hx_context *context,
 // Begins a shift with the same `count` on all ranks. Only `receive` must live until the request is finished.
 hx_status hx_context_begin_shift(const hx_context *context,
                                  hx_type type,
-                                 int direction,
+                                 int steps,
                                  int64_t count,
                                  const void *send,
                                  void *receive,
@@ -1207,7 +1214,8 @@ hx_status hx_plan_create_compressed(const hx_plan *other, hx_plan **plan);
 // `other` for `factor` values per element.
 hx_status hx_plan_create_scaled(const hx_plan *other, int64_t factor, hx_plan **plan);
 
-// `other` for `counts[i]` values for its element i. Entries that become zero stay.
+// `other` for `counts[i]` values for its element i, with as many counts as its total.
+// Entries that become zero stay.
 hx_status hx_plan_create_expanded(const hx_plan *other, const int64_t *counts, hx_plan **plan);
 
 // The compressed plan whose quantity for p is that of p's `other` for this rank. Collective.

@@ -254,11 +254,11 @@ void check_real_requests_refuse(hx_context *context) {
   std::vector<float> values(16);
   std::vector<MPI_Request> requests(count, MPI_REQUEST_NULL);
   Twin array(device, bytes_of(values));
-  CHECK_FAILS(hx_border_begin_mpi(border, reinterpret_cast<float *>(array.data()), requests.data(), count),
+  CHECK_FAILS(hx_border_begin_mpi(border, reinterpret_cast<float *>(array.data()), count, requests.data()),
               HX_ERROR_ARGUMENT, "the array lies in device memory");
   CHECK(requests == std::vector<MPI_Request>(count, MPI_REQUEST_NULL));
-  CHECK_OK(hx_border_begin_mpi(border, values.data(), requests.data(), count));
-  CHECK_OK(hx_request_wait_mpi(requests.data(), count));
+  CHECK_OK(hx_border_begin_mpi(border, values.data(), count, requests.data()));
+  CHECK_OK(hx_request_wait_mpi(count, requests.data()));
   CHECK_OK(hx_border_destroy(border));
   CHECK_OK(hx_block_destroy(block));
 }

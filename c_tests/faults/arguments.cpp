@@ -159,7 +159,7 @@ void addCallsWithMpiHandles(std::map<std::string, Call> &calls) {
   };
   calls.at("hx_request_wait_mpi") = [] {
     std::vector<MPI_Request> none(4, MPI_REQUEST_NULL);
-    return hx_request_wait_mpi(oneIn(3) ? nullptr : none.data(), Any<int64_t>::make());
+    return hx_request_wait_mpi(Any<int64_t>::make(), oneIn(3) ? nullptr : none.data());
   };
   calls["hx_block_comm"] = [] { return hx_block_comm(Any<hx_block *>::make(), Any<MPI_Comm *>::make()); };
 }

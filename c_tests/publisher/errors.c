@@ -44,13 +44,13 @@ static void null_handles(void) {
   REFUSED(hx_border_create(NULL, &SMALL_LAYER, NULL, &out.border), "block is null");
   REFUSED(hx_border_exchange(NULL, array), "null");
   REFUSED(hx_border_begin(NULL, array, &out.request), "null");
-  REFUSED(hx_border_begin_mpi(NULL, array, out.requests, 1), "null");
+  REFUSED(hx_border_begin_mpi(NULL, array, 1, out.requests), "null");
   REFUSED(hx_border_count_mpi_requests(NULL, &out.count), "null");
   REFUSED(hx_border_set_name(NULL, "name"), "null");
   REFUSED(hx_border_statistics(NULL, &out.statistics), "null");
   REFUSED(hx_request_wait(NULL), "null");
   REFUSED(hx_request_test(NULL, &out.number), "null");
-  REFUSED(hx_request_wait_mpi(NULL, 1), "null");
+  REFUSED(hx_request_wait_mpi(1, NULL), "null");
   REFUSED(hx_publisher_create(NULL, &SMALL_LAYER, 1, NULL, &out.publisher), "block is null");
   REFUSED(hx_publisher_increase_time_level(NULL), "publisher is null");
   REFUSED(hx_publisher_publish(NULL, array, 0), "publisher is null");
@@ -63,7 +63,7 @@ static void null_handles(void) {
 
   hx_request *finished = NULL;
   CHECK_OK(hx_request_wait(&finished));
-  CHECK_OK(hx_request_wait_mpi(NULL, 0));
+  CHECK_OK(hx_request_wait_mpi(0, NULL));
   CHECK_OK(hx_request_destroy(NULL));
   CHECK_OK(hx_publisher_destroy(NULL));
   CHECK_OK(hx_border_destroy(NULL));
@@ -191,8 +191,8 @@ static void bad_calls(const hx_block *block, const model *m) {
     REFUSED(hx_border_exchange(border, NULL), "null");
     REFUSED(hx_border_begin(border, NULL, &out.request), "null");
     REFUSED(hx_border_begin(border, array, NULL), "null");
-    REFUSED(hx_border_begin_mpi(border, array, out.requests, 64), "count is 64");
-    REFUSED(hx_request_wait_mpi(out.requests, -1), "count is -1");
+    REFUSED(hx_border_begin_mpi(border, array, 64, out.requests), "count is 64");
+    REFUSED(hx_request_wait_mpi(-1, out.requests), "count is -1");
   }
   CHECK_LEVEL(m, publisher, 0, 2);
   publish_seed(publisher, m, 4);

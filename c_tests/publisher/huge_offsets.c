@@ -33,8 +33,8 @@ int main(int argc, char **argv) {
     } else {
       CHECK_OK(hx_border_count_mpi_requests(border, &count));
       CHECK(count <= COUNT(requests));
-      CHECK_OK(hx_border_begin_mpi(border, array, requests, count));
-      CHECK_OK(hx_request_wait_mpi(requests, count));
+      CHECK_OK(hx_border_begin_mpi(border, array, count, requests));
+      CHECK_OK(hx_request_wait_mpi(count, requests));
     }
     CHECK_OK(hx_border_destroy(border));
 

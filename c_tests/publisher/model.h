@@ -142,6 +142,7 @@ static inline void check_cells(const char *file, int line, const model *m, const
 /* Checks the cells and, if the cube has them, the lists. */
 static inline void check_cube(const char *file, int line, const model *m, hx_cube cube, float *state) {
   const int64_t cells = m->length / m->layer.nbatch;
+  CHECK(cube.batch == m->layer.nbatch);
   CHECK(cube.length == m->length && (cube.active == NULL) == (cube.active_counts == NULL));
   check_cells(file, line, m, (const float *)cube.data, state);
   for (int64_t b = 0; b < m->layer.nbatch && cube.active; b++) {

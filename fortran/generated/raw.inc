@@ -204,12 +204,12 @@ interface
     integer(c_int), intent(inout), optional :: rank
     integer(c_int) :: raw_context_neighbor
   end function
-  function raw_context_shift(context, type, direction, count, send, capacity, receive, received) bind(C, &
+  function raw_context_shift(context, type, steps, count, send, capacity, receive, received) bind(C, &
       name='hx_context_shift')
     import
     type(c_ptr), value :: context
     integer(c_int), value :: type
-    integer(c_int), value :: direction
+    integer(c_int), value :: steps
     integer(c_int64_t), value :: count
     type(c_ptr), value :: send
     integer(c_int64_t), value :: capacity
@@ -217,12 +217,12 @@ interface
     integer(c_int64_t), intent(inout), optional :: received
     integer(c_int) :: raw_context_shift
   end function
-  function raw_context_begin_shift(context, type, direction, count, send, receive, request) bind(C, &
+  function raw_context_begin_shift(context, type, steps, count, send, receive, request) bind(C, &
       name='hx_context_begin_shift')
     import
     type(c_ptr), value :: context
     integer(c_int), value :: type
-    integer(c_int), value :: direction
+    integer(c_int), value :: steps
     integer(c_int64_t), value :: count
     type(c_ptr), value :: send
     type(c_ptr), value :: receive

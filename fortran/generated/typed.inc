@@ -378,14 +378,14 @@ subroutine context_all_to_all_1(context, send, receive, status)
   call finish(code, ok, 'hx_context_all_to_all', status)
 end subroutine
 
-subroutine context_shift_1(context, direction, send, receive, received, status)
+subroutine context_shift_1(context, steps, send, receive, received, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: direction
+  integer(c_int), intent(in) :: steps
   ELEMENT, target, intent(in) :: send(..)
   ELEMENT, target, intent(inout) :: receive(..)
   integer(c_int32_t), intent(inout) :: received
   integer, intent(out), optional :: status
-  integer(c_int) :: c_direction
+  integer(c_int) :: c_steps
   integer(c_int64_t) :: c_count
   type(array_view) :: v_send
   integer(c_int64_t) :: c_capacity
@@ -394,7 +394,7 @@ subroutine context_shift_1(context, direction, send, receive, received, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_direction = direction
+  c_steps = steps
   call look(send, IS_READ, v_send)
   call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
@@ -402,7 +402,7 @@ subroutine context_shift_1(context, direction, send, receive, received, status)
   call fit_whole(v_receive, 'receive', ok)
   c_capacity = v_receive%count
   c_received = 0
-  code = raw_context_shift(context%ptr, TYPE_CODE, c_direction, c_count, v_send%address, c_capacity, &
+  code = raw_context_shift(context%ptr, TYPE_CODE, c_steps, c_count, v_send%address, c_capacity, &
       v_receive%address, c_received)
   if (v_send%copied) call drop_copy(v_send)
   if (v_receive%copied) call drop_copy(v_receive)
@@ -413,14 +413,14 @@ subroutine context_shift_1(context, direction, send, receive, received, status)
   call finish(code, ok, 'hx_context_shift', status)
 end subroutine
 
-subroutine context_shift_2(context, direction, send, receive, received, status)
+subroutine context_shift_2(context, steps, send, receive, received, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: direction
+  integer(c_int), intent(in) :: steps
   ELEMENT, target, intent(in) :: send(..)
   ELEMENT, target, intent(inout) :: receive(..)
   integer(c_int64_t), intent(inout) :: received
   integer, intent(out), optional :: status
-  integer(c_int) :: c_direction
+  integer(c_int) :: c_steps
   integer(c_int64_t) :: c_count
   type(array_view) :: v_send
   integer(c_int64_t) :: c_capacity
@@ -429,7 +429,7 @@ subroutine context_shift_2(context, direction, send, receive, received, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_direction = direction
+  c_steps = steps
   call look(send, IS_READ, v_send)
   call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
@@ -437,7 +437,7 @@ subroutine context_shift_2(context, direction, send, receive, received, status)
   call fit_whole(v_receive, 'receive', ok)
   c_capacity = v_receive%count
   c_received = 0
-  code = raw_context_shift(context%ptr, TYPE_CODE, c_direction, c_count, v_send%address, c_capacity, &
+  code = raw_context_shift(context%ptr, TYPE_CODE, c_steps, c_count, v_send%address, c_capacity, &
       v_receive%address, c_received)
   if (v_send%copied) call drop_copy(v_send)
   if (v_receive%copied) call drop_copy(v_receive)
@@ -448,27 +448,27 @@ subroutine context_shift_2(context, direction, send, receive, received, status)
   call finish(code, ok, 'hx_context_shift', status)
 end subroutine
 
-subroutine context_begin_shift_1(context, direction, send, receive, request, status)
+subroutine context_begin_shift_1(context, steps, send, receive, request, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: direction
+  integer(c_int), intent(in) :: steps
   ELEMENT, target, intent(in) :: send(..)
   ELEMENT, pointer, intent(in) :: receive(..)
   type(hx_request), intent(inout) :: request
   integer, intent(out), optional :: status
-  integer(c_int) :: c_direction
+  integer(c_int) :: c_steps
   integer(c_int64_t) :: c_count
   type(array_view) :: v_send
   type(array_view) :: v_receive
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_direction = direction
+  c_steps = steps
   call look(send, IS_READ, v_send)
   call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
   call look_at_kept(receive, v_receive)
   call fit_values(v_receive, c_count, 'receive', ok)
-  code = raw_context_begin_shift(context%ptr, TYPE_CODE, c_direction, c_count, v_send%address, &
+  code = raw_context_begin_shift(context%ptr, TYPE_CODE, c_steps, c_count, v_send%address, &
       v_receive%address, request%ptr)
   if (v_send%copied) call drop_copy(v_send)
   if (code == HX_OK .and. ok .and. .not. present(status)) return

@@ -142,6 +142,7 @@ type, bind(C), public :: hx_overlap
   type(hx_box) :: core = hx_box()
   integer(c_int64_t) :: rim_count = 0
   type(hx_box) :: rim(12) = hx_box()
+  integer(c_int64_t) :: reserved(4) = 0
 end type
 
 type, bind(C), public :: hx_axis
@@ -236,6 +237,8 @@ type, bind(C), public :: hx_cube
   integer(c_int64_t) :: length = 0
   type(c_ptr) :: active_counts = c_null_ptr
   type(c_ptr) :: active = c_null_ptr
+  integer(c_int64_t) :: batch = 0
+  integer(c_int64_t) :: reserved(3) = 0
 end type
 
 type, bind(C), public :: hx_move

@@ -22,9 +22,9 @@ impl Context {
     }
 
     /// Whom a shift sends to and receives from. Whole turns of the ring are allowed.
-    fn shift_partners(&self, direction: i64) -> Result<(usize, usize)> {
-        let direction = if direction % self.size() as i64 == 0 { 0 } else { direction };
-        Ok((self.neighbor(direction)?, self.neighbor(-direction)?))
+    fn shift_partners(&self, steps: i64) -> Result<(usize, usize)> {
+        let steps = if steps % self.size() as i64 == 0 { 0 } else { steps };
+        Ok((self.neighbor(steps)?, self.neighbor(-steps)?))
     }
 
     unsafe fn begin_pair(
@@ -49,37 +49,32 @@ impl Context {
     /// Both arrays must be so long, and `target` must last as long as the request.
     pub(crate) unsafe fn begin_shift(
         &self,
-        direction: i64,
+        steps: i64,
         source: *const u8,
         target: *mut u8,
         bytes: usize,
     ) -> Result<Request> {
-        let (to, from) = self.shift_partners(direction)?;
+        let (to, from) = self.shift_partners(steps)?;
         self.begin_pair("shift", (to, source, bytes), (from, target, bytes))
     }
 
-    /// Sends `send` to the rank `direction` places up, and returns how many elements have come from the one
+    /// Sends `send` to the rank `steps` places up, and returns how many elements have come from the one
     /// as far down. If they do not fit into `receive`, that is an error on this rank alone.
-    pub fn shift<T: Value>(&self, direction: i64, send: &[T], receive: &mut [T]) -> Result<usize> {
-        self.shift_bytes(direction, size_of::<T>(), cast_slice(send), cast_slice_mut(receive))
+    pub fn shift<T: Value>(&self, steps: i64, send: &[T], receive: &mut [T]) -> Result<usize> {
+        self.shift_bytes(steps, size_of::<T>(), cast_slice(send), cast_slice_mut(receive))
     }
 
     pub(crate) fn shift_bytes(
         &self,
-        direction: i64,
+        steps: i64,
         size: usize,
         send: &[u8],
         receive: &mut [u8],
     ) -> Result<usize> {
-        let ((to, from), sent, mut coming) = (self.shift_partners(direction)?, send.len(), 0usize);
+        let ((to, from), sent, mut coming) = (self.shift_partners(steps)?, send.len(), 0usize);
         // SAFETY: both counts outlast the request.
         unsafe {
-            self.begin_shift(
-                direction,
-                (&raw const sent).cast(),
-                (&raw mut coming).cast(),
-                size_of::<usize>(),
-            )
+            self.begin_shift(steps, (&raw const sent).cast(), (&raw mut coming).cast(), size_of::<usize>())
         }?
         .wait()?;
         let (room, fits) = (receive.len(), coming <= receive.len());

@@ -236,13 +236,13 @@ pub unsafe extern "C" fn hx_context_neighbor(
     guard(|| output(rank, "rank")?.set(borrow(context, "the context")?.0.neighbor(steps.into())? as c_int))
 }
 
-/// Sends `count` values to the rank `direction` places up the ring, and receives from the one as far down,
+/// Sends `count` values to the rank `steps` places up the ring, and receives from the one as far down,
 /// whose count may differ. All ranks call it. More than `capacity` values is an error on this rank alone.
 #[no_mangle]
 pub unsafe extern "C" fn hx_context_shift(
     context: *const hx_context,
     r#type: hx_type,
-    direction: c_int,
+    steps: c_int,
     count: i64,
     send: *const c_void,
     capacity: i64,
@@ -251,12 +251,8 @@ pub unsafe extern "C" fn hx_context_shift(
 ) -> hx_status {
     typed(context, r#type, |context, scalar| {
         let (send, receive) = pair(send, bytes(scalar, count, 1)?, receive, bytes(scalar, capacity, 1)?)?;
-        output(received, "received")?.set(context.shift_bytes(
-            direction.into(),
-            scalar.size(),
-            send,
-            receive,
-        )? as i64)
+        output(received, "received")?
+            .set(context.shift_bytes(steps.into(), scalar.size(), send, receive)? as i64)
     })
 }
 
@@ -265,7 +261,7 @@ pub unsafe extern "C" fn hx_context_shift(
 pub unsafe extern "C" fn hx_context_begin_shift(
     context: *const hx_context,
     r#type: hx_type,
-    direction: c_int,
+    steps: c_int,
     count: i64,
     send: *const c_void,
     receive: *mut c_void,
@@ -274,12 +270,7 @@ pub unsafe extern "C" fn hx_context_begin_shift(
     request::begin(request, || {
         let len = bytes(scalar_from(r#type)?, count, 1)?;
         let (send, receive) = pair(send, len, receive, len)?;
-        borrow(context, "the context")?.0.begin_shift(
-            direction.into(),
-            send.as_ptr(),
-            receive.as_mut_ptr(),
-            len,
-        )
+        borrow(context, "the context")?.0.begin_shift(steps.into(), send.as_ptr(), receive.as_mut_ptr(), len)
     })
 }
 

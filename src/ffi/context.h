@@ -1,4 +1,5 @@
-// Communicators cross into the library as Fortran handles, which are the same type in every MPI.
+// `HALOX_MPI_MARK` and `hx_comm_to_fortran` are internal. Communicators cross into the library as Fortran
+// handles, which are the same type in every MPI.
 #ifdef HALOX_HAS_MPI
 #if defined(OPEN_MPI)
 #define HALOX_MPI_MARK hx_needs_halox_built_for_open_mpi_not_mpich

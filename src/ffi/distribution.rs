@@ -11,7 +11,6 @@ use std::ffi::c_int;
 /// Which rank owns which of the indexes below a global size, which is at most 2^48.
 pub struct hx_distribution(pub(super) Distribution);
 
-/// `make` gets the global size, or why the call has failed on this rank.
 #[repr(C)]
 pub struct hx_distribution_info {
     /// The indexes on all ranks.
@@ -21,6 +20,7 @@ pub struct hx_distribution_info {
     pub reserved: [i64; 4],
 }
 
+/// `make` gets the global size, or why the call has failed on this rank.
 unsafe fn create(
     context: *const hx_context,
     size: i64,

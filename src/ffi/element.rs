@@ -7,10 +7,9 @@ use crate::error::{error, Result};
 use crate::{Element, Op, Scalar};
 use std::ffi::c_int;
 
-/// The type of the numbers in an array: one of `HX_BYTE` to `HX_DOUBLE_COMPLEX`.
+/// The type of the numbers in an array. `HX_BYTE` is opaque data without arithmetic.
 pub type hx_type = c_int;
 
-/// Opaque data without arithmetic.
 pub const HX_BYTE: hx_type = 1;
 pub const HX_INT8: hx_type = 2;
 pub const HX_UINT8: hx_type = 3;
@@ -25,7 +24,7 @@ pub const HX_DOUBLE: hx_type = 11;
 pub const HX_FLOAT_COMPLEX: hx_type = 12;
 pub const HX_DOUBLE_COMPLEX: hx_type = 13;
 
-/// How values are combined: `HX_SUM`, `HX_MIN` or `HX_MAX`.
+/// How values are combined.
 pub type hx_op = c_int;
 
 pub const HX_SUM: hx_op = 1;

@@ -23,6 +23,7 @@ pub type hx_wall = c_int;
 
 /// Nothing. A ghost that is also in another rank's reach takes the value that the nearest tile has there.
 pub const HX_WALL_LEAVE: hx_wall = 0;
+/// The axis's `constant`.
 pub const HX_WALL_CONSTANT: hx_wall = 1;
 /// The last point.
 pub const HX_WALL_REPEAT: hx_wall = 2;
@@ -57,7 +58,7 @@ pub struct hx_field_spec {
     pub r#type: hx_type,
     /// Values per point, innermost in memory. 0 means 1.
     pub components: c_int,
-    /// The ghosts on every side of every axis, instead of those in `axes`.
+    /// The ghosts on every side of every axis. Set either this or the halos in `axes`.
     pub halo: i64,
     /// How many whole arrays follow one another. 0 means 1.
     pub batch: i64,
@@ -106,6 +107,7 @@ pub struct hx_overlap {
     /// The rest, in `rim_count` boxes that are not empty.
     pub rim_count: i64,
     pub rim: [hx_box; 12],
+    pub reserved: [i64; 4],
 }
 
 impl From<&Region> for hx_box {
@@ -239,6 +241,7 @@ pub unsafe extern "C" fn hx_field_describe_overlap(
             core: (&core).into(),
             rim_count: rim.len() as i64,
             rim: boxes,
+            reserved: [0; 4],
         })
     })
 }

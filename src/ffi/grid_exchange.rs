@@ -51,7 +51,7 @@ pub unsafe extern "C" fn hx_grid_exchange(
     guard(|| start(grid, halo(width), count, arrays, true)?.wait())
 }
 
-/// Begins `hx_grid_exchange`. In this and the other begin calls, the arrays must live until the request is
+/// Begins `hx_grid_exchange`. In all of a grid's begin calls, the arrays must live until the request is
 /// finished, and what is received must be left alone. What is sent may be read but not changed.
 /// Wall fills are complete when the request is.
 #[no_mangle]

@@ -289,11 +289,12 @@ pub unsafe extern "C" fn hx_irregular_migrate(
 /// Writes the rank that each arriving datum comes from. `count` is the plan's `received`.
 #[no_mangle]
 pub unsafe extern "C" fn hx_irregular_sources(
-    irregular: *mut hx_irregular,
+    irregular: *const hx_irregular,
     count: i64,
     sources: *mut c_int,
 ) -> hx_status {
-    with(irregular, |irregular| {
+    guard(|| {
+        let irregular = &borrow(irregular, "the irregular exchange")?.0;
         irregular.sources(slice_mut(sources, natural(count, "the count")?, "sources")?)
     })
 }
@@ -301,11 +302,12 @@ pub unsafe extern "C" fn hx_irregular_sources(
 /// Writes the size of each datum that arrives by a variable plan. `count` is the plan's `received`.
 #[no_mangle]
 pub unsafe extern "C" fn hx_irregular_received_sizes(
-    irregular: *mut hx_irregular,
+    irregular: *const hx_irregular,
     count: i64,
     sizes: *mut i64,
 ) -> hx_status {
-    with(irregular, |irregular| {
+    guard(|| {
+        let irregular = &borrow(irregular, "the irregular exchange")?.0;
         let known = irregular.received_sizes()?;
         ensure!(
             count == known.len() as i64,
@@ -326,7 +328,8 @@ pub unsafe extern "C" fn hx_irregular_set_name(
     with(irregular, |irregular| text(name, "name").map(|name| irregular.set_name(&name)))
 }
 
-/// What the object has done so far. Notes that travel with the counts are not included.
+/// What the object has done so far. Counts, and the small loads that a migrate sends with them,
+/// are not included.
 #[no_mangle]
 pub unsafe extern "C" fn hx_irregular_statistics(
     irregular: *const hx_irregular,

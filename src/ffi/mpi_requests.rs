@@ -16,8 +16,8 @@ use std::ffi::c_void;
 pub unsafe extern "C" fn hx_border_begin_mpi(
     border: *mut hx_border,
     array: *mut f32,
-    requests: *mut MPI_Request,
     count: i64,
+    requests: *mut MPI_Request,
 ) -> hx_status {
     guard(|| {
         let border = &borrow(border, "the border exchange")?.0;
@@ -51,7 +51,7 @@ fn issue(handle: *mut hx_request) -> Result<MPI_Request> {
 /// Waits for the requests of any number of `hx_border_begin_mpi` calls, and sets them to `MPI_REQUEST_NULL`.
 /// They may be copies, and may be mixed with MPI's own requests.
 #[no_mangle]
-pub unsafe extern "C" fn hx_request_wait_mpi(requests: *mut MPI_Request, count: i64) -> hx_status {
+pub unsafe extern "C" fn hx_request_wait_mpi(count: i64, requests: *mut MPI_Request) -> hx_status {
     guard(|| {
         for request in slice_mut(requests, natural(count, "count")?, "requests")? {
             if let Some(handle) = Tokens::redeem(*request)? {

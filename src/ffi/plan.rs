@@ -84,7 +84,8 @@ pub unsafe extern "C" fn hx_plan_create_scaled(
     })
 }
 
-/// `other` for `counts[i]` values for its element i. Entries that become zero stay.
+/// `other` for `counts[i]` values for its element i, with as many counts as its total.
+/// Entries that become zero stay.
 #[no_mangle]
 pub unsafe extern "C" fn hx_plan_create_expanded(
     other: *const hx_plan,

@@ -44,8 +44,11 @@ pub struct hx_cube {
     pub length: i64,
     /// The length of each batch element's list, or -1 while it is out of date. Null unless sparse.
     pub active_counts: *const i64,
-    /// The lists, each in ascending order. That of batch element b starts at entry b * length / nbatch.
+    /// The lists, each in ascending order. That of batch element b starts at entry b * length / batch.
     pub active: *const hx_active,
+    /// How many batch elements there are.
+    pub batch: i64,
+    pub reserved: [i64; 3],
 }
 
 #[inline]
@@ -218,8 +221,16 @@ pub unsafe extern "C" fn hx_publisher_create_cube(
 ) -> hx_status {
     at_delay(publisher, delay, |publisher, delay| {
         let (cube, length) = (output(cube, "cube")?, publisher.level_len() as i64);
+        let batch = publisher.batch() as i64;
         let (data, active_counts, active) = publisher.read(delay)?.addresses();
-        cube.set(hx_cube { data: data.cast(), length, active_counts, active: active.cast() })
+        cube.set(hx_cube {
+            data: data.cast(),
+            length,
+            active_counts,
+            active: active.cast(),
+            batch,
+            reserved: [0; 3],
+        })
     })
 }
 

@@ -146,6 +146,11 @@ impl Publisher {
         self.len
     }
 
+    /// The number of batch elements.
+    pub fn batch(&self) -> usize {
+        self.batch
+    }
+
     pub(crate) fn level_bytes(&self) -> usize {
         self.len * self.element.size()
     }

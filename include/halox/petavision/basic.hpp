@@ -104,7 +104,7 @@ public:
     if (!hasHalo_) return;
     requests.resize(static_cast<std::size_t>(requestCount_));
 #ifdef HALOX_HAS_MPI
-    hx_status const status = hx_border_begin_mpi(handle(), data, requests.data(), requestCount_);
+    hx_status const status = hx_border_begin_mpi(handle(), data, requestCount_, requests.data());
 #else
     hx_status const status = hx_border_exchange(handle(), data);
 #endif
@@ -115,7 +115,7 @@ public:
   // Finishes the requests of any number of exchanges and objects, and empties the vector.
   static int wait(std::vector<MPI_Request> &requests) {
 #ifdef HALOX_HAS_MPI
-    check(hx_request_wait_mpi(requests.data(), static_cast<int64_t>(requests.size())));
+    check(hx_request_wait_mpi(static_cast<int64_t>(requests.size()), requests.data()));
 #endif
     requests.clear();
     return 0;

@@ -77,7 +77,7 @@ impl Layout {
         let mut plan = self.plan_from_owners(pattern)?;
         // A periodic axis that is not cut would split each face into three. Once the rank has wrapped it,
         // its ghosts can travel with the faces, as those beyond a wall do.
-        let wraps_alone = |line: &Line| line.periodic && line.cuts.tiles() == 1;
+        let wraps_alone = |line: &Line| line.periodic && line.cuts.tiles() == 1 && line.halo != [0, 0];
         if matches!(pattern, Pattern::Halo { star: false, .. }) && self.lines.iter().any(wraps_alone) {
             let mut walled = self.clone();
             for line in walled.lines.iter_mut().filter(|line| wraps_alone(line)) {

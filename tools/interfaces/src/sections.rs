@@ -70,13 +70,15 @@ pub fn arrange(header: &str, sources: &Path, version: &[&str]) -> Result<String,
         let heading: Vec<_> = source.lines().map_while(|line| line.strip_prefix("//!")).collect();
         let rule = format!("// {}", "=".repeat(107));
         out.push(format!("{rule}\n//{}\n{rule}", heading.join("\n//")));
-        let mut texts = Vec::new();
         for item in items(&source) {
             let at = unplaced.iter().position(|(name, _)| *name == item);
-            texts.push(unplaced.remove(at.ok_or(format!("cbindgen has left out {item}"))?).1);
+            let text = unplaced.remove(at.ok_or(format!("cbindgen has left out {item}"))?).1;
+            // Constants without a comment stand close together.
+            match out.last_mut().filter(|last| last.starts_with("#define") && text.starts_with("#define")) {
+                Some(last) => *last += &format!("\n{text}"),
+                None => out.push(text.into()),
+            }
         }
-        // Constants without a comment stand close together.
-        out.push(texts.join("\n\n").replace("\n\n#define HX_", "\n#define HX_"));
         if let Ok(inline) = std::fs::read_to_string(sources.join(section).with_extension("h")) {
             out.push(inline.trim_end().into());
         }
