@@ -154,8 +154,12 @@ std::string printedByWaitall(hx_layer layer, Requests kind) {
 void checkCube(model const &m, PVLayerCube const &cube, bool sparse, uint64_t seed) {
   float *state = model_exchanged(&m, seed);
   PVLayerLoc const loc = locOf(m.layer);
-  hx_cube const view = {cube.data, cube.numItems, reinterpret_cast<int64_t const *>(cube.numActive),
-                        static_cast<hx_active const *>(cube.activeIndices)};
+  hx_cube const view = {cube.data,
+                        cube.numItems,
+                        reinterpret_cast<int64_t const *>(cube.numActive),
+                        static_cast<hx_active const *>(cube.activeIndices),
+                        cube.loc.nbatch,
+                        {}};
   CHECK(cube.isSparse == sparse && (cube.numActive != nullptr) == sparse);
   CHECK(memcmp(&cube.loc, &loc, sizeof loc) == 0);
   CHECK_CUBE(&m, view, state);
