@@ -70,6 +70,8 @@ impl Context {
         let touch = |start| self.workers().first_touch(start, total, bytes);
         let shared = self.node().filter(|_| wanted).map(|node| Memory::shared_array(node, total, touch));
         terms.vote(shared.as_ref().is_none_or(Option::is_some));
-        shared.flatten().map_or_else(|| Memory::heap(total).inspect(|memory| touch(memory.start())), Ok)
+        // A huge page would lie near only one of the threads that use it.
+        let private = if self.workers().would_split(bytes) { Memory::heap } else { Memory::huge };
+        shared.flatten().map_or_else(|| private(total).inspect(|memory| touch(memory.start())), Ok)
     }
 }

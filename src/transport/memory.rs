@@ -8,6 +8,8 @@ use std::rc::Rc;
 /// Two cache lines, since processors fetch lines in pairs.
 pub const ALIGNMENT: usize = 128;
 
+const HUGE_PAGE: usize = 2 << 20;
+
 /// An aligned block that never moves. It hands out pointers only, never references.
 pub struct Memory {
     start: *mut u8,
@@ -17,6 +19,8 @@ pub struct Memory {
 
 enum Home {
     Heap(*mut libc::c_void),
+    /// A mapping and its length.
+    Mapped(*mut libc::c_void, usize),
     Node(Rc<Node>, Address),
 }
 
@@ -30,6 +34,26 @@ impl Memory {
         }
         let start = block.cast::<u8>().map_addr(|address| address.next_multiple_of(ALIGNMENT));
         Ok(Self { start, len, home: Home::Heap(block) })
+    }
+
+    /// The same in huge pages, if it is large and the system has them. They spare a sweep its page-table walks.
+    pub fn huge(len: usize) -> Result<Self> {
+        if len < HUGE_PAGE / 4 {
+            return Self::heap(len);
+        }
+        let (mapped, access) =
+            (len.next_multiple_of(HUGE_PAGE) + HUGE_PAGE, libc::PROT_READ | libc::PROT_WRITE);
+        // SAFETY: a new mapping at an address of the kernel's choice.
+        let block = unsafe {
+            libc::mmap(std::ptr::null_mut(), mapped, access, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1, 0)
+        };
+        if block == libc::MAP_FAILED {
+            return Err(size::out_of_memory(len));
+        }
+        // SAFETY: advice on the new mapping, which works without it too.
+        unsafe { libc::madvise(block, mapped, libc::MADV_HUGEPAGE) };
+        let start = block.cast::<u8>().map_addr(|address| address.next_multiple_of(HUGE_PAGE));
+        Ok(Self { start, len, home: Home::Mapped(block, mapped) })
     }
 
     /// Reserved memory that the node's other ranks can map, with arbitrary contents, if there is enough.
@@ -64,7 +88,7 @@ impl Memory {
     /// Where the node's other ranks find the block.
     pub fn address(&self) -> Option<Address> {
         match self.home {
-            Home::Heap(_) => None,
+            Home::Heap(_) | Home::Mapped(..) => None,
             Home::Node(_, address) => Some(address),
         }
     }
@@ -75,6 +99,8 @@ impl Drop for Memory {
         match &self.home {
             // SAFETY: the block came from calloc.
             Home::Heap(block) => unsafe { libc::free(*block) },
+            // SAFETY: the mapping is this block's alone.
+            Home::Mapped(block, len) => _ = unsafe { libc::munmap(*block, *len) },
             Home::Node(node, address) => node.release(*address, self.len),
         }
     }
