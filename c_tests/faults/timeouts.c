@@ -87,7 +87,8 @@ static void a_slow_creation_reports_once_and_goes_on(void) {
 }
 
 // Rank 3 never makes either call, and the program still ends.
-static void a_rank_that_never_comes(hx_context *context) {
+/* valgrind.supp names it. */
+__attribute__((noinline)) static void a_rank_that_never_comes(hx_context *context) {
   Row row;
   hx_irregular *irregular = NULL;
   row_create(context, &row);

@@ -40,7 +40,8 @@ PVLayerLoc locOf(hx_layer const &l) {
   return loc;
 }
 
-PV::MPIBlock wholeBlock() {
+// valgrind.supp names it.
+__attribute__((noinline)) PV::MPIBlock wholeBlock() {
   return PV::MPIBlock(MPI_COMM_WORLD, square_grid().rows, square_grid().columns, 1, 0, -1, 0);
 }
 

@@ -65,7 +65,8 @@ static void give_up_a_request(hx_triple grid, hx_layer layer) {
   CHECK_OK(hx_block_destroy(block));
 }
 
-static int outlive_mpi(void) {
+/* valgrind.supp names it. */
+__attribute__((noinline)) static int outlive_mpi(void) {
   const model m = model_of(square_grid(), LARGE_LAYER);
   hx_context *context, *attached, *late = NULL;
   hx_block *block;
