@@ -43,9 +43,13 @@ pub fn close(core: Rc<Core>) {
     }
 }
 
+fn is_answered(core: &Core) -> bool {
+    core.comm.as_ref().is_none_or(|comm| core.roll_call.borrow_mut().is_quiet(comm))
+}
+
 fn is_quiet(core: &Core) -> bool {
     let quiet = core.queues.borrow().iter().fold(true, |quiet, queue| queue.borrow_mut().drain() & quiet);
-    let answered = core.comm.as_ref().is_none_or(|comm| core.roll_call.borrow_mut().is_quiet(comm));
+    let answered = is_answered(core);
     // A collective that was given up may still use the communicator.
     quiet && answered && !core.broken.get() && core.discovery.borrow_mut().is_quiet()
 }
@@ -74,8 +78,7 @@ pub fn finalize() {
                 std::thread::yield_now();
             }
         }
-        let is_answered = || core.comm.as_ref().is_none_or(|comm| core.roll_call.borrow_mut().is_quiet(comm));
-        while !core.broken.get() && !is_answered() && Instant::now() < deadline {
+        while !core.broken.get() && !is_answered(core) && Instant::now() < deadline {
             std::thread::yield_now();
         }
         if !is_quiet(core) {

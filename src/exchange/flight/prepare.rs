@@ -76,7 +76,6 @@ impl Flight {
                 rank: to.rank,
                 part,
                 peer,
-
                 their_array: std::ptr::null_mut(),
             }));
         }
