@@ -33,6 +33,27 @@ impl Scalar {
         self as i32
     }
 
+    pub(crate) fn from_code(code: i32) -> Option<Self> {
+        use Scalar::*;
+        let all = [Byte, I8, U8, I16, U16, I32, U32, I64, U64, F32, F64, Complex32, Complex64];
+        all.into_iter().find(|scalar| scalar.code() == code)
+    }
+
+    /// Refuses numbers of this type where those of `actual` are combined by `op`, or else negated.
+    /// Plain bytes may stand for anything.
+    pub(crate) fn check_stands_for(self, actual: Self, op: Option<Op>) -> Result<()> {
+        let (given, real) = (self.real(), actual.real());
+        let is_integer = |scalar| !matches!(scalar, Self::F32 | Self::F64);
+        // A sum or a change of sign has the same bits with a sign and without.
+        let wraps_alike = is_integer(given) && is_integer(real) && given.size() == real.size();
+        let fits = matches!(given, Self::Byte | Self::U8)
+            || given == real
+            || (wraps_alike && op.is_none_or(|op| op == Op::Sum));
+        let verb = if op.is_some() { "combined" } else { "negated" };
+        ensure!(fits, Argument, "the array holds {self}, but its values would be {verb} as {actual}");
+        Ok(())
+    }
+
     /// The type of a complex number's parts, or the type itself.
     pub(crate) const fn real(self) -> Self {
         match self {

@@ -21,8 +21,7 @@
 #[cfg(not(all(target_os = "linux", target_pointer_width = "64")))]
 compile_error!("halox needs 64-bit Linux");
 
-mod block;
-mod border;
+mod checkpoint;
 mod collectives;
 mod device;
 mod diagnosis;
@@ -34,14 +33,14 @@ mod grid;
 mod indexed;
 mod irregular;
 mod kernels;
+mod petavision;
 mod plan;
 mod publisher;
+mod reuse;
 mod settings;
 mod size;
 mod transport;
 
-pub use block::{Block, Triple};
-pub use border::{Border, Layer};
 pub use collectives::ThreadLevel;
 pub use device::{Combination, CombineKernel, Cuda, MemorySpace, MoveKernel};
 pub use diagnosis::Statistics;
@@ -55,6 +54,7 @@ pub use grid::{
 pub use indexed::{CommunicationPlan, Distribution, GhostOrder, Halo, HaloArray, HaloNeighbor, PlanEntry};
 pub use irregular::Irregular;
 pub use kernels::active::Active;
+pub use petavision::{Block, Border, Format as CheckpointFormat, Layer, Triple};
 pub use plan::factorize::{factorize2, factorize3, grid_position};
-pub use publisher::{Format as CheckpointFormat, Level, Publisher};
+pub use publisher::{Level, Publisher};
 pub use settings::Settings;

@@ -27,27 +27,51 @@ fn too_large(what: &str, factors: &[usize]) -> Error {
     error!(Argument, "the size of {what} is {}, above the limit of 2^48", factors.join(" x "))
 }
 
-pub(crate) fn out_of_memory(bytes: usize) -> Error {
-    error!(Memory, "cannot allocate {bytes} bytes")
+#[cold]
+pub(crate) fn out_of_memory(what: &str, bytes: usize) -> Error {
+    error!(Memory, "cannot allocate {bytes} bytes for {what}")
 }
 
-/// Makes room for `more` further items.
+/// Makes room for `more` further items of `what`.
 #[inline]
-pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
-    items.try_reserve(more).map_err(|_| out_of_memory(more.saturating_mul(size_of::<T>())))
+pub(crate) fn reserve<T>(what: &str, items: &mut Vec<T>, more: usize) -> Result<()> {
+    items
+        .try_reserve(more)
+        .map_err(|_| out_of_memory(what, items.len().saturating_add(more).saturating_mul(size_of::<T>())))
 }
 
-/// Collects `items`, however many they are.
-pub(crate) fn collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>> {
-    let mut all = Vec::new();
-    reserve(&mut all, items.len())?;
-    all.extend(items);
+#[inline]
+pub(crate) fn push<T>(what: &str, items: &mut Vec<T>, item: T) -> Result<()> {
+    reserve(what, items, 1).map(|()| items.push(item))
+}
+
+/// Collects `items`, however many they are. Too many are refused at once if they tell their number.
+pub(crate) fn collect<T>(what: &str, items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
+    let (items, mut all) = (items.into_iter(), Vec::new());
+    let (least, most) = items.size_hint();
+    reserve(what, &mut all, least)?;
+    if most == Some(least) {
+        all.extend(items);
+    } else {
+        items.into_iter().try_for_each(|item| push(what, &mut all, item))?;
+    }
     Ok(all)
 }
 
+/// The same for items that can fail.
+pub(crate) fn try_collect<T>(what: &str, items: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let (mut items, mut all) = (items.into_iter(), Vec::new());
+    reserve(what, &mut all, items.size_hint().0)?;
+    items.try_for_each(|item| push(what, &mut all, item?)).map(|()| all)
+}
+
+pub(crate) fn copied<T: Copy>(what: &str, items: &[T]) -> Result<Vec<T>> {
+    collect(what, items.iter().copied())
+}
+
 /// `vec![value; len]` for any `len`.
-pub(crate) fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {
-    collect(std::iter::repeat_n(value, len))
+pub(crate) fn filled<T: Clone>(what: &str, value: T, len: usize) -> Result<Vec<T>> {
+    collect(what, std::iter::repeat_n(value, len))
 }
 
 pub(crate) fn page_size() -> usize {

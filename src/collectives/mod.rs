@@ -1,5 +1,10 @@
 //! Collectives on a context. They are MPI's own, behind checks; on one rank they are copies.
+//!
+//! MPI writes past a buffer when the ranks' counts differ. So in checking mode, and for safe Rust, the ranks
+//! first compare their arguments.
 
+mod exact_sum;
+mod reduce;
 mod ring;
 
 use crate::element::{Op, Scalar, Value};
@@ -35,7 +40,45 @@ fn in_scalars<T: Value>(sizes: &[usize]) -> Vec<usize> {
     sizes.iter().map(|size| size.saturating_mul(size_of::<T>() / T::SCALAR.size())).collect()
 }
 
+/// A collective call as all ranks must make it.
+#[derive(Clone, Copy)]
+struct Arguments {
+    action: &'static str,
+    scalar: Scalar,
+    /// Each rank's share.
+    bytes: usize,
+    root: Option<usize>,
+    op: Option<Op>,
+}
+
+impl Arguments {
+    fn of(action: &'static str, scalar: Scalar, bytes: usize) -> Self {
+        Self { action, scalar, bytes, root: None, op: None }
+    }
+}
+
 impl Context {
+    /// Collective, where the context verifies its collectives. A failure that has come `before` is then every rank's.
+    fn verify(
+        &self,
+        Arguments { action, scalar, bytes, root, op }: Arguments,
+        before: Result<()>,
+    ) -> Result<()> {
+        if !self.verifies_collectives() {
+            return before.and_then(|()| self.agreement().check_in_step());
+        }
+        self.agree(action, |terms| {
+            root.into_iter().for_each(|root| terms.same("the root", root));
+            op.into_iter().for_each(|op| terms.same("the operation", format_args!("{op:?}")));
+            match self.checks() || op.is_some() {
+                true => terms.same("the type", scalar),
+                false => terms.same("the bytes of a number", scalar.size()),
+            }
+            terms.same("the count", bytes / scalar.size());
+            before
+        })
+    }
+
     /// Runs `collective`, or copies `from` to `to` in a serial context.
     fn collectively(
         &self,
@@ -43,16 +86,13 @@ impl Context {
         to: &mut [u8],
         collective: impl FnOnce(&Comm, &[u8], &mut [u8]) -> Result<()>,
     ) -> Result<()> {
-        match self.comm() {
-            Some(comm) => {
-                self.check_in_step()?;
-                // An empty slice may have the address 1, which Open MPI takes for `MPI_IN_PLACE`.
-                let (no_source, mut no_target) = ([0], [0]);
-                let from = if from.is_empty() { &no_source[..0] } else { from };
-                collective(comm, from, if to.is_empty() { &mut no_target[..0] } else { to })
-            }
-            None => check_len("the result", to.len(), from.len()).map(|()| to.copy_from_slice(from)),
-        }
+        let Some(comm) = self.comm() else {
+            return check_len("the result", to.len(), from.len()).map(|()| to.copy_from_slice(from));
+        };
+        // An empty slice may have the address 1, which Open MPI takes for `MPI_IN_PLACE`.
+        let (no_source, mut no_target) = ([0], [0]);
+        let from = if from.is_empty() { &no_source[..0] } else { from };
+        collective(comm, from, if to.is_empty() { &mut no_target[..0] } else { to })
     }
 
     /// `rank`, if there is such a rank.
@@ -76,16 +116,30 @@ impl Context {
 
     /// Collective. Returns once every rank has called it.
     pub fn barrier(&self) -> Result<()> {
+        self.verify(Arguments::of("the barrier", Scalar::Byte, 0), Ok(()))?;
         self.collectively(&[], &mut [], |comm, _, _| comm.barrier())
     }
 
     /// Collective. Replaces `data` with that of `root`.
     pub fn broadcast<T: Value>(&self, data: &mut [T], root: usize) -> Result<()> {
-        let root = self.check_rank(root as i64, "the root")?;
-        self.collectively(&[], &mut [], |comm, _, _| comm.broadcast(cast_slice_mut(data), root))
+        self.broadcast_bytes(T::SCALAR, cast_slice_mut(data), root)
     }
 
-    /// Collective. Combines `mine` of all ranks, element by element, in an order that MPI chooses.
+    pub(crate) fn broadcast_bytes(&self, scalar: Scalar, data: &mut [u8], root: usize) -> Result<()> {
+        let root = self.check_rank(root as i64, "the root")?;
+        // MPI sees plain bytes, so only the checking mode minds their type.
+        let scalar =
+            if self.checks() && data.len().is_multiple_of(scalar.size()) { scalar } else { Scalar::Byte };
+        self.verify(
+            Arguments { root: Some(root), ..Arguments::of("the broadcast", scalar, data.len()) },
+            Ok(()),
+        )?;
+        self.collectively(&[], &mut [], |comm, _, _| comm.broadcast(data, root))
+    }
+
+    /// Collective. Combines `mine` of all ranks, element by element. The result has the same bits on every rank
+    /// and MPI, whichever rank holds which value: a sum of floats is exact and then rounded once, integers wrap
+    /// round, a NaN wins, and -0.0 is less than 0.0.
     pub fn all_reduce<T: Value>(&self, op: Op, mine: &[T], all: &mut [T]) -> Result<()> {
         self.reduce_bytes(T::SCALAR, op, cast_slice(mine), cast_slice_mut(all))
     }
@@ -93,28 +147,42 @@ impl Context {
     pub(crate) fn reduce_bytes(&self, scalar: Scalar, op: Op, mine: &[u8], all: &mut [u8]) -> Result<()> {
         op.check(scalar)?;
         check_len("the result", all.len(), mine.len())?;
-        self.collectively(mine, all, |comm, mine, all| comm.all_reduce(scalar, op, mine, all))
+        self.verify(
+            Arguments { op: Some(op), ..Arguments::of("the reduction", scalar, mine.len()) },
+            Ok(()),
+        )?;
+        self.collectively(mine, all, |comm, mine, all| reduce::all_reduce(comm, scalar.real(), op, mine, all))
     }
 
     /// Collective. The largest `value` of all ranks, and the smallest `location` that was passed with it.
     pub fn max_location<T: Value + PartialEq>(&self, value: T, location: i64) -> Result<(T, i64)> {
         let (mut largest, mut smallest) = ([value], [location]);
         self.all_reduce(Op::Max, &[value], &mut largest)?;
-        // A NaN equals nothing, so it is recognised by its bits.
-        let holds = value == largest[0] || bytemuck::bytes_of(&value) == bytemuck::bytes_of(&largest[0]);
+        // A NaN equals nothing, not even itself, and it has won.
+        #[allow(clippy::eq_op)]
+        let holds = value == largest[0] || value != value;
         self.all_reduce(Op::Min, &[if holds { location } else { i64::MAX }], &mut smallest)?;
         Ok((largest[0], smallest[0]))
     }
 
     /// Collective. Everyone's `mine`, in order of rank.
     pub fn all_gather<T: Value>(&self, mine: &[T]) -> Result<Vec<T>> {
-        let mut all = size::filled(T::zeroed(), size::product("the result", &[mine.len(), self.size()])?)?;
-        self.all_gather_bytes(T::SCALAR, cast_slice(mine), cast_slice_mut(&mut all))?;
-        Ok(all)
+        let len = size::product("the result", &[mine.len(), self.size()]);
+        let mut all = len.and_then(|len| size::filled("the result", T::zeroed(), len));
+        let room = all.as_mut().map(|all| cast_slice_mut(all)).map_err(|error| error.clone());
+        self.all_gather_into(T::SCALAR, cast_slice(mine), room).and(all)
     }
 
     pub(crate) fn all_gather_bytes(&self, scalar: Scalar, mine: &[u8], all: &mut [u8]) -> Result<()> {
-        self.collectively(mine, all, |comm, mine, all| comm.gather(scalar, mine, all, None))
+        self.all_gather_into(scalar, mine, Ok(all))
+    }
+
+    fn all_gather_into(&self, scalar: Scalar, mine: &[u8], all: Result<&mut [u8]>) -> Result<()> {
+        self.verify(
+            Arguments::of("the all-gather", scalar, mine.len()),
+            all.as_ref().map(drop).map_err(Clone::clone),
+        )?;
+        self.collectively(mine, all?, |comm, mine, all| comm.gather(scalar, mine, all, None))
     }
 
     /// Collective. Share j of `send` becomes this rank's share of `receive` on rank j.
@@ -131,6 +199,7 @@ impl Context {
 
     pub(crate) fn all_to_all_bytes(&self, scalar: Scalar, send: &[u8], receive: &mut [u8]) -> Result<()> {
         check_len("the receive array", receive.len(), send.len())?;
+        self.verify(Arguments::of("the all-to-all", scalar, send.len() / self.size()), Ok(()))?;
         self.collectively(send, receive, |comm, send, receive| comm.all_to_all(scalar, send, receive))
     }
 
@@ -188,6 +257,8 @@ impl Context {
         if self.check_rank(root as i64, "the root")? == self.rank() {
             check_len("the root's array", all, mine.saturating_mul(self.size()))?;
         }
+        let action = ["the gather", "the scatter"][spread as usize];
+        self.verify(Arguments { root: Some(root), ..Arguments::of(action, scalar, mine) }, Ok(()))?;
         self.collectively(from, to, |comm, from, to| match spread {
             Spread::Gather => comm.gather(scalar, from, to, Some(root)),
             Spread::Scatter => comm.scatter(scalar, from, to, root),
@@ -211,7 +282,11 @@ impl Context {
             &mut counts,
             root,
         )?;
-        let (from, to, shares) = self.agree(["gathering", "scattering"][spread as usize], |_| {
+        let (from, to, shares) = self.agree(["gathering", "scattering"][spread as usize], |terms| {
+            terms.same("the bytes of a number", scalar.size());
+            if self.checks() {
+                terms.same("the type", scalar);
+            }
             let (from, to, sizes) = buffers?;
             let sizes = if is_root { sizes } else { &[] };
             ensure!(

@@ -4,7 +4,7 @@ mod cuda;
 mod staging;
 
 pub use cuda::Cuda;
-pub(crate) use staging::{Device, Staging, Usage};
+pub(crate) use staging::{Device, Staging};
 
 use crate::element::{Element, Op};
 use crate::error::Result;

@@ -1,80 +1,71 @@
-//! The plans and buffers that halox keeps in a memory space, and the two halves of an exchange there.
+//! The tables and buffers that halox keeps in a memory space, and the two halves of an exchange there.
 
 use super::{Combination, CombineKernel, MemorySpace, MoveKernel};
 use crate::element::Element;
 use crate::error::Result;
-use crate::plan::packed::{Packed, Scatter};
-use crate::plan::{FillValue, Plan};
+use crate::plan::packed::{Distance, Packing, Scatter, Tables};
+use crate::plan::{Edition, Plan};
+use crate::reuse::{self, Clock, Pool};
 use crate::size;
-use std::cell::{Cell, RefCell};
+use crate::transport::Hold;
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::{Rc, Weak};
+use std::sync::Arc;
 
-/// A buffer that is this much too large is replaced once so many uses in a row have not needed it.
-const OVERSIZE: usize = 4;
-const PATIENCE: usize = 64;
-
-/// A reusable allocation.
 struct Buffer {
     space: Rc<dyn MemorySpace>,
     on_host: bool,
     start: *mut u8,
     len: usize,
-    underused: usize,
+    /// MPI has a clone while it uses the buffer.
+    hold: Arc<()>,
 }
 
 impl Buffer {
-    fn new(space: &Rc<dyn MemorySpace>, on_host: bool) -> Self {
-        Self { space: space.clone(), on_host, start: std::ptr::null_mut(), len: 0, underused: 0 }
+    fn is_held(&self) -> bool {
+        Arc::strong_count(&self.hold) > 1
     }
+}
 
-    fn fit(&mut self, bytes: usize) -> Result<()> {
-        self.underused = if self.len > OVERSIZE * bytes + (1 << 20) { self.underused + 1 } else { 0 };
-        if bytes > self.len || self.underused > PATIENCE {
-            let len = if self.len == 0 { bytes } else { bytes + bytes / 4 }.max(16);
-            self.release();
-            (self.start, self.len) = (self.space.allocate(len, self.on_host)?, len);
-        }
-        Ok(())
-    }
-
-    fn release(&mut self) {
-        // If the stream has failed, nobody knows what still uses the memory, so it is left alone.
-        if self.len > 0 && self.space.synchronize().is_ok() {
-            // SAFETY: it came from this space, whose work has ended.
-            unsafe { self.space.free(self.start, self.on_host) };
-        }
-        (self.start, self.len, self.underused) = (std::ptr::null_mut(), 0, 0);
+impl reuse::Buffer for Buffer {
+    fn bytes(&self) -> usize {
+        self.len
     }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        self.release();
+        // What MPI holds is leaked, since the space must not be called later. So is what a failed stream may use.
+        if !self.is_held() && self.space.synchronize().is_ok() {
+            // SAFETY: it came from this space, whose work has ended.
+            unsafe { self.space.free(self.start, self.on_host) };
+        }
     }
 }
 
-/// What an upload was made for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Usage {
-    pub backward: bool,
-    pub combines: bool,
-    /// MPI gets device pointers.
-    pub direct: bool,
+/// What a buffer is for. Each has a pool.
+#[derive(Clone, Copy)]
+enum Purpose {
+    Tables,
+    Packed,
+    PackedOnHost,
 }
 
-/// A plan's index lists, then its constants, in the space.
+/// A plan's tables in the space.
 struct Upload {
     plan: Weak<Plan>,
-    usage: Usage,
-    packed: Packed,
-    tables: Buffer,
-    constants: Vec<Option<usize>>,
+    edition: Edition,
+    /// They depend on these too: the direction, whether MPI gets device pointers, and whether values are combined.
+    usage: [bool; 3],
+    /// Without their indexes, which are in the buffer.
+    tables: Tables,
+    buffer: Buffer,
 }
 
 impl Upload {
     fn list(&self, range: &Range<usize>) -> *const i64 {
-        self.tables.start.cast::<i64>().wrapping_add(range.start)
+        self.buffer.start.cast::<i64>().wrapping_add(range.start)
     }
 }
 
@@ -82,130 +73,150 @@ impl Upload {
 pub struct Device {
     pub space: Rc<dyn MemorySpace>,
     uploads: RefCell<Vec<Rc<Upload>>>,
-    /// One is free when nothing else refers to it.
-    stagings: RefCell<Vec<Rc<Staging>>>,
+    pools: RefCell<[Pool<Buffer>; 3]>,
+    /// Packed buffers that MPI still had when their exchanges ended.
+    held: RefCell<Vec<Buffer>>,
+    clock: RefCell<Clock>,
 }
 
-/// The buffers of one array's exchange.
+/// One plan's share of an exchange in flight.
 pub struct Staging {
-    buffers: RefCell<[Buffer; 2]>,
-    pending: Cell<Option<Unpacking>>,
-}
-
-struct Unpacking {
+    device: Rc<Device>,
     upload: Rc<Upload>,
+    /// The packed buffer, and the host's copy if some neighbour is served through the host.
+    buffers: [Option<Buffer>; 2],
     target: *mut u8,
     element: Element,
     combination: Option<Combination>,
 }
 
-/// An array's packed elements: the plans that exchange them, each with its buffer.
-pub struct Staged {
-    pub staging: Rc<Staging>,
-    pub near: (Rc<Plan>, *mut u8),
-    pub far: (Rc<Plan>, *mut u8),
-}
-
 impl Device {
     pub fn new(space: Rc<dyn MemorySpace>) -> Self {
-        Self { space, uploads: RefCell::default(), stagings: RefCell::default() }
+        let (uploads, pools, held, clock) = Default::default();
+        Self { space, uploads, pools, held, clock }
     }
 
-    /// A plan that its owner changes or drops is no longer the same allocation, which ends its upload.
+    fn take(&self, purpose: Purpose, bytes: usize) -> Result<Buffer> {
+        let taken = self.pools.borrow_mut()[purpose as usize].take(bytes.max(16));
+        taken.or_else(|len| {
+            let (space, on_host) = (self.space.clone(), matches!(purpose, Purpose::PackedOnHost));
+            Ok(Buffer { start: space.allocate(len, on_host)?, space, on_host, len, hold: Arc::new(()) })
+        })
+    }
+
+    fn give(&self, purpose: Purpose, buffer: Buffer) {
+        match buffer.is_held() {
+            true => self.held.borrow_mut().push(buffer),
+            false => self.pools.borrow_mut()[purpose as usize].give(buffer),
+        }
+    }
+
     fn upload(
         &self,
-        plan: &Rc<Plan>,
-        usage: Usage,
-        pack: impl FnOnce() -> Result<Packed>,
+        (plan, edition, packing): (&Rc<Plan>, Edition, &Packing),
+        combines: bool,
     ) -> Result<Rc<Upload>> {
+        let usage = [packing.is_backward(), packing.has(Distance::Far), combines];
         let mut uploads = self.uploads.borrow_mut();
-        if let Some(upload) =
-            uploads.iter().find(|upload| upload.plan.as_ptr() == Rc::as_ptr(plan) && upload.usage == usage)
+        if let Some(upload) = uploads.iter().find(|upload| upload.edition == edition && upload.usage == usage)
         {
             return Ok(upload.clone());
         }
-        let ended = uploads
-            .extract_if(.., |upload| upload.plan.strong_count() == 0)
-            .filter_map(Rc::into_inner)
-            .last();
-        let mut tables = ended.map_or_else(|| Buffer::new(&self.space, false), |upload| upload.tables);
-        let mut packed = pack()?;
-        let mut words = std::mem::take(&mut packed.indexes);
-        let constant = |fill: &crate::plan::Fill| {
-            let FillValue::Constant(bytes) = &fill.value else { return None };
-            let start = words.len();
-            words.resize(start + bytes.len().div_ceil(8), 0);
-            bytemuck::cast_slice_mut(&mut words[start..])[..bytes.len()].copy_from_slice(bytes);
-            Some(start)
-        };
-        let constants = plan.fills.iter().map(constant).collect();
-        tables.fit(size_of_val(&words[..]))?;
+        // A plan that its owner changes or drops is no longer the same allocation.
+        let ended =
+            uploads.extract_if(.., |upload| upload.plan.strong_count() == 0).filter_map(Rc::into_inner);
+        ended.for_each(|upload| self.give(Purpose::Tables, upload.buffer));
+        let mut tables = packing.tables(plan, combines)?;
+        let words = std::mem::take(&mut tables.indexes);
+        let buffer = self.take(Purpose::Tables, size_of_val(&words[..]))?;
         if !words.is_empty() {
-            // SAFETY: the tables have room, and the words last until the copy has ended.
-            unsafe { self.space.copy(words.as_ptr().cast(), tables.start, size_of_val(&words[..]), false) }?;
+            // SAFETY: the buffer has room, and the words last until the copy has ended.
+            unsafe { self.space.copy(words.as_ptr().cast(), buffer.start, size_of_val(&words[..]), false) }?;
             self.space.synchronize()?;
         }
-        let upload = Rc::new(Upload { plan: Rc::downgrade(plan), usage, packed, tables, constants });
-        uploads.push(upload.clone());
-        Ok(upload)
-    }
-
-    fn free_staging(&self) -> Rc<Staging> {
-        let mut stagings = self.stagings.borrow_mut();
-        stagings.iter().find(|staging| Rc::strong_count(staging) == 1).cloned().unwrap_or_else(|| {
-            let buffers = RefCell::new([false, true].map(|on_host| Buffer::new(&self.space, on_host)));
-            stagings.push(Rc::new(Staging { buffers, pending: Cell::new(None) }));
-            stagings[stagings.len() - 1].clone()
-        })
+        let upload = Rc::new(Upload { plan: Rc::downgrade(plan), edition, usage, tables, buffer });
+        size::push("a memory space's tables", &mut uploads, upload.clone()).map(|()| upload)
     }
 
     /// Queues the packing of `source`. The space must be synchronised before the buffers are exchanged,
     /// which also ends any earlier use of them.
     ///
     /// # Safety
-    /// Both arrays must lie in the space and hold what `plan` names, `target` until it has been unpacked.
-    pub unsafe fn pack(
-        &self,
-        (plan, usage, pack): (&Rc<Plan>, Usage, impl FnOnce() -> Result<Packed>),
-        (source, target): (*const u8, *mut u8),
+    /// Both arrays must lie in the space and hold what `plan` names, `target` until it has been scattered to.
+    pub unsafe fn gather(
+        self: &Rc<Self>,
+        plan: (&Rc<Plan>, Edition, &Packing),
+        [source, target]: [*mut u8; 2],
         element: Element,
         combination: Option<Combination>,
-    ) -> Result<Staged> {
-        let (upload, staging, size) = (self.upload(plan, usage, pack)?, self.free_staging(), element.size());
-        let packed = &upload.packed;
-        let bytes = size::product("the packed elements", &[packed.to_near.end, size])?;
-        let [on_device, on_host] = {
-            let [on_device, on_host] = &mut *staging.buffers.borrow_mut();
-            on_device.fit(bytes)?;
-            on_host.fit(if packed.near.peers.is_empty() { 0 } else { bytes })?;
-            [on_device.start, on_host.start]
-        };
-        if !packed.gather.is_empty() && size > 0 {
-            let (to, to_indexes) = (on_device.add(packed.gathered * size), std::ptr::null());
-            let (count, from_indexes) = (packed.gather.len(), upload.list(&packed.gather));
+    ) -> Result<Staging> {
+        for released in self.held.borrow_mut().extract_if(.., |buffer| !buffer.is_held()) {
+            self.pools.borrow_mut()[Purpose::Packed as usize].give(released);
+        }
+        if self.clock.borrow_mut().ends_period() {
+            self.pools.borrow_mut().iter_mut().for_each(Pool::end_period);
+        }
+        let (upload, packing, size) = (self.upload(plan, combination.is_some())?, plan.2, element.size());
+        let bytes = size::product("the packed elements", &[packing.gathered.end, size])?;
+        let mut staging =
+            Staging { device: self.clone(), upload, buffers: [None, None], target, element, combination };
+        staging.buffers[0] = Some(self.take(Purpose::Packed, bytes)?);
+        if packing.has(Distance::Near) {
+            staging.buffers[1] = Some(self.take(Purpose::PackedOnHost, bytes)?);
+        }
+        let (count, on_device) = (packing.gathered.len(), staging.on_device());
+        if count * size > 0 {
+            let (to, to_indexes) = (on_device.add(packing.gathered.start * size), std::ptr::null());
+            let from_indexes = staging.upload.list(&staging.upload.tables.gather);
             self.space.launch_move(MoveKernel { count, size, from: source, from_indexes, to, to_indexes })?;
         }
-        let (start, len) = (packed.to_near.start * size, packed.to_near.len() * size);
+        let (start, len) = (packing.to_near.start * size, packing.to_near.len() * size);
         if len > 0 {
-            self.space.copy(on_device.add(start), on_host.add(start), len, true)?;
+            self.space.copy(on_device.add(start), staging.on_host().add(start), len, true)?;
         }
-        let (near, far) = ((packed.near.clone(), on_host), (packed.far.clone(), on_device));
-        staging.pending.set(Some(Unpacking { upload, target, element, combination }));
-        Ok(Staged { staging, near, far })
+        Ok(staging)
     }
 }
 
 impl Staging {
-    /// Queues the unpacking of what has arrived. Only the first call does anything.
+    fn start(&self, which: usize) -> *mut u8 {
+        self.buffers[which].as_ref().map_or(std::ptr::null_mut(), |buffer| buffer.start)
+    }
+
+    pub fn on_device(&self) -> *mut u8 {
+        self.start(0)
+    }
+
+    pub fn on_host(&self) -> *mut u8 {
+        self.start(1)
+    }
+
+    /// For MPI, while it uses the packed buffer.
+    pub fn hold(&self) -> Hold {
+        self.buffers[0].as_ref().map_or_else(|| Arc::new(()), |buffer| buffer.hold.clone())
+    }
+
+    /// Brings a message to its place in the packed buffer, unless it has arrived there. A neighbour whose
+    /// arrays are on the host sends short ones to the host.
     ///
     /// # Safety
-    /// See [`Device::pack`].
-    pub unsafe fn unpack(&self) -> Result<()> {
-        let Some(Unpacking { upload, target: to, element, combination }) = self.pending.take() else {
-            return Ok(());
-        };
-        let ([on_device, on_host], packed, size) = (&*self.buffers.borrow(), &upload.packed, element.size());
-        let (space, from, none) = (&on_device.space, on_device.start.cast_const(), std::ptr::null());
+    /// The message must have `len` bytes, and the buffer room for them from `offset` on.
+    pub unsafe fn take_in(&self, message: *const u8, offset: usize, len: usize) -> Result<()> {
+        let (space, place) = (&self.device.space, self.on_device().add(offset));
+        match message == place || len == 0 {
+            true => Ok(()),
+            false => space.copy(message, place, len, false).and_then(|()| space.synchronize()),
+        }
+    }
+
+    /// Queues the unpacking of what has arrived.
+    ///
+    /// # Safety
+    /// See [`Device::gather`].
+    pub unsafe fn scatter(&self, packing: &Packing) -> Result<()> {
+        let Self { upload, target: to, element, combination, .. } = self;
+        let (space, from, none, size) =
+            (&self.device.space, self.on_device().cast_const(), std::ptr::null(), element.size());
         let copy = |from, from_indexes, targets: &Range<usize>| match targets.len() * size {
             0 => Ok(()),
             _ => space.launch_move(MoveKernel {
@@ -213,7 +224,7 @@ impl Staging {
                 size,
                 from,
                 from_indexes,
-                to,
+                to: *to,
                 to_indexes: upload.list(targets),
             }),
         };
@@ -221,27 +232,35 @@ impl Staging {
             0 => Ok(()),
             _ => space.launch_combine(CombineKernel {
                 count: targets.len(),
-                element,
+                element: *element,
                 combination,
                 from,
                 starts,
                 positions,
-                to,
+                to: *to,
                 targets: upload.list(targets),
             }),
         };
-        if packed.from_near.len() * size > 0 {
-            space.copy(on_host.start, on_device.start, packed.from_near.len() * size, false)?;
+        if packing.from_near.len() * size > 0 {
+            space.copy(self.on_host(), self.on_device(), packing.from_near.len() * size, false)?;
         }
-        match (&packed.scatter, combination) {
+        match (&upload.tables.scatter, *combination) {
             (Scatter::Combine { targets, starts, positions }, Some(how)) => {
                 combine(how, upload.list(starts), upload.list(positions), targets)
             }
             (Scatter::Copy(targets) | Scatter::Combine { targets, .. }, _) => copy(from, none, targets),
         }?;
-        packed.fills.iter().zip(&upload.constants).try_for_each(|((cells, zeros), constant)| match constant {
-            Some(word) => copy(upload.list(&(*word..*word)).cast(), upload.list(zeros), cells),
-            None => combine(Combination::Negate, none, none, cells),
+        upload.tables.fills.iter().try_for_each(|fill| match &fill.constant {
+            Some([value, zeros]) => copy(upload.list(value).cast(), upload.list(zeros), &fill.cells),
+            None => combine(Combination::Negate, none, none, &fill.cells),
         })
+    }
+}
+
+impl Drop for Staging {
+    fn drop(&mut self) {
+        for (purpose, buffer) in [Purpose::Packed, Purpose::PackedOnHost].into_iter().zip(&mut self.buffers) {
+            buffer.take().into_iter().for_each(|buffer| self.device.give(purpose, buffer));
+        }
     }
 }

@@ -1,35 +1,13 @@
 //! What an object asks the engine to exchange, and how.
 
-use super::Storage;
-use crate::element::{Element, Op};
-use crate::plan::{Peer, Plan, Selection};
+use super::mover::Mover;
+use super::{Array, Signature};
+use crate::element::Op;
+use crate::error::Result;
+use crate::plan::{Edition, KeptPlan, Peer, Plan};
+use crate::size;
 use std::rc::Rc;
 
-/// One array's share of an exchange.
-#[derive(Clone)]
-pub struct Part {
-    pub plan: Rc<Plan>,
-    pub source: *const u8,
-    pub target: *mut u8,
-    pub element: Element,
-    pub storage: Storage,
-}
-
-impl Part {
-    /// How what arrives is combined here, on the host.
-    #[inline]
-    pub(super) fn op(&self, call: Call) -> Option<Op> {
-        call.op.filter(|_| !matches!(self.storage, Storage::Staged(_)))
-    }
-
-    /// An array that is both source and target.
-    #[inline]
-    pub fn in_place(plan: &Rc<Plan>, array: *mut u8, element: Element, storage: Storage) -> Self {
-        Self { plan: plan.clone(), source: array, target: array, element, storage }
-    }
-}
-
-/// How the parts are exchanged.
 #[derive(Clone, Copy)]
 pub struct Call {
     /// For messages.
@@ -42,43 +20,101 @@ pub struct Call {
     pub clears: bool,
     /// The caller must not change what is sent until the exchange has ended.
     pub holds_source: bool,
-    /// A digest of whatever else the ranks must have chosen alike.
-    pub signature: u32,
-    /// The plans are likely to be used again. Remembering one would make its owner copy it to change it.
-    pub repeats: bool,
+    /// A failure of this exchange says nothing about the object's later ones.
+    pub fails_alone: bool,
+    pub waiting: Waiting,
+}
+
+/// When the caller waits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Waiting {
+    /// Whenever it likes, or never.
+    Later,
+    /// After work of its own, but before the call returns.
+    Within,
+    AtOnce,
 }
 
 impl Call {
-    pub const fn forward(operation: &'static str) -> Self {
+    pub const fn forward(operation: &'static str, waiting: Waiting) -> Self {
         Self {
             operation,
             backward: false,
             op: None,
             clears: false,
             holds_source: false,
-            signature: 0,
-            repeats: true,
+            fails_alone: false,
+            waiting,
         }
     }
 
     /// For the cells of a grid.
-    pub const fn holding(operation: &'static str) -> Self {
-        Self { holds_source: true, ..Self::forward(operation) }
-    }
-
-    /// Adds a choice to the signature.
-    #[inline]
-    pub fn sign(&mut self, choice: usize) {
-        self.signature =
-            (self.signature ^ choice as u32).wrapping_add(1).wrapping_mul(0x9e37_79b9).rotate_left(13);
+    pub const fn holding(operation: &'static str, waiting: Waiting) -> Self {
+        Self { holds_source: true, ..Self::forward(operation, waiting) }
     }
 
     #[inline]
-    pub(super) fn sides(self, peer: &Peer) -> (&Selection, &Selection) {
-        if self.backward {
-            (&peer.receive, &peer.send)
-        } else {
-            (&peer.send, &peer.receive)
-        }
+    pub(super) fn is_plain_copy(self) -> bool {
+        !self.backward && self.op.is_none()
+    }
+}
+
+/// Knows an array well enough to shorten its messages. Any rank may decline at any time, since the length
+/// tells a shortened message from a plain one.
+pub trait Codec {
+    /// Writes what goes from array number `which` to `peer` in fewer bytes than the plain `message` has, and
+    /// returns how many. Messages are aligned to 16 bytes.
+    fn encode(&self, which: usize, peer: &Peer, message: &mut [u8]) -> Option<usize>;
+
+    /// Fills what comes from `peer`.
+    ///
+    /// # Safety
+    /// Nothing else may use the array meanwhile.
+    unsafe fn decode(&self, which: usize, peer: &Peer, message: &[u8]) -> Result<()>;
+}
+
+/// The plans of a call and their arrays. All that goes to one rank travels as one message.
+#[derive(Default)]
+pub struct Operands {
+    /// What the ranks must have chosen alike.
+    pub signature: Signature,
+    /// What is sent may overlap what is received, so all is packed before anything is written.
+    pub may_overlap: bool,
+    /// For a call of one array in private memory: its codec, and which of the codec's arrays it is.
+    pub codec: Option<(Rc<dyn Codec>, usize)>,
+    pub(super) plans: Vec<BoundPlan>,
+    pub(super) arrays: Vec<Array>,
+}
+
+pub(super) struct BoundPlan {
+    pub plan: Rc<Plan>,
+    pub edition: Edition,
+    /// Which of the call's arrays is the plan's number 0.
+    pub first_array: usize,
+    pub mover: Mover,
+}
+
+impl Operands {
+    /// Adds a plan, and the arrays that it speaks of. Those of one entry must have elements of one size.
+    #[inline(always)]
+    pub fn add<const N: usize>(&mut self, plan: &KeptPlan, arrays: [Array; N]) -> Result<()> {
+        const WHAT: &str = "the arrays of a call";
+        size::reserve(WHAT, &mut self.arrays, N)?;
+        let (edition, first_array) = (plan.edition(), self.arrays.len());
+        size::push(
+            WHAT,
+            &mut self.plans,
+            BoundPlan { plan: plan.share(), edition, first_array, mover: Mover::Host },
+        )?;
+        self.arrays.extend(arrays);
+        Ok(())
+    }
+
+    /// Lets go of everything, and keeps the lists' memory.
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        self.plans.clear();
+        self.arrays.clear();
+        (self.signature, self.may_overlap, self.codec) = (Signature::default(), false, None);
     }
 }

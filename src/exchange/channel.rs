@@ -1,14 +1,33 @@
 //! An object's access to the engine.
 
-use super::patience::Patience;
 use super::queue::Queue;
-use super::{Call, Context, Part, Request, Storage};
+use super::run::Manner;
+use super::{Array, Call, Context, Operands, Request, Signature, Waiting};
 use crate::diagnosis::Statistics;
+use crate::element::Element;
 use crate::error::{Error, Result};
-use crate::transport::mpi;
+use crate::plan::{KeptPlan, Peer, Plan};
+use crate::size;
+use crate::transport::Room;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Instant;
+
+/// What the engine knows of a kind of object.
+pub struct Subject {
+    /// Its name in messages.
+    pub kind: &'static str,
+    /// Puts the signature of one of its calls into words.
+    pub describe: fn(Signature) -> String,
+    pub room: Room,
+}
+
+impl Subject {
+    /// For one whose calls are agreed before they are made, and need no signature.
+    pub fn agreed(kind: &'static str) -> Self {
+        Self { kind, describe: |_| "the agreed one".to_owned(), room: Room::Usual }
+    }
+}
 
 /// Held by an object and by its requests. When the last of them goes, the context inherits the queue.
 #[derive(Clone)]
@@ -18,30 +37,26 @@ pub struct Channel {
     context: Context,
 }
 
-struct Closer {
-    queue: Rc<RefCell<Queue>>,
-    uses_mpi: bool,
-}
+struct Closer(Context, Rc<RefCell<Queue>>);
 
 impl Drop for Closer {
     fn drop(&mut self) {
-        if !(self.uses_mpi && mpi::has_ended()) {
-            let mut queue = self.queue.borrow_mut();
-            queue.close();
-            queue.drain();
-        }
+        self.0.inherit(&self.1);
     }
 }
 
 impl Channel {
-    pub(super) fn new(context: Context, queue: Rc<RefCell<Queue>>) -> Self {
-        let closer = Closer { queue: queue.clone(), uses_mpi: context.comm().is_some() };
-        Self { _closer: Some(Rc::new(closer)), queue, context }
+    pub(super) fn of_object(context: &Context, queue: Rc<RefCell<Queue>>) -> Self {
+        Self {
+            _closer: Some(Rc::new(Closer(context.clone(), queue.clone()))),
+            queue,
+            context: context.clone(),
+        }
     }
 
-    /// The channel for exchanges between partners, which lasts as long as the context.
-    pub(super) fn of_context(context: &Context) -> Self {
-        Self { _closer: None, queue: context.core().queues.borrow()[0].clone(), context: context.clone() }
+    /// For a queue that lasts as long as the context.
+    pub(super) fn of_context(context: &Context, queue: &Rc<RefCell<Queue>>) -> Self {
+        Self { _closer: None, queue: queue.clone(), context: context.clone() }
     }
 
     #[inline]
@@ -49,11 +64,12 @@ impl Channel {
         &self.context
     }
 
+    /// The same on all ranks, and no other live object's.
     pub fn tag(&self) -> u16 {
-        self.queue.borrow().tag()
+        self.queue.borrow().lanes.port.tag
     }
 
-    #[inline]
+    #[inline(always)]
     fn clock(&self) -> Option<Instant> {
         self.context.settings().timing.then(Instant::now)
     }
@@ -61,20 +77,21 @@ impl Channel {
     #[inline(always)]
     fn account(&self, queue: &mut Queue, action: &str, number: u64, start: Option<Instant>) {
         if let Some(start) = start {
-            queue.spent(action, number, start, self.context.settings());
+            queue.ledger.spent(action, number, start, self.context.settings());
         }
     }
 
-    /// Begins an exchange and returns its number.
+    /// Begins an exchange of the operands that `fill` adds, and returns its number.
     ///
     /// # Safety
-    /// The parts' arrays must hold what their plans name, and stay valid until the exchange has ended or
-    /// been abandoned. [`Storage::Pinned`] must come from [`Self::blocking_storage`].
+    /// The arrays must hold what their plans name, and stay valid until the exchange is over or given up.
+    /// The call must be waited for as it says.
     #[inline(always)]
-    pub unsafe fn begin(&self, call: Call, parts: impl IntoIterator<Item = Part>) -> Result<u64> {
-        self.context().check_running()?;
-        let (start, mut queue) = (self.clock(), self.queue.borrow_mut());
-        let number = queue.begin(call, parts, &self.context)?;
+    pub unsafe fn begin(&self, call: Call, fill: impl FnOnce(&mut Operands) -> Result<()>) -> Result<u64> {
+        self.context.check_running()?;
+        let (start, mut queue, settings) = (self.clock(), self.queue.borrow_mut(), self.context.settings());
+        let manner = Manner::of(call.waiting, settings.timeout.is_some());
+        let number = queue.begin((call, manner), fill, (self.context.equipment(), settings.check))?;
         self.account(&mut queue, "begin", number, start);
         Ok(number)
     }
@@ -83,50 +100,95 @@ impl Channel {
     ///
     /// # Safety
     /// See [`Self::begin`].
-    #[inline]
-    pub unsafe fn request(&self, call: Call, parts: impl IntoIterator<Item = Part>) -> Result<Request> {
-        self.begin(call, parts).map(|number| Request::new(self.clone(), number))
+    #[inline(always)]
+    pub unsafe fn request(
+        &self,
+        call: Call,
+        fill: impl FnOnce(&mut Operands) -> Result<()>,
+    ) -> Result<Request> {
+        self.begin(call, fill).map(|number| Request::new(self.clone(), number))
     }
 
-    /// The storage of a caller's array in a call that waits at once. A time-out would return early.
-    #[inline]
-    pub fn blocking_storage(&self) -> Storage {
-        match self.context().settings().timeout {
-            Some(_) => Storage::Lent,
-            None => Storage::Pinned,
+    /// One exchange of a collective call, from array 0 to array 1. If this rank has failed before it, or cannot
+    /// begin it, it tells its `partners` so, and nobody is left waiting. Otherwise they are those of the plan.
+    ///
+    /// # Safety
+    /// The arrays must hold what the plan names.
+    pub unsafe fn take_part(
+        &self,
+        (call, signature): (Call, Signature),
+        exchange: Result<(&KeptPlan, Element, [*const u8; 2])>,
+        partners: impl Iterator<Item = usize>,
+    ) -> Result<()> {
+        let call = Call { fails_alone: true, waiting: Waiting::AtOnce, ..call };
+        let begun = exchange.and_then(|(plan, element, arrays)| {
+            self.request(call, |operands| {
+                operands.signature = signature;
+                operands.add(plan, arrays.map(|start| Array::lent(start, element)))
+            })
+        });
+        begun.inspect_err(|error| self.decline(call, partners, error))?.wait()
+    }
+
+    #[cold]
+    fn decline(&self, call: Call, partners: impl Iterator<Item = usize>, cause: &Error) {
+        let context = self.context();
+        let mut others =
+            partners.filter(|&rank| rank != context.rank()).inspect(|&rank| self.introduce([rank]));
+        let declined =
+            size::collect("the partners", others.by_ref().map(Peer::between_arrays)).and_then(|peers| {
+                let (plan, nothing) =
+                    (KeptPlan::new(Plan::of(peers)), || Array::lent(std::ptr::null(), Element::of::<u8>()));
+                let fill = |operands: &mut Operands| operands.add(&plan, [nothing(), nothing()]);
+                context.check_running()?;
+                // SAFETY: the plan names no element.
+                unsafe {
+                    self.queue.borrow_mut().begin(
+                        (call, Manner::Declining),
+                        fill,
+                        (context.equipment(), false),
+                    )
+                }
+            });
+        if declined.is_err() && context.check_running().is_ok() {
+            others.for_each(drop);
+            self.break_off(cause);
         }
     }
 
-    /// Whether exchange `number` has ended. If not, it gives way to MPI and to other processes.
+    /// Whether exchange `number` is over. If not, it gives way to MPI and to other processes.
     pub fn test(&self, number: u64) -> Result<bool> {
-        self.context().check_running()?;
+        self.context.check_running()?;
         let (start, mut queue) = (self.clock(), self.queue.borrow_mut());
-        let ended = queue.advance(number, true);
-        if !ended {
-            self.context().give_way();
+        let is_over = queue.advance(number, &self.context.workers(), true);
+        if !is_over {
+            self.context.patience().give_way();
             start.into_iter().for_each(|start| queue.blame(start.elapsed()));
         }
         self.account(&mut queue, "test", number, start);
-        Ok(ended && queue.outcome(number).map(|()| true)?)
+        Ok(is_over && queue.outcome(number).map(|()| true)?)
     }
 
     #[inline]
     pub fn wait(&self, number: u64) -> Result<()> {
-        self.context().check_running()?;
-        let mut queue = self.queue.borrow_mut();
-        let mut patience = Patience::new(self.context());
-        let (start, mut waited) = (self.clock(), Ok(()));
-        let mut last = start;
-        while waited.is_ok() && !queue.advance(number, patience.is_worn()) {
-            waited = patience.pause(|| queue.awaited());
-            if let Some(last) = &mut last {
+        self.context.check_running()?;
+        let (start, mut queue, workers) = (self.clock(), self.queue.borrow_mut(), self.context.workers());
+        let mut last_poll = start;
+        let poll = |queue: &mut Queue, is_thorough| {
+            if let Some(last) = &mut last_poll {
                 let before = std::mem::replace(last, Instant::now());
                 queue.blame(*last - before);
             }
-        }
+            Ok(queue.advance(number, &workers, is_thorough).then_some(()))
+        };
+        let waited = self.context.patience().wait(&mut *queue, poll, Queue::awaited);
         self.account(&mut queue, "wait", number, start);
-        waited?;
-        queue.outcome(number)
+        waited.and_then(|()| queue.outcome(number))
+    }
+
+    /// From now on, exchange `number` leaves the caller's arrays alone.
+    pub fn give_up(&self, number: u64) {
+        self.queue.borrow_mut().give_up(number);
     }
 
     /// Ends what it can without waiting if more than `depth` exchanges are in flight, to bound their buffers.
@@ -134,24 +196,39 @@ impl Channel {
     pub fn relieve(&self, depth: usize) {
         let mut queue = self.queue.borrow_mut();
         if queue.in_flight() > depth && self.context().check_running().is_ok() {
-            queue.advance(u64::MAX, false);
+            queue.advance(u64::MAX, &self.context().workers(), false);
         }
+    }
+
+    /// How many exchanges have had no neighbour. No message shows those, so a later one's signature can.
+    #[inline]
+    pub fn solitary_exchanges(&self) -> u64 {
+        self.queue.borrow().solitary()
+    }
+
+    /// These ranks will hear of the object's end, even if it never exchanges anything with them.
+    pub fn introduce(&self, ranks: impl IntoIterator<Item = usize>) {
+        let mut queue = self.queue.borrow_mut();
+        ranks.into_iter().for_each(|rank| queue.lanes.introduce(rank));
     }
 
     /// Refuses all further exchanges, because the ranks no longer agree on what comes next.
     pub fn break_off(&self, cause: &Error) {
-        self.queue.borrow_mut().break_off(cause);
-    }
-
-    pub fn abandon(&self, number: u64) {
-        self.queue.borrow_mut().abandon(number);
+        if self.context().check_running().is_ok() {
+            self.queue.borrow_mut().break_off(cause);
+        }
     }
 
     pub fn set_name(&self, name: &str) {
-        self.queue.borrow_mut().name = Some(name.to_owned());
+        self.queue.borrow_mut().ledger.name = Some(name.to_owned());
     }
 
     pub fn statistics(&self) -> Statistics {
         self.queue.borrow().statistics()
+    }
+
+    #[cfg(test)]
+    pub(super) fn schedules(&self) -> usize {
+        self.queue.borrow().schedules()
     }
 }

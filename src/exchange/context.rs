@@ -1,63 +1,59 @@
 //! The ranks that work together, and what their objects have in common.
 
-use super::agreement::Tags;
-use super::discovery::{Discovery, MAILBOX_TAG};
+use super::channel::{Channel, Subject};
+use super::equipment::Equipment;
+use super::lifetimes::{Affinity, Lifetimes};
+use super::partners::Partners;
+use super::patience::{self, Patience};
 use super::queue::Queue;
-use super::roll_call::RollCall;
-use super::{lifecycle, patience};
-use crate::device::Device;
+use super::ranks::{Agreement, Discovery, Notes, Roster, Terms, Topic};
+use crate::device::MemorySpace;
 use crate::error::{ensure, Result};
 use crate::kernels::Workers;
-use crate::plan::Plan;
 use crate::settings::Settings;
 use crate::transport::mpi::{self, Cache, Comm, Fold, RawComm};
 use crate::transport::shared::{Node, Root};
-use crate::transport::Route;
+use crate::transport::{tags, Links, Port, Room};
 use std::cell::{Cell, RefCell};
-use std::mem::ManuallyDrop;
 use std::rc::Rc;
-
-const PARTNER_TAG: u16 = 4;
+use std::sync::Arc;
 
 /// A group of ranks on which objects are created. It has a duplicate of its communicator, so it never
 /// touches the application's messages. Clones are the same context, and its objects keep it alive.
 #[derive(Clone)]
-pub struct Context(Rc<Owner>);
-
-/// Hands the core over when the last user has gone; the core lives on while MPI uses its buffers.
-struct Owner(ManuallyDrop<Rc<Core>>);
-
-impl Drop for Owner {
-    fn drop(&mut self) {
-        // SAFETY: the field is not used again. It is moved so that this thread keeps no reference.
-        lifecycle::close(unsafe { ManuallyDrop::take(&mut self.0) });
-    }
-}
+pub struct Context(Rc<Core>);
 
 pub(super) struct Core {
-    /// `None` in a serial context.
-    pub comm: Option<Rc<Comm>>,
-    pub node: Option<Rc<Node>>,
-    pub settings: Settings,
-    /// The queue of each object that some rank may still use, in order of creation: the same on all ranks.
-    pub queues: RefCell<Vec<Rc<RefCell<Queue>>>>,
-    /// The plan of the latest exchange between partners, whose queue is the first.
-    pub partners: RefCell<Rc<Plan>>,
-    pub tags: RefCell<Tags>,
-    pub discovery: RefCell<Discovery>,
-    pub roll_call: RefCell<RollCall>,
-    pub workers: RefCell<Workers>,
-    pub devices: RefCell<Vec<Rc<Device>>>,
-    /// The roots of objects whose creation was given up.
-    pub orphans: RefCell<Vec<Root>>,
-    /// Some rank is in checking mode, so all objects announce their MPI messages.
-    pub announces: Cell<bool>,
-    pub spins: Cell<u32>,
-    /// The node has more of the context's ranks than cores for them.
-    pub crowded: Cell<bool>,
-    /// A collective call has failed half-way, so the ranks are out of step.
-    pub broken: Cell<bool>,
+    settings: Settings,
+    traits: Traits,
+    agreement: Agreement,
+    roster: RefCell<Roster>,
+    discovery: RefCell<Discovery>,
+    partners: Partners,
+    equipment: Rc<Equipment>,
+    /// Some ranks lack a mailbox for some object. All ranks know that.
+    uses_messages: Cell<bool>,
+    has_ended: Cell<bool>,
 }
+
+/// What the ranks of a context have agreed on, and how this one may use it.
+#[derive(Clone, Copy)]
+struct Traits {
+    /// Some rank is in checking mode.
+    checks: bool,
+    /// That, or some rank's program is safe Rust.
+    verifies_collectives: bool,
+    affinity: Affinity,
+}
+
+/// The outcome of [`Context::create`].
+pub struct Created<T> {
+    pub value: T,
+    pub channel: Channel,
+    pub unanimous: bool,
+}
+
+const ACTION: &str = "creating a context";
 
 fn activate(settings: Settings) -> Result<Settings> {
     let settings = settings.checked()?;
@@ -65,17 +61,48 @@ fn activate(settings: Settings) -> Result<Settings> {
     Ok(settings)
 }
 
+impl Core {
+    /// Closes every queue, and leaves what MPI still has to the process. Nothing of the caller's goes with it.
+    pub fn end(&self) {
+        if self.has_ended.replace(true) {
+            return;
+        }
+        let (links, roster) = (&self.agreement.links, self.roster.borrow());
+        let queues = || roster.queues().chain([&self.partners.queue]).map(|queue| queue.borrow_mut());
+        if links.comm().is_none() || !mpi::has_ended() {
+            queues().for_each(|mut queue| queue.close());
+        }
+        if let Some(mut remains) = links.end(self.uses_messages.get()) {
+            queues().for_each(|mut queue| queue.leave_to(&mut remains));
+            self.discovery.borrow_mut().leave_to(&mut remains);
+            self.agreement.leave_to(&mut remains);
+            Lifetimes::inherit(remains, self.settings.timeout);
+        }
+    }
+}
+
+impl Drop for Core {
+    fn drop(&mut self) {
+        Lifetimes::forget(self);
+        self.end();
+    }
+}
+
 impl Context {
     /// Collective. A context with the settings of the environment.
     #[cfg(feature = "mpi")]
     pub fn new(comm: &impl ::mpi::topology::Communicator) -> Result<Self> {
-        Self::from_raw(comm.as_raw(), Settings::from_environment())
+        Self::duplicate(
+            comm.as_raw(),
+            Settings::from_environment(),
+            Affinity::Thread(std::thread::current().id()),
+        )
     }
 
     /// Collective. A context with the given settings.
     #[cfg(feature = "mpi")]
     pub fn with_settings(comm: &impl ::mpi::topology::Communicator, settings: Settings) -> Result<Self> {
-        Self::from_raw(comm.as_raw(), Ok(settings))
+        Self::duplicate(comm.as_raw(), Ok(settings), Affinity::Thread(std::thread::current().id()))
     }
 
     /// A context of one rank that never calls MPI.
@@ -85,110 +112,120 @@ impl Context {
 
     /// The same with the given settings.
     pub fn serial_with(settings: Settings) -> Result<Self> {
-        activate(settings).map(|settings| Self::assemble(None, None, settings, None))
+        let settings = activate(settings)?;
+        let links = Rc::new(Links::new(None, None, settings.split_bytes));
+        let traits = Traits { checks: settings.check, verifies_collectives: false, affinity: Affinity::Any };
+        let agreement = Agreement::new(links.clone(), Patience::new(&links, &settings, false));
+        Ok(Self::assemble(agreement, settings, traits, [None, None], Equipment::default()))
     }
 
+    /// Collective. A context for a C program.
     pub(crate) fn from_raw(raw: RawComm, settings: Result<Settings>) -> Result<Self> {
-        Comm::check(raw)?;
-        Self::adopt(Comm::duplicate(raw)?, settings)
+        Self::duplicate(raw, settings, Affinity::Any)
     }
 
     /// The context that belongs to `raw` until that is freed. Collective on the first call.
-    pub(crate) fn cached(raw: RawComm) -> Result<Self> {
+    pub(crate) fn cached(raw: RawComm, checked: Result<()>) -> Result<Self> {
         static CONTEXTS: Cache<Context> = Cache::new();
         Comm::check(raw)?;
         if let Some(context) = CONTEXTS.get(raw)? {
-            return Ok(context);
+            return checked.map(|()| context);
         }
-        let context = Self::from_raw(raw, Settings::from_environment())?;
+        let context = Self::from_raw(raw, checked.and_then(|()| Settings::from_environment()))?;
         CONTEXTS.set(raw, context.clone())?;
         Ok(context)
     }
 
-    /// Collective. A context for the ranks that give the same `colour`.
-    pub(crate) fn split(&self, colour: usize) -> Result<Self> {
-        match self.comm() {
-            Some(comm) => Self::adopt(comm.split(colour)?, Ok(self.settings().clone()))
-                .inspect(|part| part.set_workers(self.workers())),
-            None => Ok(self.clone()),
-        }
+    /// Collective. A context for the ranks that give the same `colour`, which uses what this one is lent.
+    pub(crate) fn split(&self, action: &str, colour: usize) -> Result<Self> {
+        let Some(comm) = self.comm() else { return Ok(self.clone()) };
+        let (settings, equipment) = (Ok(self.settings().clone()), Equipment::inheriting(&self.0.equipment));
+        let part = Self::adopt(comm.split(colour)?, settings, self.0.traits.affinity, equipment);
+        self.agree(action, |_| part)
     }
 
-    fn adopt(comm: Comm, settings: Result<Settings>) -> Result<Self> {
-        mpi::at_finalize(lifecycle::finalize)?;
+    fn duplicate(raw: RawComm, settings: Result<Settings>, affinity: Affinity) -> Result<Self> {
+        Comm::check(raw)?;
+        Self::adopt(Comm::duplicate(raw)?, settings, affinity, Equipment::default())
+    }
+
+    fn adopt(
+        comm: Comm,
+        settings: Result<Settings>,
+        affinity: Affinity,
+        equipment: Equipment,
+    ) -> Result<Self> {
+        mpi::at_finalize(Lifetimes::finalize)?;
         crate::diagnosis::set_process(mpi::world_rank()?);
-        lifecycle::sweep();
+        Lifetimes::sweep();
         let comm = Rc::new(comm);
-        // Settings are agreed like any other argument, on a context that has none yet.
-        let bare = Self::assemble(Some(comm.clone()), None, Settings::default(), None);
-        let mut settings = bare.agree("creating a context", |_| activate(settings?))?;
-        let least = bare.fold(
-            "creating a context",
-            &[settings.split_bytes as i64, (!settings.check).into()],
-            Fold::Min,
-        )?;
+        // Settings are agreed like any other argument, by ranks that have none yet.
+        let links = Rc::new(Links::new(Some(comm.clone()), None, 1));
+        let mut agreement = Agreement::new(links.clone(), Patience::new(&links, &Settings::default(), false));
+        let mut settings = agreement.agree(ACTION, |_| activate(settings?))?;
+        let mut least =
+            [settings.split_bytes as i64, (!settings.check).into(), matches!(affinity, Affinity::Any).into()];
+        agreement.fold(ACTION, &mut least, Fold::Min)?;
         settings.split_bytes = least[0] as usize;
+        let traits =
+            Traits { checks: least[1] == 0, verifies_collectives: least[1] & least[2] == 0, affinity };
+
         let local = comm.split_by_node()?;
-        let crowded = patience::is_crowded(&local)?;
+        let is_crowded = patience::is_crowded(&local)?;
         let node = Node::join(&comm, &local, settings.shared_memory, settings.shared_memory_limit)?;
-        let roots =
-            [MAILBOX_TAG, PARTNER_TAG].map(|tag| (tag, node.as_ref().and_then(|node| Root::new(node, tag))));
-        let rooted = roots.iter().all(|(_, root)| root.is_some() == node.is_some());
-        let rooted = bare.fold("creating a context", &[rooted.into()], Fold::And)? == [1];
-        let split = settings.split_bytes;
-        let [notes, partners] = roots.map(|(tag, root)| Route {
-            comm: comm.clone(),
-            tag,
-            split,
-            root: root.filter(|_| rooted),
-            announces: true,
-        });
-        let context = Self::assemble(Some(comm), node, settings, Some(partners));
-        context.core().crowded.set(crowded);
-        context.core().announces.set(least[1] == 0);
-        context.core().discovery.replace(Discovery::new(notes));
+        let links = Rc::new(Links::new(Some(comm.clone()), node, settings.split_bytes));
+        let roots = [tags::NOTES, tags::PARTNERS].map(|tag| Root::new(links.stock(), tag));
+        let mut rooted = [roots.iter().all(|root| root.is_some() == links.node().is_some()).into()];
+        agreement.fold(ACTION, &mut rooted, Fold::And)?;
+        (agreement.patience, agreement.links) = (Patience::new(&links, &settings, is_crowded), links);
+
+        let roots = roots.map(|root| root.filter(|_| rooted == [1]));
+        let is_all_shared = comm.size() == 1 || (roots[0].is_some() && local.size() == comm.size());
+        let context = Self::assemble(agreement, settings, traits, roots, equipment);
+        context.0.uses_messages.set(!is_all_shared);
+        // SAFETY: the core is in its `Rc`, and is forgotten when it is dropped.
+        unsafe { Lifetimes::register(&context.0, affinity) };
         Ok(context)
     }
 
     fn assemble(
-        comm: Option<Rc<Comm>>,
-        node: Option<Rc<Node>>,
+        agreement: Agreement,
         settings: Settings,
-        partners: Option<Route>,
+        traits: Traits,
+        [notes, partners]: [Option<Root>; 2],
+        equipment: Equipment,
     ) -> Self {
-        let partners =
-            Queue::for_partners(comm.as_ref().map_or(0, |comm| comm.rank()), PARTNER_TAG, partners);
-        let core = Rc::new(Core {
-            comm,
-            node,
+        let port =
+            |tag, root| Port { links: agreement.links.clone(), tag, serial: 0, root, room: Room::Usual };
+        Self(Rc::new(Core {
+            discovery: RefCell::new(Discovery::new(port(tags::NOTES, notes))),
+            partners: Partners::new(port(tags::PARTNERS, partners)),
             settings,
-            queues: RefCell::new(vec![Rc::new(RefCell::new(partners))]),
-            partners: RefCell::default(),
-            tags: RefCell::default(),
-            discovery: RefCell::default(),
-            roll_call: RefCell::default(),
-            workers: RefCell::default(),
-            devices: RefCell::default(),
-            orphans: RefCell::default(),
-            announces: Cell::new(false),
-            spins: Cell::new(patience::MOST_SPINS),
-            crowded: Cell::new(false),
-            broken: Cell::new(false),
-        });
-        lifecycle::open(&core);
-        Self(Rc::new(Owner(ManuallyDrop::new(core))))
+            traits,
+            agreement,
+            roster: RefCell::default(),
+            equipment: Rc::new(equipment),
+            uses_messages: Cell::new(false),
+            has_ended: Cell::new(false),
+        }))
     }
 
     /// This process's rank.
     #[inline]
     pub fn rank(&self) -> usize {
-        self.comm().map_or(0, |comm| comm.rank())
+        self.links().rank()
     }
 
     /// The number of ranks.
     #[inline]
     pub fn size(&self) -> usize {
-        self.comm().map_or(1, |comm| comm.size())
+        self.links().size()
+    }
+
+    /// The settings in force.
+    #[inline]
+    pub fn settings(&self) -> &Settings {
+        &self.0.settings
     }
 
     /// Lends halox the caller's threads for large packs, copies and first touches. `parallel_for(count, task)`
@@ -196,43 +233,34 @@ impl Context {
     ///
     /// # Safety
     /// A task that is given the same number on two threads at once would write the same memory twice.
+    /// `parallel_for` must not unwind.
     pub unsafe fn set_parallel_for(&self, parallel_for: impl Fn(usize, &(dyn Fn(usize) + Sync)) + 'static) {
-        self.set_workers(Workers(Some(Rc::new(parallel_for))));
+        self.equipment().set_workers(Workers(Some(Rc::new(parallel_for))));
     }
 
     /// Does all work on the calling thread again.
     pub fn clear_parallel_for(&self) {
-        self.set_workers(Workers::default());
+        self.equipment().set_workers(Workers::default());
     }
 
-    fn set_workers(&self, workers: Workers) {
-        self.core().queues.borrow().iter().for_each(|queue| queue.borrow_mut().set_workers(&workers));
-        self.core().workers.replace(workers);
+    /// From now on, arrays that lie in `space` are packed and unpacked there. It is local: ranks may differ.
+    pub fn add_space(&self, space: Rc<dyn MemorySpace>) {
+        self.equipment().add_space(space);
     }
 
+    /// Ends that. Exchanges in flight still use the space.
+    pub fn remove_space(&self, space: &Rc<dyn MemorySpace>) {
+        self.equipment().remove_space(space);
+    }
+
+    /// For calls that read an array on the host.
     #[inline]
-    pub(crate) fn workers(&self) -> Workers {
-        self.core().workers.borrow().clone()
-    }
-
-    /// The settings in force.
-    #[inline]
-    pub fn settings(&self) -> &Settings {
-        &self.core().settings
-    }
-
-    #[inline]
-    pub(super) fn core(&self) -> &Core {
-        &self.0 .0
-    }
-
-    #[inline]
-    pub(crate) fn comm(&self) -> Option<&Rc<Comm>> {
-        self.core().comm.as_ref()
-    }
-
-    pub(crate) fn node(&self) -> Option<&Rc<Node>> {
-        self.core().node.as_ref()
+    pub(crate) fn check_on_host(&self, array: *const [u8], name: &str) -> Result<()> {
+        let equipment = self.equipment();
+        let on_host =
+            !equipment.has_spaces() || array.is_empty() || equipment.device_of(array.cast()).is_none();
+        ensure!(on_host, Argument, "{name} lies in device memory, which this call does not take");
+        Ok(())
     }
 
     /// Fails once MPI has ended under a context that needs it.
@@ -241,19 +269,158 @@ impl Context {
         self.comm().map_or(Ok(()), |_| mpi::check_not_ended())
     }
 
-    /// Fails if collective calls are no longer possible.
-    pub(crate) fn check_in_step(&self) -> Result<()> {
-        ensure!(
-            !self.core().broken.get(),
-            State,
-            "an earlier collective call failed half-way; the context can only be destroyed"
-        );
-        self.check_running()
+    /// Whether some rank is in checking mode, so that all signatures say more.
+    #[inline]
+    pub(crate) fn checks(&self) -> bool {
+        self.0.traits.checks
     }
 
-    /// Runs one step of a collective call. If it fails, the other ranks may have gone on.
-    pub(crate) fn in_step<T>(&self, step: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.check_in_step()?;
-        step().inspect_err(|_| self.core().broken.set(true))
+    /// Whether the ranks compare the arguments of MPI's collectives before they call those.
+    pub(crate) fn verifies_collectives(&self) -> bool {
+        self.0.traits.verifies_collectives
+    }
+
+    #[inline]
+    fn links(&self) -> &Rc<Links> {
+        &self.0.agreement.links
+    }
+
+    #[inline]
+    pub(crate) fn comm(&self) -> Option<&Rc<Comm>> {
+        self.links().comm()
+    }
+
+    pub(crate) fn node(&self) -> Option<&Arc<Node>> {
+        self.links().node()
+    }
+
+    pub(crate) fn stock(&self) -> &crate::transport::Stock {
+        self.links().stock()
+    }
+
+    #[inline]
+    pub(crate) fn workers(&self) -> Workers {
+        self.equipment().workers()
+    }
+
+    #[inline]
+    pub(super) fn equipment(&self) -> &Equipment {
+        &self.0.equipment
+    }
+
+    #[inline]
+    pub(super) fn patience(&self) -> &Patience {
+        &self.0.agreement.patience
+    }
+
+    pub(crate) fn partners(&self) -> &Partners {
+        &self.0.partners
+    }
+
+    pub(crate) fn agreement(&self) -> &Agreement {
+        &self.0.agreement
+    }
+
+    /// Collective. Runs `local` on every rank, and fails everywhere if it fails anywhere or the terms differ.
+    pub(crate) fn agree<T>(&self, action: &str, local: impl FnOnce(&mut Terms) -> Result<T>) -> Result<T> {
+        self.vote(action, local).map(|(value, _)| value)
+    }
+
+    /// The same, and tells whether all ranks voted yes.
+    pub(crate) fn vote<T>(
+        &self,
+        action: &str,
+        local: impl FnOnce(&mut Terms) -> Result<T>,
+    ) -> Result<(T, bool)> {
+        self.settle(action, local, true).map(|(voted, _)| voted)
+    }
+
+    /// Every agreement also retires the objects that all ranks are done with, and tells whether all have `a_root`.
+    fn settle<T>(
+        &self,
+        action: &str,
+        local: impl FnOnce(&mut Terms) -> Result<T>,
+        a_root: bool,
+    ) -> Result<((T, bool), bool)> {
+        const HAS_ROOT: i64 = 2;
+        let report = || {
+            if self.0.uses_messages.get() {
+                self.links().progress();
+            }
+            let [digest, complement, flags] = self.0.roster.borrow_mut().report();
+            [digest, complement, flags | if a_root { HAS_ROOT } else { 0 }]
+        };
+        let settled = self.agreement().settle(action, local, report)?;
+        self.0.roster.borrow_mut().retire(settled.riders, self.agreement(), action)?;
+        Ok((settled.outcome?, settled.riders[2] & HAS_ROOT != 0))
+    }
+
+    /// Collective. Like [`Self::vote`], and opens a channel for a new object.
+    pub(crate) fn create<T>(
+        &self,
+        subject: Subject,
+        local: impl FnOnce(&mut Terms) -> Result<T>,
+    ) -> Result<Created<T>> {
+        let (action, roster) = (format!("creating the {}", subject.kind), &self.0.roster);
+        self.agreement().check_in_step()?;
+        if roster.borrow().is_full() {
+            self.agree(&action, |_| Ok(()))?;
+        }
+        let (tag, serial) = roster.borrow().next()?;
+        self.stock().age();
+        let root = Root::new(self.links().stock(), tag);
+        let with_room = |terms: &mut Terms| {
+            local(terms).and_then(|value| roster.borrow_mut().make_room().map(|()| value))
+        };
+        let ((value, unanimous), all_have_roots) =
+            match self.settle(&action, with_room, root.is_some() == self.node().is_some()) {
+                Ok(settled) => settled,
+                Err(error) => {
+                    root.filter(|_| self.agreement().is_broken())
+                        .into_iter()
+                        .for_each(|root| roster.borrow_mut().add_orphan(root));
+                    return Err(error);
+                }
+            };
+        self.0.uses_messages.set(self.0.uses_messages.get() || !all_have_roots);
+        let port = Port {
+            links: self.links().clone(),
+            tag,
+            serial,
+            root: root.filter(|_| all_have_roots),
+            room: subject.room,
+        };
+        let queue = Rc::new(RefCell::new(Queue::new(subject.kind, subject.describe, port)));
+        roster.borrow_mut().add(tag, queue.clone());
+        Ok(Created { value, channel: Channel::of_object(self, queue), unanimous })
+    }
+
+    /// Takes over the queue of an object that is gone.
+    pub(super) fn inherit(&self, queue: &RefCell<Queue>) {
+        if !self.0.has_ended.get() && self.check_running().is_ok() {
+            let mut queue = queue.borrow_mut();
+            queue.close();
+            queue.is_spent();
+            self.0.roster.borrow_mut().note_closed(queue.lanes.port.tag);
+        }
+    }
+
+    /// Collective. See [`Discovery::discover`].
+    #[inline]
+    pub(crate) fn discover<S, T>(
+        &self,
+        topic: Topic,
+        state: &mut S,
+        write: impl FnOnce(&mut S, &mut Notes) -> Result<()>,
+        read: impl FnOnce(&mut S, Result<&Notes>) -> T,
+    ) -> Result<T> {
+        self.0.discovery.borrow_mut().discover((self.agreement(), topic), state, write, read)
+    }
+
+    /// Collective. Fails everywhere if `outcome` has failed anywhere, by a round that has no notes.
+    pub(crate) fn confirm<T>(&self, topic: Topic, outcome: Result<T>) -> Result<T> {
+        let outcome = self.agreement().unless_timed_out(outcome)?;
+        self.discover(topic, &mut (), |(), _| outcome.as_ref().map(drop).map_err(Clone::clone), |(), _| ())?;
+        outcome
     }
 }

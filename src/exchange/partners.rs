@@ -1,10 +1,14 @@
 //! Exchanges that belong to no object. They go through a queue that every context has from the start, so
 //! only the partners need to know of them.
 
-use super::{Call, Channel, Context, Part, Request, Storage};
+use super::queue::Queue;
+use super::{Array, Call, Channel, Context, Request, Signature, Waiting};
 use crate::element::Element;
-use crate::error::{ensure, Result};
-use crate::plan::Peer;
+use crate::error::{error, Result};
+use crate::plan::{KeptPlan, Peer};
+use crate::size;
+use crate::transport::Port;
+use std::cell::RefCell;
 use std::rc::Rc;
 
 /// Consecutive elements for, or from, one rank.
@@ -15,59 +19,92 @@ pub struct Stretch {
     pub len: usize,
 }
 
-impl Context {
+/// The calls that partners can make.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dealing {
+    ByPlan,
+    Shift,
+    /// The count that precedes a shift of any length.
+    CountOfShift,
+    Swap,
+}
+
+const OPERATIONS: [(&str, &str); 4] = [
+    ("exchange_by_plan", "an exchange by plan"),
+    ("shift", "a shift"),
+    ("shift", "the count of a shift"),
+    ("swap", "a swap"),
+];
+
+fn describe(signature: Signature) -> String {
+    let operation = OPERATIONS.get(usize::from(signature.operation())).map_or("unknown", |names| names.1);
+    format!("{operation} of {}", signature.list_elements())
+}
+
+pub struct Partners {
+    pub(super) queue: Rc<RefCell<Queue>>,
+    /// That of the latest exchange.
+    plan: RefCell<KeptPlan>,
+}
+
+impl Partners {
+    pub(super) fn new(port: Port) -> Self {
+        Self { queue: Rc::new(RefCell::new(Queue::new("context", describe, port))), plan: RefCell::default() }
+    }
+
     /// Begins an exchange of stretches, each list in ascending order of rank.
     ///
     /// # Safety
-    /// The arrays must hold the stretches. The target must last as long as the request. With `blocking`,
-    /// so must the source, the two must be apart, and the caller must wait at once.
-    pub(crate) unsafe fn begin_with_partners(
+    /// The arrays must hold the stretches, and be apart unless it is a swap. The target must last as long as
+    /// the request. So must the source if the caller waits at once.
+    pub unsafe fn begin(
         &self,
-        operation: &'static str,
+        context: &Context,
+        (dealing, waiting): (Dealing, Waiting),
         element: Element,
         (sends, source): (impl Iterator<Item = Stretch>, *const u8),
         (receives, target): (impl Iterator<Item = Stretch>, *mut u8),
-        blocking: bool,
     ) -> Result<Request> {
-        let mut plan = self.core().partners.borrow_mut();
-        let peers = &mut Rc::make_mut(&mut plan).peers;
-        let (mut sends, mut receives, mut used) = (sends.peekable(), receives.peekable(), 0);
-        while let Some(rank) =
-            sends.peek().into_iter().chain(receives.peek()).map(|stretch| stretch.rank).min()
-        {
-            if used == peers.len() {
-                peers.push(Peer::default());
-            }
-            let peer = &mut peers[used];
-            peer.rank = rank;
-            let stretches =
-                [sends.next_if(|next| next.rank == rank), receives.next_if(|next| next.rank == rank)];
-            for (selection, stretch) in [&mut peer.send, &mut peer.receive].into_iter().zip(stretches) {
-                selection.clear();
-                stretch.map_or(Ok(()), |stretch| selection.push_run(stretch.start, stretch.len))?;
-            }
-            used += 1;
-        }
-        peers.truncate(used);
+        let (mut plan, operation) = (self.plan.borrow_mut(), OPERATIONS[dealing as usize].0);
+        let peers = &mut plan.edit().peers;
+        list_peers(peers, sends, receives)?;
         // A bad entry for the rank itself is reported at the end, so that no partner is left waiting.
-        let own = peers.iter().position(|peer| peer.rank == self.rank());
-        let own_is_even = own.map_or(Ok(()), |at| {
-            let (sent, received) = (peers[at].send.len(), peers[at].receive.len());
-            if sent != received {
-                peers.remove(at);
-            }
-            ensure!(
-                sent == received,
-                Mismatch,
-                "{operation}: this rank sends itself {sent} elements, but expects {received}"
-            );
-            Ok(())
+        let is_uneven = |peer: &Peer| peer.rank == context.rank() && peer.send.len() != peer.receive.len();
+        let shortfall = peers.iter().position(is_uneven).map(|at| peers.remove(at)).map(|own| {
+            let (sent, received) = (own.send.len(), own.receive.len());
+            error!(Mismatch, "{operation}: this rank sends itself {sent} elements, but expects {received}")
         });
-        let channel = Channel::of_context(self);
-        let storage = if blocking { channel.blocking_storage() } else { Storage::Lent };
-        let part = Part { plan: plan.clone(), source, target, element, storage };
-        Ok(channel
-            .request(Call { repeats: false, ..Call::forward(operation) }, [part])?
-            .ending_with(own_is_even.err()))
+        let call = Call { fails_alone: true, ..Call::forward(operation, waiting) };
+        let request = Channel::of_context(context, &self.queue).request(call, |operands| {
+            operands.signature = Signature::new(dealing as u8);
+            operands.signature.add_elements(element, context.checks());
+            operands.may_overlap = dealing == Dealing::Swap;
+            operands.add(&plan, [Array::lent(source, element), Array::lent(target, element)])
+        });
+        Ok(request?.ending_with(shortfall))
     }
+}
+
+/// Reuses the entries that are there.
+fn list_peers(
+    peers: &mut Vec<Peer>,
+    sends: impl Iterator<Item = Stretch>,
+    receives: impl Iterator<Item = Stretch>,
+) -> Result<()> {
+    let (mut sends, mut receives, mut used) = (sends.peekable(), receives.peekable(), 0);
+    while let Some(rank) = sends.peek().into_iter().chain(receives.peek()).map(|stretch| stretch.rank).min() {
+        if used == peers.len() {
+            size::push("the partners", peers, Peer::between_arrays(rank))?;
+        }
+        let peer = &mut peers[used];
+        peer.rank = rank;
+        let stretches = [sends.next_if(|next| next.rank == rank), receives.next_if(|next| next.rank == rank)];
+        for (selection, stretch) in [&mut peer.send, &mut peer.receive].into_iter().zip(stretches) {
+            selection.clear();
+            stretch.map_or(Ok(()), |stretch| selection.push_run(stretch.start, stretch.len))?;
+        }
+        used += 1;
+    }
+    peers.truncate(used);
+    Ok(())
 }

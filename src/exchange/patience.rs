@@ -1,12 +1,15 @@
 //! How to wait: spin briefly, then let MPI and other processes work, and never stall in silence.
 
-use super::Context;
 use crate::error::{error, warn, Result};
+use crate::settings::Settings;
 use crate::transport::mpi::Comm;
+use crate::transport::Links;
+use std::cell::Cell;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 /// Polls between yields, when the rank has a core to itself and when it has not.
-pub const MOST_SPINS: u32 = 512;
+const MOST_SPINS: u32 = 512;
 const FEWEST_SPINS: u32 = 2;
 
 /// A yield that takes this long has let another process run.
@@ -33,65 +36,87 @@ pub fn is_crowded(node: &Comm) -> Result<bool> {
     Ok(node.size() > cores.iter().map(|word| word.count_ones() as usize).sum())
 }
 
-/// The state of one wait.
-pub struct Patience<'a> {
-    context: &'a Context,
-    spins: u32,
+/// How a context waits.
+pub struct Patience {
+    /// What is driven between spins.
+    links: Option<Rc<Links>>,
+    timeout: Option<Duration>,
+    report_after: Option<Duration>,
+    /// The node has more of the context's ranks than cores for them.
+    is_crowded: bool,
+    spins: Cell<u32>,
+}
+
+/// One wait that has used up its first spins.
+#[derive(Default)]
+struct Stall {
     since: Option<Instant>,
-    reported: bool,
+    is_reported: bool,
     yields: u32,
     idle_yields: u32,
 }
 
-impl<'a> Patience<'a> {
-    #[inline]
-    pub fn new(context: &'a Context) -> Self {
-        Self {
-            context,
-            spins: context.core().spins.get(),
-            since: None,
-            reported: false,
-            yields: 0,
-            idle_yields: 0,
-        }
+impl Patience {
+    pub fn new(links: &Rc<Links>, settings: &Settings, is_crowded: bool) -> Self {
+        let (timeout, report_after) = (settings.timeout, settings.report_after);
+        Self { links: Some(links.clone()), timeout, report_after, is_crowded, spins: Cell::new(MOST_SPINS) }
     }
 
-    /// Whether the spinning is used up, so that slower checks cost nothing in comparison.
-    #[inline]
-    pub fn is_worn(&self) -> bool {
-        self.spins == 0
+    /// Waits for what has no context or must not time out. `is_done` drives MPI if that is needed.
+    pub fn until(mut is_done: impl FnMut() -> bool) {
+        let spins = Cell::new(FEWEST_SPINS);
+        let endless = Self { links: None, timeout: None, report_after: None, is_crowded: false, spins };
+        // Neither the poll nor a time-out can fail it.
+        let _ = endless.wait(&mut (), |(), _| Ok(is_done().then_some(())), |()| String::new());
     }
 
-    /// Call between polls. `awaited` says what is missing, for the report and the time-out.
-    #[inline]
-    pub fn pause(&mut self, awaited: impl FnOnce() -> String) -> Result<()> {
-        if self.spins > 0 {
-            self.spins -= 1;
-            std::hint::spin_loop();
-            return Ok(());
+    /// How long a wait goes on before anything is said about it.
+    pub fn first_limit(&self) -> Option<Duration> {
+        self.timeout.into_iter().chain(self.report_after).min()
+    }
+
+    /// The one loop in which halox waits. `poll` is told when the spinning is used up, so that slower checks
+    /// cost nothing in comparison. `awaited` says what is missing, for the report and the time-out.
+    #[inline(always)]
+    pub fn wait<S, T>(
+        &self,
+        state: &mut S,
+        mut poll: impl FnMut(&mut S, bool) -> Result<Option<T>>,
+        awaited: impl Fn(&S) -> String,
+    ) -> Result<T> {
+        let (mut spins, mut stall) = (self.spins.get(), Stall::default());
+        loop {
+            if let Some(result) = poll(state, spins == 0)? {
+                return Ok(result);
+            }
+            if spins > 0 {
+                spins -= 1;
+                std::hint::spin_loop();
+            } else {
+                self.rest(&mut stall, &|| awaited(state))?;
+                spins = self.spins.get();
+            }
         }
-        self.rest(awaited)
     }
 
     #[cold]
-    fn rest(&mut self, awaited: impl FnOnce() -> String) -> Result<()> {
-        self.yields = self.yields.wrapping_add(1);
-        if self.yields.is_multiple_of(PROGRESS_PERIOD) || self.context.core().spins.get() > FEWEST_SPINS {
-            self.context.drive_mpi();
+    fn rest(&self, stall: &mut Stall, awaited: &dyn Fn() -> String) -> Result<()> {
+        stall.yields = stall.yields.wrapping_add(1);
+        if stall.yields.is_multiple_of(PROGRESS_PERIOD) || self.spins.get() > FEWEST_SPINS {
+            self.links.iter().for_each(|links| links.progress());
         }
-        let (now, contested) = self.context.yield_core();
-        self.spins = self.context.core().spins.get();
-        self.idle_yields = if contested { 0 } else { self.idle_yields.saturating_add(1) };
-        if self.context.core().crowded.get() && self.idle_yields >= IDLE_YIELDS {
-            self.idle_yields = 0;
+        let (now, contested) = self.yield_core();
+        stall.idle_yields = if contested { 0 } else { stall.idle_yields.saturating_add(1) };
+        if self.is_crowded && stall.idle_yields >= IDLE_YIELDS {
+            stall.idle_yields = 0;
             std::thread::sleep(NAP);
         }
-        let (waited, settings) = (now - *self.since.get_or_insert(now), self.context.settings());
-        if let Some(limit) = settings.timeout.filter(|&limit| waited >= limit) {
+        let waited = now - *stall.since.get_or_insert(now);
+        if let Some(limit) = self.timeout.filter(|&limit| waited >= limit) {
             return Err(error!(Timeout, "timed out after {} s: {}", limit.as_secs_f64(), awaited()));
         }
-        if let Some(limit) = settings.report_after.filter(|&limit| waited >= limit && !self.reported) {
-            self.reported = true;
+        if let Some(limit) = self.report_after.filter(|&limit| waited >= limit && !stall.is_reported) {
+            stall.is_reported = true;
             // The job may be killed before it ends by itself.
             crate::diagnosis::trace::flush();
             warn(format_args!(
@@ -103,29 +128,23 @@ impl<'a> Patience<'a> {
         }
         Ok(())
     }
-}
 
-impl Context {
     /// Drives MPI and offers the core to others.
-    pub(crate) fn give_way(&self) {
-        self.drive_mpi();
+    pub fn give_way(&self) {
+        self.links.iter().for_each(|links| links.progress());
         self.yield_core();
-    }
-
-    fn drive_mpi(&self) {
-        self.comm().into_iter().for_each(|comm| comm.progress());
     }
 
     /// Returns the time afterwards, and whether another process has run.
     fn yield_core(&self) -> (Instant, bool) {
         let before = Instant::now();
         std::thread::yield_now();
-        let (now, spins) = (Instant::now(), &self.core().spins);
+        let now = Instant::now();
         let contested = now - before > CONTESTED;
-        spins.set(if contested || self.core().crowded.get() {
-            FEWEST_SPINS.max(spins.get() / 4)
+        self.spins.set(if contested || self.is_crowded {
+            FEWEST_SPINS.max(self.spins.get() / 4)
         } else {
-            MOST_SPINS.min(2 * spins.get())
+            MOST_SPINS.min(2 * self.spins.get())
         });
         (now, contested)
     }

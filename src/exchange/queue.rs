@@ -1,153 +1,164 @@
-//! The exchanges of one object. They are numbered as they begin, and each link carries them in that order.
+//! The exchanges of one object. They are numbered as they begin, and each lane carries them in that order.
 //!
 //! A neighbour that has begun an exchange has begun all earlier ones, so taking its earlier messages first
-//! never waits for more than the exchange itself. It lets every link be a plain queue.
+//! never waits for more than the exchange itself. It lets every lane be a plain queue.
 
-use super::flight::{Flight, Neighbour};
+use super::equipment::Equipment;
+use super::lanes::Lanes;
+use super::ledger::Ledger;
 use super::patience::name_ranks;
-use super::{checking, Call, Context, Part};
+use super::run::{Exchange, Failure, Manner, Poll};
+use super::schedule::Schedules;
+use super::{Call, Operands, Signature};
 use crate::diagnosis::Statistics;
-use crate::diagnosis::{table, trace};
-use crate::error::{error, Error, Result};
+use crate::error::{error, Error, ErrorKind, Result};
 use crate::kernels::Workers;
-use crate::settings::Settings;
-use crate::transport::{Link, Route};
-use rustc_hash::FxHashMap;
-use std::collections::{BTreeMap, VecDeque};
-use std::time::{Duration, Instant};
-
-/// Buffers are weighed against the messages of this many exchanges.
-const TRIM_PERIOD: u64 = 64;
+use crate::reuse::{Clock, Pool};
+use crate::size;
+use crate::transport::{Memory, Port, Remains};
+use std::collections::VecDeque;
+use std::time::Duration;
 
 pub struct Queue {
-    kind: &'static str,
-    pub name: Option<String>,
-    rank: usize,
-    tag: u16,
-    neighbours: Vec<Neighbour>,
-    positions: FxHashMap<usize, usize>,
-    /// `None` in a serial context. It follows the links, whose mailboxes point into its root.
-    route: Option<Route>,
+    pub ledger: Ledger,
+    describe: fn(Signature) -> String,
+    schedules: Schedules,
     // Boxes keep the moves between the two lists small.
-    flying: VecDeque<Box<Flight>>,
+    flying: VecDeque<Box<Exchange>>,
     #[allow(clippy::vec_box)]
-    spare: Vec<Box<Flight>>,
+    spare: Vec<Box<Exchange>>,
+    /// The number of the oldest that is flying.
     ended: u64,
-    /// The first exchange that failed. The ranks are out of step from then on.
-    failure: Option<(u64, Error)>,
-    /// Exchanges that have nothing to do with each other fail one by one. These have not been reported yet.
-    separate_failures: Option<Vec<(u64, Error)>>,
-    closed: bool,
-    counts: Statistics,
-    /// With timing, the seconds spent waiting for each rank.
-    awaited: BTreeMap<usize, f64>,
-    /// Its statistics have yet to be added to the process's table.
-    owes_row: bool,
+    /// How many had no neighbour.
+    solitary: u64,
+    loopbacks: Pool<Memory>,
+    clock: Clock,
+    /// The first exchange from which on the ranks are out of step.
+    breakdown: Option<(u64, Error)>,
+    /// Exchanges that have failed alone, and have not been asked about yet.
+    failures: Vec<(u64, Error)>,
+    /// Messages may be under way that nobody will take, so the tag must not serve again.
+    is_tainted: bool,
+    pub lanes: Lanes,
 }
 
 impl Queue {
-    pub fn new(kind: &'static str, rank: usize, tag: u16, route: Option<Route>) -> Self {
+    pub fn new(kind: &'static str, describe: fn(Signature) -> String, port: Port) -> Self {
         Self {
-            kind,
-            name: None,
-            rank,
-            tag,
-            neighbours: Vec::new(),
-            positions: FxHashMap::default(),
-            route,
+            ledger: Ledger::new(kind),
+            describe,
+            schedules: Schedules::default(),
             flying: VecDeque::new(),
             spare: Vec::new(),
             ended: 0,
-            failure: None,
-            separate_failures: None,
-            closed: false,
-            counts: Statistics::default(),
-            awaited: BTreeMap::new(),
-            owes_row: false,
+            solitary: 0,
+            loopbacks: Pool::default(),
+            clock: Clock::default(),
+            breakdown: None,
+            failures: Vec::new(),
+            is_tainted: false,
+            lanes: Lanes::new(port),
         }
     }
 
-    pub fn for_partners(rank: usize, tag: u16, route: Option<Route>) -> Self {
-        let mut queue = Self::new("context", rank, tag, route);
-        queue.separate_failures = Some(Vec::new());
-        queue
-    }
-
-    pub fn tag(&self) -> u16 {
-        self.tag
-    }
-
+    #[inline]
     pub fn in_flight(&self) -> usize {
         self.flying.len()
     }
 
-    /// Begins an exchange and returns its number.
+    #[inline]
+    pub fn solitary(&self) -> u64 {
+        self.solitary
+    }
+
+    /// Begins an exchange of the operands that `fill` adds, and returns its number. `checks` is the checking mode.
     ///
     /// # Safety
-    /// See [`Flight::launch`].
+    /// See [`Exchange::launch`].
     #[inline(always)]
     pub unsafe fn begin(
         &mut self,
-        call: Call,
-        parts: impl IntoIterator<Item = Part>,
-        context: &Context,
+        (call, manner): (Call, Manner),
+        fill: impl FnOnce(&mut Operands) -> Result<()>,
+        (equipment, checks): (&Equipment, bool),
     ) -> Result<u64> {
-        // Nobody will wait for it, so this is the only place where it can end.
-        while self.flying.front().is_some_and(|oldest| oldest.abandoned) && self.advance(self.ended, false) {}
+        let workers = equipment.workers();
+        if self.flying.front().is_some_and(|oldest| oldest.is_given_up) {
+            self.end_given_up(&workers);
+        }
+        if let Some((_, error)) = &self.breakdown {
+            return Err(error.clone());
+        }
+        if self.clock.ends_period() {
+            self.end_period();
+        }
         let number = self.ended + self.flying.len() as u64;
-        self.outcome(number)?;
-        if number % TRIM_PERIOD == TRIM_PERIOD - 1 {
-            self.trim();
-        }
-        let last_of_kind = self.spare.iter().rposition(|flight| flight.call.repeats == call.repeats);
-        let mut flight =
-            last_of_kind.map_or_else(|| Box::new(Flight::new()), |at| self.spare.swap_remove(at));
-        parts.into_iter().for_each(|part| flight.parts.push(part));
-        (flight.call, flight.abandoned, flight.workers) = (call, false, context.workers());
-        if context.has_spaces() {
-            let is_in_place = |rank| self.route.as_ref().is_some_and(|route| route.is_in_place(rank));
-            context.stage(call, &mut flight.parts, is_in_place)?;
-        }
-        flight.prepare(self.rank, &mut self.neighbours, |neighbours, rank| {
-            if let Some(&position) = self.positions.get(&rank) {
-                return Ok(position);
+        self.flying
+            .try_reserve(1)
+            .map_err(|_| size::out_of_memory("the exchanges in flight", 8 * self.flying.len()))?;
+        let mut exchange = self.spare.pop().unwrap_or_else(|| Box::new(Exchange::new()));
+        (exchange.call, exchange.manner) = (call, manner);
+
+        let prepared = fill(&mut exchange.operands).and_then(|()| {
+            if equipment.has_spaces() {
+                equipment.locate(call, &mut exchange.operands)?;
             }
-            let route = self.route.as_ref().expect("a serial context has no other rank");
-            neighbours.push(Neighbour::new(Link::open(route, rank)?));
-            self.positions.insert(rank, neighbours.len() - 1);
-            Ok(neighbours.len() - 1)
-        })?;
-        if context.settings().check {
-            checking::poison(call, &flight.parts);
-        }
-        if let Err(error) = flight.launch(&mut self.neighbours, &mut self.counts) {
+            let schedule = self.schedules.find(call, &exchange.operands, &mut self.lanes)?;
+            exchange.prepare(&schedule, &mut self.lanes, &mut self.loopbacks).map(|()| schedule)
+        });
+        let schedule = match prepared {
+            Ok(schedule) => schedule,
+            Err(error) => {
+                self.recycle(exchange);
+                return Err(error);
+            }
+        };
+        self.solitary += u64::from(schedule.routes.len() == usize::from(schedule.local.is_some()));
+        if let Err(error) =
+            exchange.launch(schedule, &mut self.lanes, (&workers, checks), &mut self.ledger.counts)
+        {
             self.break_off(&error);
-            // MPI may be using the arrays that it keeps alive.
-            std::mem::forget(flight);
-            return Err(error.about(self.describe(number, call)));
+            self.lanes.each().for_each(|lane| lane.return_loans());
+            // Neighbours may be using the arrays that it keeps alive.
+            std::mem::forget(exchange);
+            return Err(error.about(self.name_exchange(number, call)));
         }
-        flight.sent = if context.settings().check { checking::digest(call, &flight.parts) } else { None };
-        self.counts.exchanges += 1;
-        self.flying.push_back(flight);
+        self.ledger.counts.exchanges += 1;
+        self.flying.push_back(exchange);
         Ok(number)
     }
 
-    /// Works on the exchanges up to `number`, and tells whether that one has ended.
-    /// `thorough` adds checks that are too slow for a spin.
+    /// Nobody will wait for them, so a begin is the only place where they can end.
+    #[cold]
+    fn end_given_up(&mut self, workers: &Workers) {
+        while self.flying.front().is_some_and(|oldest| oldest.is_given_up)
+            && self.advance(self.ended, workers, false)
+        {}
+    }
+
     #[inline(always)]
-    pub fn advance(&mut self, number: u64, thorough: bool) -> bool {
+    fn recycle(&mut self, mut exchange: Box<Exchange>) {
+        exchange.operands.clear();
+        exchange.loopback.take().into_iter().for_each(|buffer| self.loopbacks.give(buffer));
+        // Without room it is simply freed.
+        let _ = size::push("", &mut self.spare, exchange);
+    }
+
+    /// Works on the exchanges up to `number`, and tells whether that one is over.
+    #[inline(always)]
+    pub fn advance(&mut self, number: u64, workers: &Workers, is_thorough: bool) -> bool {
+        let poll = Poll { workers, describe: self.describe, is_thorough, may_combine: true };
         // Those that have overtaken the oldest leave with it.
-        while self.ended <= number || self.flying.front().is_some_and(|oldest| oldest.over) {
+        while self.ended <= number || self.flying.front().is_some_and(|oldest| oldest.is_over()) {
             let Some(oldest) = self.flying.front_mut() else { return false };
-            if !oldest.advance(&mut self.neighbours, thorough) {
-                return thorough && number > self.ended && self.overtake(number);
+            if !oldest.advance(&mut self.lanes, poll) {
+                return is_thorough && number > self.ended && self.overtake(number, poll);
             }
-            let Some(mut flight) = self.flying.pop_front() else { break };
-            if let Some(error) = flight.failure.take() {
-                self.note_failure(self.ended, error, flight.call);
+            if oldest.failure.is_some() {
+                self.note_failure(0);
             }
-            flight.parts.clear();
-            self.spare.push(flight);
+            let Some(exchange) = self.flying.pop_front() else { break };
+            self.recycle(exchange);
             self.ended += 1;
         }
         true
@@ -155,42 +166,47 @@ impl Queue {
 
     /// The oldest exchange is stuck, perhaps on a rank that exchange `number` has nothing to do with.
     #[cold]
-    fn overtake(&mut self, number: u64) -> bool {
+    fn overtake(&mut self, number: u64, mut poll: Poll) -> bool {
         let position = (number - self.ended) as usize;
-        let (mut over, mut combining) = (false, false);
-        for flight in self.flying.iter_mut().take(position.saturating_add(1)) {
-            // Exchanges that combine keep their order, since they may add to the same cells.
-            let combines = flight.call.op.is_some();
-            over = !(combines && combining) && flight.advance(&mut self.neighbours, true);
-            combining |= combines && !over;
+        for at in 0..self.flying.len().min(position.saturating_add(1)) {
+            let exchange = &mut self.flying[at];
+            if exchange.advance(&mut self.lanes, poll) {
+                self.note_failure(at);
+            } else {
+                poll.may_combine &= exchange.call.op.is_none();
+            }
         }
-        let Some(flight) = self.flying.get_mut(position).filter(|_| over) else { return false };
-        if let (Some(error), call) = (flight.failure.take(), flight.call) {
-            self.note_failure(number, error, call);
-        }
-        true
+        self.flying.get(position).is_some_and(|exchange| exchange.is_over())
     }
 
+    /// Records how the exchange at `position` has failed, if it has.
     #[cold]
-    fn note_failure(&mut self, number: u64, error: Error, call: Call) {
-        let error = error.about(self.describe(number, call));
-        match &mut self.separate_failures {
-            Some(failures) => failures.push((number, error)),
-            None if self.failure.as_ref().is_some_and(|(first, _)| *first <= number) => {}
-            None => self.failure = Some((number, error)),
+    fn note_failure(&mut self, position: usize) {
+        let (exchange, number) = (&mut self.flying[position], self.ended + position as u64);
+        let Some(Failure { error, is_passing }) = exchange.failure.take() else { return };
+        let (call, is_wanted) = (exchange.call, !exchange.is_given_up);
+        self.is_tainted |= matches!(error.kind(), ErrorKind::Mismatch | ErrorKind::Mpi);
+        let error = error.about(self.name_exchange(number, call));
+        if is_passing || call.fails_alone {
+            self.failures.extend(is_wanted.then_some((number, error)));
+        } else if self.breakdown.as_ref().is_none_or(|(first, _)| number < *first) {
+            self.breakdown = Some((number, error));
+            self.lanes.close();
         }
     }
 
+    /// Refuses all further exchanges, and tells the neighbours.
+    #[cold]
     pub fn break_off(&mut self, cause: &Error) {
         let error = error!(State, "the object can only be destroyed after this failure: {cause}");
-        self.failure.get_or_insert((self.ended + self.flying.len() as u64, error));
-        self.close_root();
+        self.breakdown.get_or_insert((self.ended + self.flying.len() as u64, error));
+        self.lanes.close();
     }
 
-    /// How exchange `number` went.
+    /// How exchange `number` went, once it is over.
     #[inline(always)]
     pub fn outcome(&mut self, number: u64) -> Result<()> {
-        if self.failure.is_none() && self.separate_failures.as_ref().is_none_or(Vec::is_empty) {
+        if self.breakdown.is_none() && self.failures.is_empty() {
             return Ok(());
         }
         self.find_failure(number)
@@ -198,135 +214,79 @@ impl Queue {
 
     #[cold]
     fn find_failure(&mut self, number: u64) -> Result<()> {
-        if let Some(failures) = &mut self.separate_failures {
-            if let Some(at) = failures.iter().position(|(failed, _)| *failed == number) {
-                return Err(failures.swap_remove(at).1);
-            }
-        }
-        match &self.failure {
-            Some((first, error)) if *first <= number => Err(error.clone()),
+        match (self.failures.iter().position(|(failed, _)| *failed == number), &self.breakdown) {
+            (Some(at), _) => Err(self.failures.swap_remove(at).1),
+            (None, Some((first, error))) if *first <= number => Err(error.clone()),
             _ => Ok(()),
         }
     }
 
-    /// The object as messages call it. The name is escaped, so that it stays one line of text.
-    pub fn title(&self) -> String {
-        self.name.as_ref().map_or_else(|| self.kind.to_owned(), |name| format!("{} {name:?}", self.kind))
-    }
-
-    fn describe(&self, number: u64, call: Call) -> String {
-        format!("{}, {} number {}", self.title(), call.operation, number + 1)
-    }
-
-    pub fn awaited(&self) -> String {
-        let oldest = |flight: &Flight| {
-            format!("{} waits for {}", self.describe(self.ended, flight.call), name_ranks(flight.awaited()))
-        };
-        self.flying.front().map_or_else(|| self.title(), |flight| oldest(flight))
-    }
-
-    pub fn set_workers(&mut self, workers: &Workers) {
-        self.flying.iter_mut().for_each(|flight| flight.workers = workers.clone());
-    }
-
     /// From now on, exchange `number` leaves the caller's arrays alone.
-    pub fn abandon(&mut self, number: u64) {
-        if let Some(flight) = number.checked_sub(self.ended).and_then(|at| self.flying.get_mut(at as usize)) {
-            flight.abandoned = true;
+    pub fn give_up(&mut self, number: u64) {
+        self.failures.retain(|(failed, _)| *failed != number);
+        if let Some(exchange) = number.checked_sub(self.ended).and_then(|at| self.flying.get_mut(at as usize))
+        {
+            exchange.give_up(&mut self.lanes);
         }
+    }
+
+    fn name_exchange(&self, number: u64, call: Call) -> String {
+        format!("{}, {} number {}", self.ledger.title(), call.operation, number + 1)
+    }
+
+    /// What the oldest exchange waits for.
+    pub fn awaited(&self) -> String {
+        let Some(oldest) = self.flying.front() else { return self.ledger.title() };
+        format!("{} waits for {}", self.name_exchange(self.ended, oldest.call), name_ranks(oldest.awaited()))
+    }
+
+    /// Charges `time` to each of those ranks.
+    pub fn blame(&mut self, time: Duration) {
+        self.flying
+            .front()
+            .into_iter()
+            .flat_map(|oldest| oldest.awaited())
+            .for_each(|rank| self.ledger.blame(rank, time));
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        let lanes = self.lanes.open.iter().map(|(lane, _)| lane.staging_bytes());
+        let loopbacks = self.flying.iter().flat_map(|exchange| &exchange.loopback).map(Memory::len);
+        self.ledger.statistics(lanes.chain(loopbacks).sum::<usize>() + self.loopbacks.bytes())
     }
 
     #[cold]
-    fn trim(&mut self) {
-        // Legs in flight refer to neighbours by position.
-        let (pinned, before) = (!self.flying.is_empty(), self.neighbours.len());
-        self.neighbours.retain_mut(|neighbour| neighbour.link.trim() || pinned);
-        if self.neighbours.len() < before {
-            self.spare.iter_mut().for_each(|flight| flight.forget_layout());
-            self.positions = self
-                .neighbours
-                .iter()
-                .enumerate()
-                .map(|(at, neighbour)| (neighbour.link.rank(), at))
-                .collect();
-        }
+    fn end_period(&mut self) {
+        self.lanes.each().for_each(|lane| lane.end_period());
+        self.loopbacks.end_period();
+        self.lanes.port.links.stock().age();
     }
 
     /// The object is gone. What it sent is still delivered, and what it is sent is discarded.
     pub fn close(&mut self) {
-        self.closed = true;
-        self.add_row();
-        self.flying.iter_mut().for_each(|flight| flight.abandoned = true);
-        self.set_workers(&Workers::default());
-        self.close_root();
+        self.ledger.add_row();
+        self.flying.iter_mut().for_each(|exchange| exchange.give_up(&mut self.lanes));
+        self.lanes.close();
+        self.schedules = Schedules::default();
     }
 
-    /// Neighbours on the node that wait for a further exchange then get an error.
-    fn close_root(&self) {
-        if let Some(root) = self.route.as_ref().and_then(|route| route.root.as_ref()) {
-            root.close();
-        }
-    }
-
-    /// Lets a closed queue catch up, and tells whether MPI is done with its buffers.
-    pub fn drain(&mut self) -> bool {
-        self.advance(u64::MAX, true);
-        self.spare.clear();
-        self.neighbours.iter_mut().fold(true, |quiet, neighbour| {
-            let link_is_quiet = neighbour.link.is_quiet();
-            neighbour.link.shrink();
-            quiet & link_is_quiet
-        })
-    }
-
-    /// Whether the object is gone and has left no message behind, so that its tag can serve again.
+    /// Lets a closed queue catch up. Tells whether it has left no message behind, so that its tag can serve again.
     pub fn is_spent(&mut self) -> bool {
-        self.closed && self.drain() && self.flying.is_empty() && self.failure.is_none()
+        self.advance(u64::MAX, &Workers::default(), true);
+        self.spare.clear();
+        self.lanes.port.links.stock().take_back(self.loopbacks.drain());
+        let is_quiet = self.lanes.each().fold(true, |is_quiet, lane| lane.clear_out() & is_quiet);
+        is_quiet && self.flying.is_empty() && self.breakdown.is_none() && !self.is_tainted
     }
 
-    /// Leaves what is in flight to MPI, which is about to end.
-    pub fn let_go(&mut self) {
-        self.neighbours.iter_mut().for_each(|neighbour| neighbour.link.let_go());
+    /// The context of a closed queue ends.
+    pub fn leave_to(&mut self, remains: &mut Remains) {
+        self.lanes.each().for_each(|lane| lane.leave_to(remains));
+        self.flying.clear();
     }
 
-    pub fn statistics(&self) -> Statistics {
-        let links = self.neighbours.iter().map(|neighbour| neighbour.link.staging_bytes());
-        let loopbacks = self.flying.iter().chain(&self.spare).map(|flight| flight.staging_bytes());
-        Statistics {
-            staging_bytes: links.chain(loopbacks).sum::<usize>() as u64,
-            most_awaited: table::most_awaited(&self.awaited),
-            ..self.counts
-        }
-    }
-
-    /// Accounts for a begin, or for a test or wait, of exchange `number`.
-    #[cold]
-    pub fn spent(&mut self, action: &str, number: u64, start: Instant, settings: &Settings) {
-        let took = start.elapsed();
-        *if action == "begin" { &mut self.counts.pack_seconds } else { &mut self.counts.wait_seconds } +=
-            took.as_secs_f64();
-        self.owes_row = settings.statistics;
-        if settings.trace.is_some() && action != "test" {
-            trace::record(action, &self.title(), number + 1, took);
-        }
-    }
-
-    /// Charges `time` to each rank that the oldest exchange waits for.
-    pub fn blame(&mut self, time: Duration) {
-        for rank in self.flying.front().into_iter().flat_map(|flight| flight.awaited()) {
-            *self.awaited.entry(rank).or_default() += time.as_secs_f64();
-        }
-    }
-
-    fn add_row(&mut self) {
-        if std::mem::take(&mut self.owes_row) {
-            table::add(self.title(), &self.counts, &self.awaited);
-        }
-    }
-}
-
-impl Drop for Queue {
-    fn drop(&mut self) {
-        self.add_row();
+    #[cfg(test)]
+    pub fn schedules(&self) -> usize {
+        self.schedules.count()
     }
 }

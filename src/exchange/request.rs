@@ -69,7 +69,7 @@ impl Drop for Request {
     #[inline]
     fn drop(&mut self) {
         if !self.ended {
-            self.channel.abandon(self.number);
+            self.channel.give_up(self.number);
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::convert::{borrow, borrow_mut};
 use super::publisher::hx_publisher;
 use super::status::{guard, hx_status};
+use crate::checkpoint::FileFormat;
 use crate::error::{error, Result};
 use crate::CheckpointFormat;
 use std::ffi::{c_char, c_int, CStr, OsStr};
@@ -22,7 +23,7 @@ pub const HX_CHECKPOINT_EXACT: hx_checkpoint_format = 3;
 unsafe fn file<'a>(
     path: *const c_char,
     format: hx_checkpoint_format,
-) -> Result<(&'a Path, CheckpointFormat)> {
+) -> Result<(&'a Path, &'static dyn FileFormat)> {
     let format = match format {
         HX_CHECKPOINT_BATCH_MAJOR => CheckpointFormat::BatchMajor,
         HX_CHECKPOINT_LEVEL_MAJOR => CheckpointFormat::LevelMajor,
@@ -34,7 +35,10 @@ unsafe fn file<'a>(
             ))
         }
     };
-    Ok((Path::new(OsStr::from_bytes(CStr::from_ptr(borrow(path, "the path")?).to_bytes())), format))
+    Ok((
+        Path::new(OsStr::from_bytes(CStr::from_ptr(borrow(path, "the path")?).to_bytes())),
+        format.of_files(),
+    ))
 }
 
 /// Writes all levels to `path`, which all ranks must be able to reach. Collective. Whatever happens, the path

@@ -8,7 +8,7 @@ use super::status::{guard, hx_status};
 use crate::collectives::Spread;
 use crate::element::with_real;
 use crate::error::Result;
-use crate::{size, Context, Op, Scalar};
+use crate::{size, Context, Element, Op, Scalar};
 use std::ffi::{c_int, c_void};
 
 unsafe fn typed(
@@ -45,7 +45,8 @@ pub unsafe extern "C" fn hx_context_thread_level(context: *const hx_context, lev
 
 /// `MPI_Barrier`. This and the following calls, up to `hx_context_all_to_all`, are MPI's own collectives
 /// behind local checks: they have no time-out, and an argument that is bad on one rank only leaves the others
-/// waiting. Counts are of `type`, and a rank's share is at most 2^31 - 1 of them.
+/// waiting. Counts are of `type`, and a rank's share is at most 2^31 - 1 of them. In checking mode the ranks
+/// first compare their arguments, with the context's time-out.
 #[no_mangle]
 pub unsafe extern "C" fn hx_context_barrier(context: *const hx_context) -> hx_status {
     guard(|| borrow(context, "the context")?.0.barrier())
@@ -62,11 +63,13 @@ pub unsafe extern "C" fn hx_context_broadcast(
 ) -> hx_status {
     typed(context, r#type, |context, scalar| {
         let root = context.check_rank(root.into(), "the root")?;
-        context.broadcast(slice_mut(data.cast::<u8>(), bytes(scalar, count, 1)?, "data")?, root)
+        context.broadcast_bytes(scalar, slice_mut(data.cast::<u8>(), bytes(scalar, count, 1)?, "data")?, root)
     })
 }
 
-/// Combines `send` of all ranks, element by element, into `receive` on all ranks. Collective.
+/// Combines `send` of all ranks, element by element, into `receive` on all ranks. Collective. The result has the
+/// same bits on every rank and MPI, whichever rank holds which value: a sum of floats is exact and then rounded
+/// once, integers wrap round, a NaN wins, and -0.0 is less than 0.0.
 #[no_mangle]
 pub unsafe extern "C" fn hx_context_all_reduce(
     context: *const hx_context,
@@ -251,8 +254,12 @@ pub unsafe extern "C" fn hx_context_shift(
 ) -> hx_status {
     typed(context, r#type, |context, scalar| {
         let (send, receive) = pair(send, bytes(scalar, count, 1)?, receive, bytes(scalar, capacity, 1)?)?;
-        output(received, "received")?
-            .set(context.shift_bytes(steps.into(), scalar.size(), send, receive)? as i64)
+        output(received, "received")?.set(context.shift_bytes(
+            steps.into(),
+            Element::new(scalar, 1)?,
+            send,
+            receive,
+        )? as i64)
     })
 }
 
@@ -268,9 +275,10 @@ pub unsafe extern "C" fn hx_context_begin_shift(
     request: *mut *mut hx_request,
 ) -> hx_status {
     request::begin(request, || {
-        let len = bytes(scalar_from(r#type)?, count, 1)?;
+        let scalar = scalar_from(r#type)?;
+        let len = bytes(scalar, count, 1)?;
         let (send, receive) = pair(send, len, receive, len)?;
-        borrow(context, "the context")?.0.begin_shift(steps.into(), send.as_ptr(), receive.as_mut_ptr(), len)
+        borrow(context, "the context")?.0.begin_shift(steps.into(), scalar, send, receive.as_mut_ptr())
     })
 }
 
@@ -285,6 +293,6 @@ pub unsafe extern "C" fn hx_context_swap(
 ) -> hx_status {
     typed(context, r#type, |context, scalar| {
         let partner = context.check_rank(partner.into(), "the partner")?;
-        context.swap(partner, slice_mut(data.cast::<u8>(), bytes(scalar, count, 1)?, "data")?)
+        context.swap_bytes(partner, scalar, slice_mut(data.cast::<u8>(), bytes(scalar, count, 1)?, "data")?)
     })
 }

@@ -109,9 +109,13 @@ pub unsafe extern "C" fn hx_context_create_fortran(
 /// `hx_context_attach` for a communicator's Fortran handle.
 #[no_mangle]
 pub unsafe extern "C" fn hx_context_attach_fortran(comm: c_int, context: *mut *mut hx_context) -> hx_status {
-    convert::create(context, |_| {
-        if cfg!(feature = "mpi") { Context::cached(mpi::from_fortran(comm)?) } else { Context::serial() }
-            .map(hx_context)
+    convert::create(context, |checked| {
+        if cfg!(feature = "mpi") {
+            Context::cached(mpi::from_fortran(comm)?, checked)
+        } else {
+            Context::serial()
+        }
+        .map(hx_context)
     })
 }
 

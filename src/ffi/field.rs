@@ -121,23 +121,25 @@ impl From<&Region> for hx_box {
 
 impl hx_field {
     #[inline]
-    pub(super) fn array(&self, data: *mut c_void) -> Result<GridArray<'_>> {
-        let storage =
-            self.allocated.iter().find(|array| array.start() == data.cast()).map(FieldStorage::storage);
-        Ok(GridArray {
-            field: &self.field,
-            data: buffer(data.cast::<u8>(), self.field.array_len(), "an array")?,
+    pub(super) unsafe fn array(&self, data: *mut c_void) -> Result<GridArray<'_>> {
+        let storage = self.allocated.iter().find(|array| array.0.start() == data.cast());
+        Ok(GridArray::unchecked(
+            &self.field,
+            buffer(data.cast::<u8>(), self.field.array_len(), "an array")?,
             storage,
-        })
+        ))
     }
 }
 
 unsafe fn wall_from(wall: hx_wall, constant: *const c_void, element: Element) -> Result<Wall> {
     Ok(match wall {
         HX_WALL_LEAVE => Wall::Leave,
-        HX_WALL_CONSTANT if constant.is_null() => Wall::Constant(size::filled(0, element.size())?),
-        HX_WALL_CONSTANT => Wall::Constant(size::collect(
-            slice(constant.cast::<u8>(), element.size(), "constant")?.iter().copied(),
+        HX_WALL_CONSTANT if constant.is_null() => {
+            Wall::Constant(size::filled("a wall's constant", 0, element.size())?)
+        }
+        HX_WALL_CONSTANT => Wall::Constant(size::copied(
+            "a wall's constant",
+            slice(constant.cast::<u8>(), element.size(), "constant")?,
         )?),
         HX_WALL_REPEAT => Wall::Repeat,
         HX_WALL_EVEN => Wall::Even,
@@ -196,7 +198,10 @@ pub unsafe extern "C" fn hx_field_create(
         let spec = checked
             .and(borrow(spec, "the field's description"))
             .and_then(|spec| spec_from(spec, grid.tile().len()));
-        Ok(hx_field { field: Field::create(grid, spec)?, allocated: Vec::new() })
+        Ok(hx_field {
+            field: Field::create(grid, spec.as_ref().map_err(Clone::clone))?,
+            allocated: Vec::new(),
+        })
     })
 }
 
@@ -252,8 +257,8 @@ pub unsafe extern "C" fn hx_field_describe_overlap(
 pub unsafe extern "C" fn hx_field_allocate(field: *mut hx_field, data: *mut *mut c_void) -> hx_status {
     guard(|| {
         let hx_field { field, allocated } = borrow_mut(field, "the field")?;
-        let array = field.allocate_if(output(data, "data").map(drop))?;
-        output(data, "data")?.set(array.start().cast())?;
+        let array = field.allocate_if(output(data, "data").and(size::reserve("the arrays", allocated, 1)))?;
+        output(data, "data")?.set(array.0.start().cast())?;
         allocated.push(array);
         Ok(())
     })
@@ -265,7 +270,7 @@ pub unsafe extern "C" fn hx_field_free(field: *mut hx_field, data: *mut c_void) 
     guard(|| {
         let allocated = &mut borrow_mut(field, "the field")?.allocated;
         let before = allocated.len();
-        allocated.retain(|array| array.start() != data.cast());
+        allocated.retain(|array| array.0.start() != data.cast());
         ensure!(
             allocated.len() < before || data.is_null(),
             Argument,

@@ -4,7 +4,7 @@ use super::context::{hx_context, hx_statistics};
 use super::convert::{self, borrow, check_reserved, natural, naturals, or_default, output, slice, text};
 use super::status::{guard, hx_status};
 use crate::error::{ensure, Result};
-use crate::{Axis, Grid, GridOptions, TileSizes};
+use crate::{size, Axis, Grid, GridOptions, TileSizes};
 use std::ffi::{c_char, c_int};
 
 /// A structured grid with one tile per rank.
@@ -82,7 +82,7 @@ unsafe fn axis_from(axis: &hx_axis, own_tiles: bool, ranks: usize) -> Result<Axi
     } else if axis.sizes.is_null() {
         TileSizes::Even
     } else {
-        TileSizes::Listed(naturals(axis.sizes, tiles, "sizes")?.to_vec())
+        TileSizes::Listed(size::copied("the tiles", naturals(axis.sizes, tiles, "sizes")?)?)
     };
     Ok(Axis { cells: natural(axis.cells, "cells")?, periodic: axis.periodic != 0, tiles, sizes })
 }

@@ -7,6 +7,7 @@ use super::grid::{hx_grid, width_from};
 use super::request::{self, hx_request};
 use super::status::{guard, hx_status};
 use crate::error::Result;
+use crate::exchange::Waiting::{self, AtOnce, Later};
 use crate::{GridExchange, Request};
 use std::ffi::{c_int, c_void};
 
@@ -24,11 +25,11 @@ unsafe fn start(
     what: Result<GridExchange>,
     count: i64,
     arrays: *const hx_grid_array,
-    blocking: bool,
+    waiting: Waiting,
 ) -> Result<Request> {
     let grid = &borrow(grid, "the grid")?.0;
     let arrays = slice(arrays, natural(count, "the count")?, "arrays")?;
-    grid.start(what?, arrays.iter().map(|array| borrow(array.field, "a field")?.array(array.data)), blocking)
+    grid.start(what?, arrays.iter().map(|array| borrow(array.field, "a field")?.array(array.data)), waiting)
 }
 
 fn halo(width: c_int) -> Result<GridExchange> {
@@ -48,7 +49,7 @@ pub unsafe extern "C" fn hx_grid_exchange(
     count: i64,
     arrays: *const hx_grid_array,
 ) -> hx_status {
-    guard(|| start(grid, halo(width), count, arrays, true)?.wait())
+    guard(|| start(grid, halo(width), count, arrays, AtOnce)?.wait())
 }
 
 /// Begins `hx_grid_exchange`. In all of a grid's begin calls, the arrays must live until the request is
@@ -62,7 +63,7 @@ pub unsafe extern "C" fn hx_grid_begin(
     arrays: *const hx_grid_array,
     request: *mut *mut hx_request,
 ) -> hx_status {
-    request::begin(request, || start(grid, halo(width), count, arrays, false))
+    request::begin(request, || start(grid, halo(width), count, arrays, Later))
 }
 
 /// Combines every ghost into the point that it stands for, every periodic image counted, with the same bits
@@ -76,7 +77,7 @@ pub unsafe extern "C" fn hx_grid_exchange_reverse(
     count: i64,
     arrays: *const hx_grid_array,
 ) -> hx_status {
-    guard(|| start(grid, reverse(op, width), count, arrays, true)?.wait())
+    guard(|| start(grid, reverse(op, width), count, arrays, AtOnce)?.wait())
 }
 
 /// Begins `hx_grid_exchange_reverse`.
@@ -89,7 +90,7 @@ pub unsafe extern "C" fn hx_grid_begin_reverse(
     arrays: *const hx_grid_array,
     request: *mut *mut hx_request,
 ) -> hx_status {
-    request::begin(request, || start(grid, reverse(op, width), count, arrays, false))
+    request::begin(request, || start(grid, reverse(op, width), count, arrays, Later))
 }
 
 /// Gives every holder of a nodal field's shared point the sum of all their values, with the same bits on each.
@@ -99,7 +100,7 @@ pub unsafe extern "C" fn hx_grid_exchange_shared_sum(
     count: i64,
     arrays: *const hx_grid_array,
 ) -> hx_status {
-    guard(|| start(grid, Ok(GridExchange::SharedSum), count, arrays, true)?.wait())
+    guard(|| start(grid, Ok(GridExchange::SharedSum), count, arrays, AtOnce)?.wait())
 }
 
 /// Begins `hx_grid_exchange_shared_sum`. The shared points have no meaning until the request is finished.
@@ -110,7 +111,7 @@ pub unsafe extern "C" fn hx_grid_begin_shared_sum(
     arrays: *const hx_grid_array,
     request: *mut *mut hx_request,
 ) -> hx_status {
-    request::begin(request, || start(grid, Ok(GridExchange::SharedSum), count, arrays, false))
+    request::begin(request, || start(grid, Ok(GridExchange::SharedSum), count, arrays, Later))
 }
 
 /// Gives every holder of a nodal field's shared point the value of the tile that starts there.
@@ -120,7 +121,7 @@ pub unsafe extern "C" fn hx_grid_exchange_shared_copy(
     count: i64,
     arrays: *const hx_grid_array,
 ) -> hx_status {
-    guard(|| start(grid, Ok(GridExchange::SharedCopy), count, arrays, true)?.wait())
+    guard(|| start(grid, Ok(GridExchange::SharedCopy), count, arrays, AtOnce)?.wait())
 }
 
 /// Begins `hx_grid_exchange_shared_copy`.
@@ -131,5 +132,5 @@ pub unsafe extern "C" fn hx_grid_begin_shared_copy(
     arrays: *const hx_grid_array,
     request: *mut *mut hx_request,
 ) -> hx_status {
-    request::begin(request, || start(grid, Ok(GridExchange::SharedCopy), count, arrays, false))
+    request::begin(request, || start(grid, Ok(GridExchange::SharedCopy), count, arrays, Later))
 }

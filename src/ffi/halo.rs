@@ -9,6 +9,7 @@ use super::element::{element_from, hx_op, hx_type, op_from};
 use super::request::{self, hx_request};
 use super::status::{guard, hx_status};
 use crate::error::{ensure, Result};
+use crate::exchange::Waiting::{self, AtOnce, Later};
 use crate::{size, GhostOrder, Halo, HaloArray, HaloNeighbor, Request};
 use std::ffi::{c_char, c_int, c_void};
 use std::marker::PhantomData;
@@ -102,7 +103,7 @@ pub unsafe extern "C" fn hx_halo_create_from_lists(
             Ok(HaloNeighbor { rank: natural(given.rank, "a neighbor")?, send, receive })
         };
         let lists = checked.and(natural(count, "the count")).and_then(|count| {
-            slice(neighbors, count, "neighbors")?.iter().map(neighbor).collect::<Result<Vec<_>>>()
+            size::try_collect("the neighbours", slice(neighbors, count, "neighbors")?.iter().map(neighbor))
         });
         let arguments = || {
             Ok((
@@ -127,7 +128,7 @@ unsafe fn start(
     op: Option<hx_op>,
     count: i64,
     arrays: *const hx_halo_array,
-    blocking: bool,
+    waiting: Waiting,
 ) -> Result<Request> {
     let halo = &borrow(halo, "the halo")?.0;
     let array = |given: &hx_halo_array| {
@@ -142,13 +143,14 @@ unsafe fn start(
             owned: (owned, halo.owned_len()),
             ghosts: (ghosts, halo.ghost_len()),
             element,
+            overlaps: owned == ghosts,
             borrow: PhantomData,
         })
     };
     halo.start(
         slice(arrays, natural(count, "the count")?, "arrays")?.iter().map(array),
         op.map(op_from).transpose()?,
-        blocking,
+        waiting,
     )
 }
 
@@ -159,7 +161,7 @@ pub unsafe extern "C" fn hx_halo_exchange(
     count: i64,
     arrays: *const hx_halo_array,
 ) -> hx_status {
-    guard(|| start(halo, None, count, arrays, true)?.wait())
+    guard(|| start(halo, None, count, arrays, AtOnce)?.wait())
 }
 
 /// Begins `hx_halo_exchange`. The owned elements may be changed at once; the ghosts must live until the
@@ -171,7 +173,7 @@ pub unsafe extern "C" fn hx_halo_begin(
     arrays: *const hx_halo_array,
     request: *mut *mut hx_request,
 ) -> hx_status {
-    request::begin(request, || start(halo, None, count, arrays, false))
+    request::begin(request, || start(halo, None, count, arrays, Later))
 }
 
 /// Combines every ghost into its owner, in ascending order of the ghosts' ranks, so with the same bits on
@@ -183,7 +185,7 @@ pub unsafe extern "C" fn hx_halo_exchange_reverse(
     count: i64,
     arrays: *const hx_halo_array,
 ) -> hx_status {
-    guard(|| start(halo, Some(op), count, arrays, true)?.wait())
+    guard(|| start(halo, Some(op), count, arrays, AtOnce)?.wait())
 }
 
 /// Begins `hx_halo_exchange_reverse`. The ghosts may be changed at once; the owned elements must live until
@@ -196,7 +198,7 @@ pub unsafe extern "C" fn hx_halo_begin_reverse(
     arrays: *const hx_halo_array,
     request: *mut *mut hx_request,
 ) -> hx_status {
-    request::begin(request, || start(halo, Some(op), count, arrays, false))
+    request::begin(request, || start(halo, Some(op), count, arrays, Later))
 }
 
 /// Describes the halo.

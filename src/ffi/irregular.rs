@@ -10,6 +10,7 @@ use super::convert::{
 use super::request::{self, hx_request};
 use super::status::{guard, hx_status};
 use crate::error::{ensure, error, Result};
+use crate::exchange::Waiting::{self, AtOnce, Later};
 use crate::irregular::Payload;
 use crate::{size, Irregular, Request};
 use std::ffi::{c_char, c_int, c_void};
@@ -53,14 +54,14 @@ unsafe fn start(
     payload: Result<Payload>,
     source: *const c_void,
     target: *mut c_void,
-    blocking: bool,
+    waiting: Waiting,
 ) -> Result<Request> {
     let (irregular, payload) = (&borrow(irregular, "the irregular exchange")?.0, payload?);
     let (source_len, target_len) = irregular.buffer_lens(payload)?;
     let source = buffer(source.cast::<u8>(), source_len, "the send buffer")?;
     let target = buffer(target.cast::<u8>(), target_len, "the receive buffer")?;
     check_apart((source, source_len), (target, target_len))?;
-    irregular.start(payload, source, target, blocking)
+    irregular.start(payload, source, target, waiting)
 }
 
 /// Creates an object without a plan. Collective, and about as cheap as one small reduction.
@@ -185,7 +186,7 @@ pub unsafe extern "C" fn hx_irregular_exchange_uniform(
     receive: *mut c_void,
 ) -> hx_status {
     guard(|| {
-        start(irregular, natural(size, "the datum size").map(Payload::Uniform), send, receive, true)?.wait()
+        start(irregular, natural(size, "the datum size").map(Payload::Uniform), send, receive, AtOnce)?.wait()
     })
 }
 
@@ -200,7 +201,7 @@ pub unsafe extern "C" fn hx_irregular_begin_uniform(
     request: *mut *mut hx_request,
 ) -> hx_status {
     request::begin(request, || {
-        start(irregular, natural(size, "the datum size").map(Payload::Uniform), send, receive, false)
+        start(irregular, natural(size, "the datum size").map(Payload::Uniform), send, receive, Later)
     })
 }
 
@@ -211,7 +212,7 @@ pub unsafe extern "C" fn hx_irregular_exchange_variable(
     send: *const c_void,
     receive: *mut c_void,
 ) -> hx_status {
-    guard(|| start(irregular, Ok(Payload::Variable), send, receive, true)?.wait())
+    guard(|| start(irregular, Ok(Payload::Variable), send, receive, AtOnce)?.wait())
 }
 
 /// Begins `hx_irregular_exchange_variable`. Only `receive` must live until the request is finished.
@@ -222,7 +223,7 @@ pub unsafe extern "C" fn hx_irregular_begin_variable(
     receive: *mut c_void,
     request: *mut *mut hx_request,
 ) -> hx_status {
-    request::begin(request, || start(irregular, Ok(Payload::Variable), send, receive, false))
+    request::begin(request, || start(irregular, Ok(Payload::Variable), send, receive, Later))
 }
 
 /// Sends back one reply of `size` bytes for each datum that the plan brings here. The answer to datum i of
@@ -235,7 +236,8 @@ pub unsafe extern "C" fn hx_irregular_exchange_replies(
     answers: *mut c_void,
 ) -> hx_status {
     guard(|| {
-        start(irregular, natural(size, "the reply size").map(Payload::Reply), replies, answers, true)?.wait()
+        start(irregular, natural(size, "the reply size").map(Payload::Reply), replies, answers, AtOnce)?
+            .wait()
     })
 }
 
@@ -249,7 +251,7 @@ pub unsafe extern "C" fn hx_irregular_begin_replies(
     request: *mut *mut hx_request,
 ) -> hx_status {
     request::begin(request, || {
-        start(irregular, natural(size, "the reply size").map(Payload::Reply), replies, answers, false)
+        start(irregular, natural(size, "the reply size").map(Payload::Reply), replies, answers, Later)
     })
 }
 

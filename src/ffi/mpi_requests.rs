@@ -5,6 +5,7 @@ use super::convert::{borrow, buffer, natural, slice_mut};
 use super::request::{hx_request, hx_request_destroy, wait, wrap};
 use super::status::{guard, hx_status};
 use crate::error::{ensure, Result};
+use crate::exchange::Patience;
 use crate::transport::mpi::{self, RawRequest as MPI_Request, Tokens};
 use crate::Request;
 use std::ffi::c_void;
@@ -61,9 +62,12 @@ pub unsafe extern "C" fn hx_request_wait_mpi(count: i64, requests: *mut MPI_Requ
                 outcome?;
             } else {
                 mpi::check_running()?;
-                while !mpi::test_raw(request)? {
-                    std::thread::yield_now();
-                }
+                let mut tested = Ok(false);
+                Patience::until(|| {
+                    tested = mpi::test_raw(request);
+                    tested != Ok(false)
+                });
+                tested?;
             }
         }
         Ok(())

@@ -7,6 +7,7 @@ use super::halo::hx_halo;
 use super::request::{self, hx_request};
 use super::status::{guard, hx_status};
 use crate::error::{error, Result};
+use crate::exchange::Waiting::{self, AtOnce, Later};
 use crate::{size, CommunicationPlan, Request};
 use std::ffi::{c_int, c_void};
 
@@ -69,7 +70,7 @@ pub unsafe extern "C" fn hx_plan_create_compressed(
     other: *const hx_plan,
     plan: *mut *mut hx_plan,
 ) -> hx_status {
-    convert::create(plan, |_| Ok(hx_plan(borrow(other, "the plan")?.0.compressed())))
+    convert::create(plan, |_| borrow(other, "the plan")?.0.try_compressed().map(hx_plan))
 }
 
 /// `other` for `factor` values per element.
@@ -167,7 +168,7 @@ unsafe fn start(
     r#type: hx_type,
     send: (*const hx_plan, *const c_void),
     receive: (*const hx_plan, *mut c_void),
-    blocking: bool,
+    waiting: Waiting,
 ) -> Result<Request> {
     let (context, element) = (&borrow(context, "the context")?.0, element_from(r#type, 1)?);
     let (send_plan, receive_plan) =
@@ -176,7 +177,7 @@ unsafe fn start(
     let source = buffer(send.1.cast::<u8>(), bytes(send_plan)?, "the send buffer")?;
     let target = buffer(receive.1.cast::<u8>(), bytes(receive_plan)?, "the receive buffer")?;
     check_apart((source, bytes(send_plan)?), (target, bytes(receive_plan)?))?;
-    context.start_by_plan(element, (send_plan, source), (receive_plan, target), blocking)
+    context.start_by_plan(element, (send_plan, source), (receive_plan, target), waiting)
 }
 
 /// Sends each entry's range of `send` to its partner, and fills the ranges of `receive`. Only partners take
@@ -191,7 +192,7 @@ pub unsafe extern "C" fn hx_context_exchange_by_plan(
     receive_plan: *const hx_plan,
     receive: *mut c_void,
 ) -> hx_status {
-    guard(|| start(context, r#type, (send_plan, send), (receive_plan, receive), true)?.wait())
+    guard(|| start(context, r#type, (send_plan, send), (receive_plan, receive), AtOnce)?.wait())
 }
 
 /// Begins `hx_context_exchange_by_plan`. Only `receive` must live until the request is finished.
@@ -205,5 +206,5 @@ pub unsafe extern "C" fn hx_context_begin_by_plan(
     receive: *mut c_void,
     request: *mut *mut hx_request,
 ) -> hx_status {
-    request::begin(request, || start(context, r#type, (send_plan, send), (receive_plan, receive), false))
+    request::begin(request, || start(context, r#type, (send_plan, send), (receive_plan, receive), Later))
 }

@@ -1,9 +1,9 @@
 //! The exchanges of a grid's fields.
 
-use super::{Field, FieldStorage, Grid};
-use crate::element::{Op, Value};
+use super::{Field, FieldStorage, Geometry, Grid};
+use crate::element::{Op, Scalar, Value};
 use crate::error::{ensure, Result};
-use crate::exchange::{Call, Part, Request, Storage};
+use crate::exchange::{Allocation, Array, Call, Request, Signature, Waiting};
 use crate::plan::grid::Pattern;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -26,8 +26,16 @@ impl GridExchange {
     /// Fills all ghosts.
     pub const HALO: Self = Self::Halo { width: None };
 
-    #[inline]
-    fn pattern(self, field: &Field) -> Pattern {
+    #[inline(always)]
+    fn width(self) -> Option<usize> {
+        match self {
+            Self::Halo { width } | Self::Reverse { width, .. } => width,
+            Self::SharedSum | Self::SharedCopy => None,
+        }
+    }
+
+    #[inline(always)]
+    fn pattern(self, field: &Geometry) -> Pattern {
         match self {
             Self::Halo { width } => field.halo_pattern(width),
             Self::Reverse { width, .. } => Pattern::OwnedHalo { width: field.depth(width), star: field.star },
@@ -36,27 +44,46 @@ impl GridExchange {
         }
     }
 
-    #[inline]
-    fn call(self) -> Call {
-        let (mut call, choice) = match self {
-            Self::Halo { .. } => (Call::holding("exchange"), 0),
+    /// The call, and its place in [`OPERATIONS`].
+    #[inline(always)]
+    fn call(self, waiting: Waiting) -> (Call, u8) {
+        let holding = |operation| Call::holding(operation, waiting);
+        match self {
+            Self::Halo { .. } => (holding("exchange"), 0),
+            Self::SharedSum => (Call { op: Some(Op::Sum), clears: true, ..holding("shared_sum") }, 1),
+            Self::SharedCopy => (holding("shared_copy"), 2),
             Self::Reverse { op, .. } => {
-                (Call { backward: true, op: Some(op), ..Call::holding("reverse") }, op as usize)
+                (Call { backward: true, op: Some(op), ..holding("reverse") }, 3 + op as u8)
             }
-            Self::SharedSum => (Call { op: Some(Op::Sum), clears: true, ..Call::holding("shared_sum") }, 1),
-            Self::SharedCopy => (Call::holding("shared_copy"), 2),
-        };
-        call.sign(choice);
-        call
+        }
     }
+}
+
+const OPERATIONS: [&str; 6] = [
+    "an exchange",
+    "a shared sum",
+    "a shared copy",
+    "a reverse sum",
+    "a reverse minimum",
+    "a reverse maximum",
+];
+
+/// A signature's detail is one more than the width, or 0 for the whole halo. Its marks number the grid's fields.
+pub(super) fn describe(signature: Signature) -> String {
+    let operation = OPERATIONS.get(usize::from(signature.operation())).unwrap_or(&"unknown");
+    let width =
+        signature.detail().checked_sub(1).map_or(String::new(), |width| format!(" with width {width}"));
+    format!("{operation} of {}{width}", signature.list_arrays(|number| format!("field {number}")))
 }
 
 /// One array of a field, borrowed for an exchange.
 #[derive(Clone)]
 pub struct GridArray<'a> {
-    pub(crate) field: &'a Field,
-    pub(crate) data: *mut u8,
-    pub(crate) storage: Option<Storage>,
+    field: &'a Field,
+    data: *mut u8,
+    allocation: Option<&'a Rc<Allocation>>,
+    /// What Rust takes its numbers to be.
+    scalar: Option<Scalar>,
 }
 
 impl<'a> GridArray<'a> {
@@ -67,27 +94,34 @@ impl<'a> GridArray<'a> {
 
     /// One that stays usable during [`Grid::overlap`].
     pub fn from_cells<T: Value>(field: &'a Field, array: &'a [Cell<T>]) -> Result<Self> {
-        let (bytes, needed) = (size_of_val(array), field.len * field.element.size());
+        let (bytes, needed) = (size_of_val(array), field.geometry.bytes());
         ensure!(bytes >= needed, Argument, "the array has {bytes} bytes, but its field needs {needed}");
-        Ok(Self { field, data: array.as_ptr().cast_mut().cast(), storage: None })
+        Ok(Self { field, data: array.as_ptr().cast_mut().cast(), allocation: None, scalar: Some(T::SCALAR) })
     }
 
     /// An array that halox has allocated. All ranks must then pass such an array.
     pub fn from_storage(field: &'a Field, array: &'a FieldStorage) -> Result<Self> {
-        Ok(Self { storage: Some(array.storage()), ..Self::from_cells(field, array.cells::<u8>())? })
+        ensure!(array.0.suits(field.grid.context()), Argument, "the array was allocated on another context");
+        Ok(Self { allocation: Some(&array.0), ..Self::from_cells(field, array.cells::<u8>())? })
     }
-}
 
-impl FieldStorage {
-    pub(crate) fn storage(&self) -> Storage {
-        Storage::Owned { memory: self.memory.clone(), direct: self.direct }
+    /// # Safety
+    /// `data` must have the field's length, and be the start of `storage` if there is one.
+    #[inline]
+    pub(crate) unsafe fn unchecked(
+        field: &'a Field,
+        data: *mut u8,
+        storage: Option<&'a FieldStorage>,
+    ) -> Self {
+        Self { field, data, allocation: storage.map(|storage| &storage.0), scalar: None }
     }
 }
 
 impl Grid {
     /// Exchanges all `arrays` with one message per neighbour. The neighbours make the same call.
     pub fn exchange(&self, what: GridExchange, arrays: &[GridArray]) -> Result<()> {
-        self.overlap(what, arrays, || ())
+        // SAFETY: the arrays have been checked, and are borrowed until the request is over.
+        unsafe { self.start(what, arrays.iter().cloned().map(Ok), Waiting::AtOnce) }?.wait()
     }
 
     /// The same while `work` runs, which must leave alone what is received, and not change what is sent.
@@ -97,39 +131,41 @@ impl Grid {
         arrays: &[GridArray],
         work: impl FnOnce() -> T,
     ) -> Result<T> {
-        // SAFETY: the arrays have been checked, and are borrowed until the request is over.
-        unsafe { self.start(what, arrays.iter().cloned().map(Ok), false) }?.after(work)
+        // SAFETY: as above.
+        unsafe { self.start(what, arrays.iter().cloned().map(Ok), Waiting::Within) }?.after(work)
     }
 
     /// # Safety
-    /// The arrays must have their fields' lengths and last as long as the request. With `blocking`, the
-    /// caller must wait at once.
-    #[inline]
+    /// The arrays must have their fields' lengths and last as long as the request, which must be waited for
+    /// as `waiting` says.
+    #[inline(always)]
     pub(crate) unsafe fn start<'a>(
         &self,
         what: GridExchange,
-        arrays: impl Iterator<Item = Result<GridArray<'a>>> + Clone,
-        blocking: bool,
+        arrays: impl Iterator<Item = Result<GridArray<'a>>>,
+        waiting: Waiting,
     ) -> Result<Request> {
-        let (channel, mut call) = (&self.0.channel, what.call());
-        for array in arrays.clone() {
-            let field = array?.field;
-            ensure!(Rc::ptr_eq(&field.grid.0, &self.0), Argument, "a field belongs to another grid");
-            call.op.map_or(Ok(()), |op| op.check(field.element.scalar()))?;
-            field.plan(what.pattern(field))?;
-            call.sign(field.number);
-        }
-        let parts = arrays.flatten().filter_map(|GridArray { field, data, storage }| {
-            let storage = match storage {
-                // Its points are about to be cleared, so they must be packed and not sent from where they are.
-                _ if what == GridExchange::SharedSum => Storage::Lent,
-                Some(owned) => owned,
-                None if blocking => channel.blocking_storage(),
-                None => Storage::Lent,
-            };
-            let plan = field.plan(what.pattern(field)).ok()?;
-            Some(Part { plan, source: data, target: data, element: field.element, storage })
-        });
-        channel.request(call, parts)
+        let ((call, operation), solitary) = (what.call(waiting), self.0.channel.solitary_exchanges());
+        self.0.channel.request(call, |operands| {
+            let (mut signature, mut widest) = (Signature::new(operation), 0);
+            for array in arrays {
+                let GridArray { field, data, allocation, scalar } = array?;
+                let (geometry, element) = (&field.geometry, field.geometry.element);
+                ensure!(Rc::ptr_eq(&field.grid.0, &self.0), Argument, "a field belongs to another grid");
+                call.op.map_or(Ok(()), |op| op.check(element.scalar()))?;
+                if let Some(scalar) = scalar.filter(|_| what != GridExchange::SharedCopy) {
+                    geometry.check_scalar(scalar, call.op)?;
+                }
+                let array = allocation
+                    .map_or(Array::lent(data, element), |memory| Array::allocated(memory, 0, element));
+                field.with_plan(what.pattern(geometry), |plan| operands.add(plan, [array]))?;
+                signature.add_array(field.number);
+                widest = widest.max(geometry.widest);
+            }
+            signature.mix(solitary);
+            operands.signature = signature
+                .with_detail(what.width().filter(|&width| width < widest).map_or(0, |width| width + 1));
+            Ok(())
+        })
     }
 }

@@ -1,15 +1,14 @@
 //! What is stored on a grid, and how its arrays are laid out.
 
-use super::Grid;
+use super::{Geometry, Grid};
 use crate::element::{Element, Scalar, Value};
 use crate::error::{ensure, Result};
-use crate::exchange::Terms;
-use crate::plan::grid::{Layout, Line, Pattern, WallRule, MAX_HALO};
-use crate::plan::Plan;
-use crate::publisher::{Publisher, Ring, Shape};
+use crate::exchange::{Context, Subject, Terms};
+use crate::plan::grid::{Layout, Line, Pattern, WallRule};
+use crate::plan::{KeptPlan, Plan};
 use crate::size;
-use crate::transport::{Memory, ALIGNMENT};
-use std::cell::{Cell, RefCell};
+use crate::transport::Room;
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -76,56 +75,50 @@ pub struct Field {
     pub(super) grid: Grid,
     /// The same on all ranks.
     pub(super) number: usize,
-    pub(super) layout: Layout,
-    pub(super) element: Element,
-    pub(super) star: bool,
-    pub(super) len: usize,
-    plans: RefCell<Vec<(Pattern, Rc<Plan>)>>,
-}
-
-/// An array that halox has allocated. Ranks of one node copy between such arrays directly.
-pub struct FieldStorage {
-    pub(super) memory: Rc<Memory>,
-    pub(super) direct: bool,
-}
-
-impl FieldStorage {
-    /// The whole array. It is empty if `T` is not plain numbers.
-    pub fn cells<T: Value>(&self) -> &[Cell<T>] {
-        let len = self
-            .memory
-            .len()
-            .checked_div(size_of::<T>())
-            .filter(|_| align_of::<T>() <= ALIGNMENT)
-            .unwrap_or(0);
-        // SAFETY: the memory is aligned and initialised. Neighbours touch it only during an exchange.
-        unsafe {
-            std::slice::from_raw_parts(if len == 0 { std::ptr::dangling() } else { self.start().cast() }, len)
-        }
-    }
-
-    pub(crate) fn start(&self) -> *mut u8 {
-        self.memory.start()
-    }
+    pub(super) geometry: Geometry,
+    plans: RefCell<Vec<(Pattern, KeptPlan)>>,
 }
 
 impl Field {
     /// Collective.
     pub fn new(grid: &Grid, spec: &FieldSpec) -> Result<Self> {
-        Self::create(grid, Ok(spec.clone()))
+        Self::create(grid, Ok(spec))
     }
 
-    pub(crate) fn create(grid: &Grid, spec: Result<FieldSpec>) -> Result<Self> {
+    pub(crate) fn create(grid: &Grid, spec: Result<&FieldSpec>) -> Result<Self> {
         const ACTION: &str = "creating the field";
-        let (mut field, dense_everywhere) =
-            grid.context().vote(ACTION, |terms| Self::lay_out(grid, &spec?, terms))?;
-        field.layout.dense_everywhere = dense_everywhere;
-        grid.context().agree(ACTION, |_| field.plan(field.halo_pattern(None)))?;
-        grid.0.fields_made.set(field.number + 1);
-        Ok(field)
+        let (mut geometry, dense_everywhere) =
+            grid.context().vote(ACTION, |terms| Self::lay_out(grid, spec?, terms))?;
+        geometry.layout.dense_everywhere = dense_everywhere;
+        let plans = grid.context().agree(ACTION, |_| first_plans(&geometry))?;
+        Ok(Self::assemble(grid.clone(), geometry, plans))
     }
 
-    fn lay_out(grid: &Grid, spec: &FieldSpec, terms: &mut Terms) -> Result<Self> {
+    /// Collective. The one field of a new grid, which messages call a `kind`. Its exchanges must all be of one
+    /// array and its whole halo. The ranks must agree on the geometry, by the terms that `lay_out` gives.
+    pub(crate) fn on_its_own_grid(
+        context: &Context,
+        kind: &'static str,
+        lay_out: impl FnOnce(&mut Terms) -> Result<Geometry>,
+    ) -> Result<Self> {
+        let subject = Subject { kind, describe: |_| "an exchange".to_owned(), room: Room::Agreed };
+        let created = context.create(subject, |terms| {
+            lay_out(terms).and_then(|geometry| Ok((first_plans(&geometry)?, geometry)))
+        })?;
+        let (plans, geometry) = created.value;
+        let without_halo = |line: &Line| Line::plain(line.cuts.clone(), line.rank_stride, [0, 0]);
+        let grid =
+            Grid::assemble(created.channel, geometry.layout.lines.iter().map(without_halo).collect(), true);
+        Ok(Self::assemble(grid, geometry, plans))
+    }
+
+    fn assemble(grid: Grid, geometry: Geometry, plans: Vec<(Pattern, KeptPlan)>) -> Self {
+        grid.0.channel.introduce(plans.iter().flat_map(|(_, plan)| plan.ranks()));
+        let number = grid.0.fields_made.replace(grid.0.fields_made.get() + 1);
+        Self { grid, number, geometry, plans: RefCell::new(plans) }
+    }
+
+    fn lay_out(grid: &Grid, spec: &FieldSpec, terms: &mut Terms) -> Result<Geometry> {
         let (&FieldSpec { element, batch, star, .. }, axes) = (spec, grid.0.lines.len());
         ensure!(
             spec.axes.len() == axes,
@@ -168,45 +161,36 @@ impl Field {
         lines.push(Line::unsplit(batch));
         size::product("the field", &[&allocated[..], &[batch, element.size()]].concat())?;
         let mut layout = Layout::dense(lines, grid.context().rank())?;
-        let is_empty = layout.len() == 0;
         layout.strides = (0..=axes).map(|axis| allocated[..axis].iter().product()).collect();
-        let len = if is_empty { 0 } else { layout.strides[axes] * batch };
-        Ok(Self {
-            grid: grid.clone(),
-            number: grid.0.fields_made.get(),
-            layout,
-            element,
-            star,
-            len,
-            plans: RefCell::default(),
-        })
+        Ok(Geometry::new(layout, element, star))
     }
 
-    /// Widths beyond the widest halo all mean the same plan.
-    pub(super) fn depth(&self, width: Option<usize>) -> usize {
-        width.map_or(MAX_HALO, |width| {
-            if self.layout.lines.iter().all(|line| line.halo[0].max(line.halo[1]) <= width) {
-                MAX_HALO
-            } else {
-                width
-            }
-        })
-    }
-
-    pub(super) fn halo_pattern(&self, width: Option<usize>) -> Pattern {
-        Pattern::Halo { width: self.depth(width), star: self.star }
-    }
-
-    /// Plans are built when they are first used, which needs no other rank.
-    #[inline]
-    pub(super) fn plan(&self, pattern: Pattern) -> Result<Rc<Plan>> {
+    /// Other plans are built when they are first used, which needs no other rank.
+    #[inline(always)]
+    pub(super) fn with_plan<T>(
+        &self,
+        pattern: Pattern,
+        body: impl FnOnce(&KeptPlan) -> Result<T>,
+    ) -> Result<T> {
         let mut plans = self.plans.borrow_mut();
-        if let Some((_, plan)) = plans.iter().find(|(made_for, _)| *made_for == pattern) {
-            return Ok(plan.clone());
+        let at = plans.iter().position(|(made_for, _)| *made_for == pattern).unwrap_or(plans.len());
+        if at == plans.len() {
+            plans.push((pattern, KeptPlan::new(self.geometry.layout.plan(pattern)?)));
         }
-        let plan = Rc::new(self.layout.plan(pattern)?);
-        plans.push((pattern, plan.clone()));
-        Ok(plan)
+        body(&plans[at].1)
+    }
+
+    pub(crate) fn with_halo_plan<T>(&self, body: impl FnOnce(&Plan) -> Result<T>) -> Result<T> {
+        self.with_plan(self.geometry.halo_pattern(None), |plan| body(plan))
+    }
+
+    pub(crate) fn geometry(&self) -> &Geometry {
+        &self.geometry
+    }
+
+    /// All ranks must have passed this field.
+    pub(crate) fn identify(&self, terms: &mut Terms) {
+        terms.same("the field", format_args!("number {} of grid {}", self.number, self.grid.0.channel.tag()));
     }
 
     /// The grid that the field lies on.
@@ -216,23 +200,30 @@ impl Field {
 
     /// What each point holds.
     pub fn element(&self) -> Element {
-        self.element
+        self.geometry.element
     }
 
     /// The elements of an array, with ghosts, padding and batch. An empty tile has none.
     pub fn array_len(&self) -> usize {
-        self.len
+        self.geometry.len
     }
 
     /// How many whole arrays follow one another.
     pub fn batch(&self) -> usize {
-        self.layout.lines[self.layout.lines.len() - 1].cuts.cells()
+        self.geometry.batch()
     }
 
     fn by_axis<T>(&self, value: impl Fn(&Line, usize, usize) -> T) -> Vec<T> {
-        let lines = self.layout.lines.iter().zip(&self.layout.strides).take(self.grid.0.lines.len());
-        let mut values: Vec<_> =
-            lines.map(|(line, &stride)| value(line, line.tile_of(self.layout.rank), stride)).collect();
+        let lines = self
+            .geometry
+            .layout
+            .lines
+            .iter()
+            .zip(&self.geometry.layout.strides)
+            .take(self.grid.0.lines.len());
+        let mut values: Vec<_> = lines
+            .map(|(line, &stride)| value(line, line.tile_of(self.geometry.layout.rank), stride))
+            .collect();
         self.grid.reorder(&mut values);
         values
     }
@@ -255,7 +246,7 @@ impl Field {
     /// Divides the own points into a core, which a stencil of `width` can update while the ghosts are under
     /// way, and the boxes round it, none of them empty.
     pub fn split(&self, width: Option<usize>) -> (Region, Vec<Region>) {
-        let depth = self.depth(width);
+        let depth = self.geometry.depth(width);
         let core = self.by_axis(|line, tile, _| {
             let (first, points) = (line.halo[0], line.points(tile));
             let (start, beyond) =
@@ -281,51 +272,13 @@ impl Field {
         rim.retain(|region: &Region| region.iter().all(|range| !range.is_empty()));
         (core, rim)
     }
+}
 
-    /// Collective. A zeroed array for this field, in shared memory where that is possible.
-    pub fn allocate(&self) -> Result<FieldStorage> {
-        self.allocate_if(Ok(()))
-    }
-
-    pub(crate) fn allocate_if(&self, checked: Result<()>) -> Result<FieldStorage> {
-        let (context, bytes) = (self.grid.context(), self.len * self.element.size());
-        let (memory, direct) = context.vote("allocating an array", |terms| {
-            checked?;
-            context.allocate(1, bytes, self.layout.dense_everywhere, terms)
-        })?;
-        Ok(FieldStorage { memory: Rc::new(memory), direct })
-    }
-
-    /// Collective. A publisher whose levels are arrays of this field, with the same batch.
-    /// A `sparse` one needs single floats without padding.
-    pub fn publisher(&self, levels: usize, sparse: bool) -> Result<Publisher> {
-        self.publisher_for(Ok(Ring { levels, sparse, array_len: None }))
-    }
-
-    pub(crate) fn publisher_for(&self, ring: Result<Ring>) -> Result<Publisher> {
-        Publisher::create(self.grid.context(), |terms| {
-            let (ring, element) = (ring?, self.element);
-            terms.same(
-                "the field",
-                format_args!("number {} of grid {}", self.number, self.grid.0.channel.tag()),
-            );
-            let can_list = element == Element::of::<f32>() && self.layout.dense_everywhere;
-            ensure!(
-                can_list || !ring.sparse,
-                Argument,
-                "active lists need a field of single floats without padding"
-            );
-            let batch = self.batch();
-            Ok(Shape {
-                layout: self.layout.clone(),
-                len: self.len,
-                pattern: self.halo_pattern(None),
-                element,
-                batch,
-                ring,
-            })
-        })
-    }
+/// The plans that between them reach every neighbour.
+fn first_plans(geometry: &Geometry) -> Result<Vec<(Pattern, KeptPlan)>> {
+    let shared = geometry.layout.lines.iter().any(|line| line.nodal).then_some(Pattern::AllHolders);
+    let patterns = [geometry.halo_pattern(None)].into_iter().chain(shared);
+    patterns.map(|pattern| Ok((pattern, KeptPlan::new(geometry.layout.plan(pattern)?)))).collect()
 }
 
 fn rule(wall: &Wall, element: Element) -> Result<WallRule> {
@@ -342,7 +295,7 @@ fn rule(wall: &Wall, element: Element) -> Result<WallRule> {
                 "a wall's constant has {} bytes, but an element has {size}",
                 bytes.len()
             );
-            WallRule::Constant(bytes.clone())
+            WallRule::Constant(Rc::new(size::copied("a wall's constant", bytes)?))
         }
         Wall::Repeat => WallRule::Repeat,
         Wall::Even | Wall::Odd => WallRule::Mirror { odd, about_point: false },

@@ -4,16 +4,16 @@ use super::Field;
 use crate::collectives::Spread;
 use crate::element::Value;
 use crate::error::{ensure, Result};
-use crate::exchange::{Call, Part};
+use crate::exchange::{Call, Signature, Subject, Waiting};
+use crate::plan::KeptPlan;
 use crate::size;
 use bytemuck::{cast_slice, cast_slice_mut};
-use std::rc::Rc;
 
 impl Field {
     /// The elements of the whole field without ghosts or padding. A nodal axis has one more point than
     /// cells, even if it is periodic.
     pub fn global_len(&self) -> Result<usize> {
-        size::product("the whole field", &self.layout.global_points())
+        size::product("the whole field", &self.geometry.layout.global_points())
     }
 
     /// Collective. Collects the own points of every rank's `array` in `global` on `root`.
@@ -28,21 +28,18 @@ impl Field {
 
     /// The bytes that this rank needs in its own array and in the global one.
     pub(crate) fn spread_lens(&self, root: usize) -> Result<(usize, usize)> {
-        let global = if root == self.layout.rank { self.global_len()? } else { 0 };
-        Ok((
-            self.len * self.element.size(),
-            size::product("the whole field", &[global, self.element.size()])?,
-        ))
+        let global = if root == self.geometry.layout.rank { self.global_len()? } else { 0 };
+        Ok((self.geometry.bytes(), size::product("the whole field", &[global, self.element().size()])?))
     }
 
-    /// It has a channel of its own, so that the root's links to all ranks end with the call.
+    /// It has a channel of its own, so that the root's lanes to all ranks end with the call.
     pub(crate) fn spread(&self, spread: Spread, arguments: Result<(usize, &[u8], &mut [u8])>) -> Result<()> {
         let (context, operation) = (self.grid.context(), ["gather", "scatter"][spread as usize]);
-        let created = context.create(operation, |terms| {
+        let created = context.create(Subject::agreed(operation), |terms| {
             let (root, from, to) = arguments?;
             terms.same("the root", context.check_rank(root as i64, "the root")?);
             context.check_on_host(from, "the source").and(context.check_on_host(to, "the target"))?;
-            terms.same("the field", self.number);
+            self.identify(terms);
             let (given, needed) = (spread.mine_and_all(from.len(), to.len()), self.spread_lens(root)?);
             ensure!(
                 given.0 >= needed.0,
@@ -58,18 +55,21 @@ impl Field {
                 given.1,
                 needed.1
             );
-            Ok((self.layout.gather_plan(root, context.size(), matches!(spread, Spread::Scatter)), from, to))
+            Ok((
+                self.geometry.layout.gather_plan(root, context.size(), matches!(spread, Spread::Scatter))?,
+                from,
+                to,
+            ))
         })?;
-        let ((plan, from, to), channel) = (created.value, created.channel);
-        let part = Part {
-            plan: Rc::new(plan),
-            source: from.as_ptr(),
-            target: to.as_mut_ptr(),
-            element: self.element,
-            storage: channel.blocking_storage(),
+        let ((plan, from, to), backward) = (created.value, matches!(spread, Spread::Scatter));
+        let (plan, arrays) =
+            (KeptPlan::new(plan), spread.mine_and_all(from.as_ptr(), to.as_mut_ptr().cast_const()));
+        let call = (Call { backward, ..Call::forward(operation, Waiting::AtOnce) }, Signature::default());
+        // SAFETY: both slices have been checked against the plan.
+        let moved = unsafe {
+            created.channel.take_part(call, Ok((&plan, self.element(), arrays.into())), plan.ranks())
         };
-        let call = Call { backward: matches!(spread, Spread::Scatter), ..Call::forward(operation) };
-        // SAFETY: both slices have been checked against the plan, and are borrowed until the request is over.
-        unsafe { channel.request(call, [part]) }?.wait()
+        let moved = context.agreement().unless_timed_out(moved)?;
+        context.agree(operation, |_| moved)
     }
 }

@@ -3,16 +3,21 @@
 mod exchange;
 mod field;
 mod gather;
+mod geometry;
+mod storage;
 
 pub use exchange::{GridArray, GridExchange};
-pub use field::{Field, FieldAxis, FieldSpec, FieldStorage, Region, Wall};
+pub use field::{Field, FieldAxis, FieldSpec, Region, Wall};
+pub(crate) use geometry::Geometry;
+pub use storage::FieldStorage;
 
 use crate::diagnosis::Statistics;
 use crate::error::{ensure, Result};
-use crate::exchange::{Channel, Context};
+use crate::exchange::{Channel, Context, Subject, Terms};
 use crate::plan::grid::{choose_tiles, Cuts, Line};
 use crate::size;
 use crate::transport::mpi::Fold;
+use crate::transport::Room;
 use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
@@ -81,15 +86,26 @@ struct Shared {
 }
 
 const ACTION: &str = "creating the grid";
+const TILES: &str = "the tiles";
 
 impl Grid {
     /// Collective. `axes` are in the order of an array's subscripts.
     pub fn new(context: &Context, axes: &[Axis], options: GridOptions) -> Result<Self> {
-        Self::create(context, Ok((axes.to_vec(), options)))
+        let copy = |axis: &Axis| {
+            let sizes = match &axis.sizes {
+                TileSizes::Listed(sizes) => TileSizes::Listed(size::copied(TILES, sizes)?),
+                other => other.clone(),
+            };
+            Ok(Axis { sizes, ..*axis })
+        };
+        Self::create(
+            context,
+            size::try_collect("the axes", axes.iter().map(copy)).map(|axes| (axes, options)),
+        )
     }
 
     pub(crate) fn create(context: &Context, arguments: Result<(Vec<Axis>, GridOptions)>) -> Result<Self> {
-        let (axes, options) = context.agree(ACTION, |terms| {
+        let (axes, options, mut own_sizes) = context.agree(ACTION, |terms| {
             let (mut axes, options) = arguments?;
             ensure!(
                 (1..=MAX_GRID_AXES).contains(&axes.len()),
@@ -98,51 +114,44 @@ impl Grid {
                 axes.len()
             );
             complete(context, &mut axes, options)?;
-            terms.same("the number of axes", axes.len());
-            terms.same("the options", format_args!("{options:?}"));
-            for (number, axis) in axes.iter().enumerate() {
-                terms.same(format_args!("the cells of axis {number}"), axis.cells);
-                terms.same(format_args!("whether axis {number} is periodic"), axis.periodic);
-                terms.same(format_args!("the tiles of axis {number}"), axis.tiles);
-                let sizes = if let TileSizes::Own(_) = axis.sizes {
-                    "Own".to_owned()
-                } else {
-                    format!("{:?}", axis.sizes)
-                };
-                terms.same(format_args!("the tile sizes of axis {number}"), sizes);
-            }
-            Ok((axes, options))
+            state_terms(&axes, options, terms);
+            let room = |axis: &Axis| {
+                size::filled(TILES, i64::MAX, if let TileSizes::Own(_) = axis.sizes { axis.tiles } else { 0 })
+            };
+            let own_sizes = size::try_collect(TILES, axes.iter().map(room))?;
+            Ok((axes, options, own_sizes))
         })?;
 
-        let mut lines = Vec::new();
-        for (number, axis) in axes.iter().enumerate() {
+        let rank_stride = |number: usize| {
             let faster = if options.first_axis_ranks { &axes[..number] } else { &axes[number + 1..] };
-            let rank_stride = faster.iter().map(|axis| axis.tiles).product();
+            faster.iter().map(|axis| axis.tiles).product::<usize>()
+        };
+        for (number, (axis, sizes)) in axes.iter().zip(&mut own_sizes).enumerate() {
+            if let TileSizes::Own(own) = &axis.sizes {
+                sizes[context.rank() / rank_stride(number) % axis.tiles] = own.len() as i64;
+                context.agreement().fold(ACTION, sizes, Fold::Min)?;
+            }
+        }
+        let line = |(number, axis): (usize, &Axis)| {
             let cuts = match &axis.sizes {
                 TileSizes::Even => Cuts::Even { cells: axis.cells, tiles: axis.tiles },
-                TileSizes::Listed(sizes) => Cuts::from_sizes(sizes.iter().copied()),
-                TileSizes::Own(own) => {
-                    let mut sizes = vec![i64::MAX; axis.tiles];
-                    sizes[context.rank() / rank_stride % axis.tiles] = own.len() as i64;
-                    Cuts::from_sizes(
-                        context.fold(ACTION, &sizes, Fold::Min)?.into_iter().map(|size| size as usize),
-                    )
-                }
+                TileSizes::Listed(sizes) => Cuts::from_sizes(sizes.iter().copied())?,
+                TileSizes::Own(_) => Cuts::from_sizes(own_sizes[number].iter().map(|&size| size as usize))?,
             };
-            lines.push(Line { periodic: axis.periodic, ..Line::plain(cuts, rank_stride, [0, 0]) });
-        }
-        let check = |(number, (axis, line)): (usize, (&Axis, &Line))| {
-            check_cover(axis, line, context.rank())
-                .map_err(|error| error.about(format_args!("axis {number}")))
+            let line = Line { periodic: axis.periodic, ..Line::plain(cuts, rank_stride(number), [0, 0]) };
+            check_cover(axis, &line, context.rank())
+                .map_err(|error| error.about(format_args!("axis {number}")))?;
+            Ok(line)
         };
-        let channel =
-            context.create("grid", |_| axes.iter().zip(&lines).enumerate().try_for_each(check))?.channel;
-        Ok(Self(Rc::new(Shared {
-            channel,
-            lines,
-            fortran_order: options.fortran_order,
-            fields_made: Cell::new(0),
-        })))
+        let lines = axes.iter().enumerate().map(line).collect::<Result<Vec<_>>>();
+        let room = room_for_faces(lines.clone().unwrap_or_default(), context.rank());
+        let created =
+            context.create(Subject { kind: "grid", describe: exchange::describe, room }, |_| lines)?;
+        Ok(Self::assemble(created.channel, created.value, options.fortran_order))
+    }
+
+    fn assemble(channel: Channel, lines: Vec<Line>, fortran_order: bool) -> Self {
+        Self(Rc::new(Shared { channel, lines, fortran_order, fields_made: Cell::new(0) }))
     }
 
     /// The context that the grid was created on.
@@ -174,6 +183,32 @@ impl Grid {
     /// What the object has done so far.
     pub fn statistics(&self) -> Statistics {
         self.0.channel.statistics()
+    }
+}
+
+/// Room for a usual exchange to travel as one MPI message: some fields, a few cells deep, over the face that two
+/// tiles share. Its pages cost nothing until they are used.
+fn room_for_faces(lines: Vec<Line>, own_rank: usize) -> Room {
+    const BYTES_PER_CELL: usize = 128;
+    const MARGIN: usize = 4;
+    const MOST: usize = 4 << 20;
+    Room::For(Box::new(move |rank| {
+        let along = lines.iter().filter(|line| line.tile_of(rank) == line.tile_of(own_rank));
+        let cells = along.map(|line| line.points(line.tile_of(rank)) + MARGIN);
+        cells.fold(BYTES_PER_CELL, usize::saturating_mul).min(MOST)
+    }))
+}
+
+fn state_terms(axes: &[Axis], options: GridOptions, terms: &mut Terms) {
+    terms.same("the number of axes", axes.len());
+    terms.same("the options", format_args!("{options:?}"));
+    for (number, axis) in axes.iter().enumerate() {
+        terms.same(format_args!("the cells of axis {number}"), axis.cells);
+        terms.same(format_args!("whether axis {number} is periodic"), axis.periodic);
+        terms.same(format_args!("the tiles of axis {number}"), axis.tiles);
+        let sizes: &dyn std::fmt::Debug =
+            if let TileSizes::Own(_) = axis.sizes { &format_args!("Own") } else { &axis.sizes };
+        terms.same(format_args!("the tile sizes of axis {number}"), format_args!("{sizes:?}"));
     }
 }
 

@@ -1,12 +1,18 @@
 //! Which rank owns which global index.
 
+use crate::element::Scalar;
 use crate::error::{ensure, error, Error, Result};
-use crate::exchange::Context;
+use crate::exchange::{Context, Topic};
 use crate::irregular::Irregular;
 use crate::plan::partition::Partition;
 use crate::size;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
+use std::fmt;
+
+const ACTION: &str = "creating the distribution";
+const DIRECTORY: &str = "the directory of owners";
+const OWNERS: &str = "the owners";
 
 /// A division of the indexes below a global size among the ranks of a context.
 pub struct Distribution {
@@ -50,7 +56,7 @@ impl Register {
             [entries.first(), entries.last()].map(|entry| entry.map_or(0, |entry| entry.0));
         let width = (highest - lowest) / entries.len().div_ceil(Self::ENTRIES_PER_BUCKET).max(1);
         let shift = width.next_power_of_two().trailing_zeros();
-        let mut starts = size::filled(0, ((highest - lowest) >> shift) + 2)?;
+        let mut starts = size::filled(DIRECTORY, 0, ((highest - lowest) >> shift) + 2)?;
         entries.iter().for_each(|entry| starts[((entry.0 - lowest) >> shift) + 1] += 1);
         (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
         Ok(Self { entries, starts, lowest, shift })
@@ -118,31 +124,32 @@ impl Distribution {
     }
 
     pub(crate) fn from_shares(context: &Context, share: Result<(usize, Share)>) -> Result<Self> {
-        const ACTION: &str = "creating the distribution";
-        let (len, share) = context.agree(ACTION, |terms| {
+        let (len, share, mut shares) = context.agree(ACTION, |terms| {
             let (len, share) = share?;
             terms.same("the global size", len);
             terms.same("whether ranges come from weights", matches!(share, Share::Weight(_)));
-            Ok((len, share))
+            Ok((len, share, size::filled("the ranges", 0usize, context.size())?))
         })?;
-        let (first, size) = match share {
-            Share::Weight(weight) => {
-                let weights = context.all_gather(&[weight])?;
+        let mine = match share {
+            Share::Weight(weight) => weight.to_bits() as usize,
+            Share::Size(size) | Share::Range { size, .. } => size,
+        };
+        context.all_gather_bytes(Scalar::U64, &mine.to_ne_bytes(), bytemuck::cast_slice_mut(&mut shares))?;
+        context.agree(ACTION, |_| {
+            if let Share::Weight(_) = share {
+                let weights =
+                    size::collect("the ranges", shares.iter().map(|&bits| f32::from_bits(bits as u32)))?;
                 return Self::by_formula(context, len, || Partition::weighted(len, &weights));
             }
-            Share::Size(size) => (None, size),
-            Share::Range { first, size } => (Some(first), size),
-        };
-        let sizes = context.all_gather(&[size])?;
-        let distribution = Self::from_sizes(context, len, &sizes)?;
-        context.agree(ACTION, |_| {
-            let start = sizes[..context.rank()].iter().sum();
-            let first = first.filter(|_| size > 0).unwrap_or(start);
-            ensure!(
-                first == start,
-                Argument,
-                "the range starts at {first}, but those before it end at {start}"
-            );
+            let distribution = Self::from_sizes(context, len, &shares)?;
+            if let Share::Range { first, size: 1.. } = share {
+                let start: usize = shares[..context.rank()].iter().sum();
+                ensure!(
+                    first == start,
+                    Argument,
+                    "the range starts at {first}, but those before it end at {start}"
+                );
+            }
             Ok(distribution)
         })
     }
@@ -154,11 +161,13 @@ impl Distribution {
     }
 
     pub(crate) fn from_list(context: &Context, list: Result<(usize, &[usize])>) -> Result<Self> {
-        let (len, globals, locals) = context.agree("creating the distribution", |terms| {
+        let (len, globals, locals) = context.agree(ACTION, |terms| {
             let (len, globals) = list?;
             terms.same("the global size", size::product("the distribution", &[len])?);
             let mut locals = FxHashMap::default();
-            locals.try_reserve(globals.len()).map_err(|_| size::out_of_memory(2 * size_of_val(globals)))?;
+            locals
+                .try_reserve(globals.len())
+                .map_err(|_| size::out_of_memory(DIRECTORY, 2 * size_of_val(globals)))?;
             for (local, &global) in globals.iter().enumerate() {
                 ensure!(
                     global < len,
@@ -173,14 +182,18 @@ impl Distribution {
                     "the list has index {global} twice"
                 );
             }
-            Ok((len, size::collect(globals.iter().copied())?, locals))
+            Ok((len, size::copied(DIRECTORY, globals)?, locals))
         })?;
         let (keepers, mut post) = (Partition::block(len, context.size()), Irregular::new(context, true)?);
         post.set_name("directory");
-        let destinations = size::collect(globals.iter().map(|&global| keeper(&keepers, global)));
-        let (kept, owners) = post.deliver(destinations, &globals)?;
-        let register = context.agree("creating the distribution", |_| {
-            Register::new(size::collect(kept.into_iter().zip(owners))?)
+        let destinations = size::collect(DIRECTORY, globals.iter().map(|&global| keeper(&keepers, global)));
+        let kept = post.deliver(destinations.as_deref().map_err(Clone::clone), &globals)?;
+        let register = context.agree(ACTION, |_| {
+            let mut entries = size::collect(DIRECTORY, kept?.into_iter().map(|global| (global, 0)))?;
+            post.each_source(|rank, arrivals| {
+                entries[arrivals].iter_mut().for_each(|entry| entry.1 = rank as i32)
+            })?;
+            Register::new(entries)
         })?;
         let directory = Directory { globals, locals, keepers, register, post: RefCell::new(post) };
         Ok(Self { context: context.clone(), len, kind: Kind::Listed(Box::new(directory)) })
@@ -234,17 +247,17 @@ impl Distribution {
     pub(crate) fn find_owners(&self, globals: Result<&[usize]>) -> Result<Vec<i32>> {
         let directory = match &self.kind {
             Kind::Formula(partition) => {
-                return size::collect(globals?.iter().map(|&global| keeper(partition, global)))
+                return size::collect(OWNERS, globals?.iter().map(|&global| keeper(partition, global)))
             }
             Kind::Listed(directory) => directory,
         };
         let (mut owners, post) = (Vec::new(), &mut directory.post.borrow_mut());
         let destinations = globals.clone().and_then(|globals| {
             let own = |global| directory.locals.contains_key(global);
-            owners =
-                size::collect(
-                    globals.iter().map(|global| if own(global) { self.context.rank() as i32 } else { -1 }),
-                )?;
+            owners = size::collect(
+                OWNERS,
+                globals.iter().map(|global| if own(global) { self.context.rank() as i32 } else { -1 }),
+            )?;
             let ask = |(&global, &owner)| {
                 if owner < 0 {
                     keeper(&directory.keepers, global)
@@ -252,22 +265,35 @@ impl Distribution {
                     Irregular::DROP
                 }
             };
-            size::collect(globals.iter().zip(&owners).map(ask))
+            size::collect(OWNERS, globals.iter().zip(&owners).map(ask))
         });
-        let (questions, mut answers) = post.deliver(destinations, globals.unwrap_or_default())?;
-        for (global, asker) in questions.into_iter().zip(&mut answers) {
-            *asker = directory.register.owner(global, *asker).unwrap_or(-1);
-        }
-        post.exchange_replies(&answers, &mut owners)?;
-        Ok(owners)
+        let questions =
+            post.deliver(destinations.as_deref().map_err(Clone::clone), globals.unwrap_or_default())?;
+        let answers = questions.and_then(|questions| {
+            let mut answers = size::filled(OWNERS, -1, questions.len())?;
+            post.each_source(|asker, arrivals| {
+                for at in arrivals {
+                    answers[at] = directory.register.owner(questions[at], asker as i32).unwrap_or(-1);
+                }
+            })?;
+            Ok(answers)
+        });
+        let replied = post.answer(answers.as_deref().map_err(Clone::clone), &mut owners);
+        self.context.confirm(Topic::new("finding owners"), replied).map(|()| owners)
     }
 
     /// A description that is equal on ranks whose distributions go together.
-    pub(super) fn describe(&self) -> String {
-        match &self.kind {
-            Kind::Formula(partition) => partition.to_string(),
-            Kind::Listed(_) => format!("{} listed indexes", self.len),
+    pub(super) fn describe(&self) -> impl fmt::Display + '_ {
+        struct Description<'a>(&'a Distribution);
+        impl fmt::Display for Description<'_> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                match &self.0.kind {
+                    Kind::Formula(partition) => partition.fmt(f),
+                    Kind::Listed(_) => write!(f, "{} listed indexes", self.0.len),
+                }
+            }
         }
+        Description(self)
     }
 
     pub(super) fn unowned(&self, global: usize) -> Error {

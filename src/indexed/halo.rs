@@ -3,16 +3,15 @@
 use crate::diagnosis::Statistics;
 use crate::element::{Element, Op, Value};
 use crate::error::{ensure, Result};
-use crate::exchange::{Call, Channel, Part, Request, Storage};
-use crate::plan::{Plan, Run};
+use crate::exchange::{Array, Call, Channel, Request, Signature, Waiting};
+use crate::plan::{KeptPlan, Run};
 use std::cell::Cell;
 use std::marker::PhantomData;
-use std::rc::Rc;
 
 /// Which owned elements fill which ghosts. It serves any number of arrays of any type.
 pub struct Halo {
     pub(super) channel: Channel,
-    pub(super) plan: Rc<Plan>,
+    pub(super) plan: KeptPlan,
     pub(super) owned_len: usize,
     pub(super) ghost_len: usize,
     pub(super) slots: Vec<usize>,
@@ -24,6 +23,8 @@ pub struct HaloArray<'a> {
     pub(crate) owned: (*mut u8, usize),
     pub(crate) ghosts: (*mut u8, usize),
     pub(crate) element: Element,
+    /// The two share memory.
+    pub(crate) overlaps: bool,
     pub(crate) borrow: PhantomData<&'a Cell<u8>>,
 }
 
@@ -36,10 +37,19 @@ impl<'a> HaloArray<'a> {
         )
     }
 
-    /// Arrays that stay usable during [`Halo::overlap`].
+    /// Arrays that stay usable during [`Halo::overlap`]. They may overlap, or be the same: what is sent is
+    /// what they held at the begin.
     pub fn from_cells<T: Value>(owned: &'a [Cell<T>], ghosts: &'a [Cell<T>]) -> Self {
         let raw = |cells: &[Cell<T>]| (cells.as_ptr().cast_mut().cast(), cells.len());
-        Self { owned: raw(owned), ghosts: raw(ghosts), element: Element::of::<T>(), borrow: PhantomData }
+        let [one, other] = [owned, ghosts].map(<[_]>::as_ptr_range);
+        let overlaps = one.start < other.end && other.start < one.end;
+        Self {
+            owned: raw(owned),
+            ghosts: raw(ghosts),
+            element: Element::of::<T>(),
+            overlaps,
+            borrow: PhantomData,
+        }
     }
 }
 
@@ -67,62 +77,63 @@ impl Halo {
     /// Fills the ghosts of all `arrays`, with one message per neighbour. The neighbours make the same call.
     pub fn exchange(&self, arrays: &[HaloArray]) -> Result<()> {
         // SAFETY: the arrays are borrowed until the request is over.
-        unsafe { self.start(arrays.iter().map(|&array| Ok(array)), None, false) }?.wait()
+        unsafe { self.start(arrays.iter().map(|&array| Ok(array)), None, Waiting::AtOnce) }?.wait()
     }
 
     /// The same while `work` runs, which may use everything but the ghosts.
     pub fn overlap<T>(&self, arrays: &[HaloArray], work: impl FnOnce() -> T) -> Result<T> {
         // SAFETY: as above.
-        unsafe { self.start(arrays.iter().map(|&array| Ok(array)), None, false) }?.after(work)
+        unsafe { self.start(arrays.iter().map(|&array| Ok(array)), None, Waiting::Within) }?.after(work)
     }
 
     /// Combines every ghost into its owner, in ascending order of the ghosts' ranks.
     pub fn exchange_reverse(&self, op: Op, arrays: &[HaloArray]) -> Result<()> {
         // SAFETY: as above.
-        unsafe { self.start(arrays.iter().map(|&array| Ok(array)), Some(op), false) }?.wait()
+        unsafe { self.start(arrays.iter().map(|&array| Ok(array)), Some(op), Waiting::AtOnce) }?.wait()
     }
 
     /// Begins an exchange or, with `op`, its reverse.
     ///
     /// # Safety
-    /// The side that is written must last as long as the request. With `blocking`, so must the other,
-    /// and the caller must wait at once.
+    /// The side that is written must last as long as the request, which must be waited for as `waiting` says.
+    /// So must the other if that is at once.
     #[inline]
     pub(crate) unsafe fn start<'a>(
         &self,
-        arrays: impl Iterator<Item = Result<HaloArray<'a>>> + Clone,
+        arrays: impl Iterator<Item = Result<HaloArray<'a>>>,
         op: Option<Op>,
-        blocking: bool,
+        waiting: Waiting,
     ) -> Result<Request> {
-        let mut call = Call {
-            backward: op.is_some(),
-            op,
-            ..Call::forward(if op.is_some() { "reverse" } else { "exchange" })
-        };
-        for array in arrays.clone() {
-            let HaloArray { owned: (_, owned), ghosts: (_, ghosts), element, .. } = array?;
-            ensure!(
-                owned >= self.owned_len,
-                Argument,
-                "an array has {owned} owned elements, expected {}",
-                self.owned_len
-            );
-            ensure!(
-                ghosts >= self.ghost_len,
-                Argument,
-                "an array has room for {ghosts} ghosts, expected {}",
-                self.ghost_len
-            );
-            op.map_or(Ok(()), |op| op.check(element.scalar()))?;
-            call.sign(element.size());
-        }
-        let storage = if blocking { self.channel.blocking_storage() } else { Storage::Lent };
-        let parts =
-            arrays.flatten().map(|HaloArray { owned: (owned, _), ghosts: (ghosts, _), element, .. }| {
-                let (source, target) = if call.backward { (ghosts, owned) } else { (owned, ghosts) };
-                Part { plan: self.plan.clone(), source, target, element, storage: storage.clone() }
-            });
-        self.channel.request(call, parts)
+        let operation = if op.is_some() { "reverse" } else { "exchange" };
+        let call = Call { backward: op.is_some(), op, ..Call::forward(operation, waiting) };
+        let (is_typed, solitary) = (self.channel.context().checks(), self.channel.solitary_exchanges());
+        self.channel.request(call, |operands| {
+            let mut signature = Signature::new(op.map_or(0, |op| 1 + op as u8));
+            for array in arrays {
+                let HaloArray { owned, ghosts, element, overlaps, .. } = array?;
+                ensure!(
+                    owned.1 >= self.owned_len,
+                    Argument,
+                    "an array has {} owned elements, expected {}",
+                    owned.1,
+                    self.owned_len
+                );
+                ensure!(
+                    ghosts.1 >= self.ghost_len,
+                    Argument,
+                    "an array has room for {} ghosts, expected {}",
+                    ghosts.1,
+                    self.ghost_len
+                );
+                op.map_or(Ok(()), |op| op.check(element.scalar()))?;
+                operands.add(&self.plan, [Array::lent(owned.0, element), Array::lent(ghosts.0, element)])?;
+                operands.may_overlap |= overlaps;
+                signature.add_elements(element, is_typed);
+            }
+            signature.mix(solitary);
+            operands.signature = signature;
+            Ok(())
+        })
     }
 
     /// Names the object in messages.
@@ -134,4 +145,10 @@ impl Halo {
     pub fn statistics(&self) -> Statistics {
         self.channel.statistics()
     }
+}
+
+pub(super) fn describe(signature: Signature) -> String {
+    let operations = ["an exchange", "a reverse sum", "a reverse minimum", "a reverse maximum"];
+    let operation = operations.get(usize::from(signature.operation())).unwrap_or(&"unknown");
+    format!("{operation} of {}", signature.list_elements())
 }

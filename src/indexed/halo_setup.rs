@@ -1,13 +1,13 @@
 //! Building halos.
 
+use super::halo::describe;
 use super::{CommunicationPlan, Distribution, Halo};
 use crate::error::{ensure, error, Result};
-use crate::exchange::{Context, Notes};
+use crate::exchange::{Channel, Context, Notes, Subject, Topic};
 use crate::irregular::Irregular;
-use crate::plan::{Peer, Plan, Selection};
+use crate::plan::{KeptPlan, Peer, Plan, Selection};
 use crate::size;
-use std::collections::BTreeMap;
-use std::rc::Rc;
+use crate::transport::Room;
 
 /// How the ghosts of required indexes are laid out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,6 +31,8 @@ pub struct HaloNeighbor<'a> {
 }
 
 const ACTION: &str = "creating the halo";
+const LISTS: &str = "the halo's lists";
+const SUBJECT: Subject = Subject { kind: "halo", describe, room: Room::Usual };
 
 impl Halo {
     /// Collective. A halo with one ghost for each of `required`, which may repeat and may be owned here.
@@ -54,41 +56,41 @@ impl Halo {
             }
         });
         let owners = context.agree(ACTION, |_| owners)?;
-        let (wanted, askers) =
-            Irregular::new(context, false)?.deliver(size::collect(owners.iter().copied()), required)?;
+        let mut post = Irregular::new(context, false)?;
+        let delivered = post.deliver(Ok(&owners), required)?;
 
-        let created = context.create("halo", |_| {
-            let mut provided = wanted;
+        let created = context.create(SUBJECT, |_| {
+            let mut provided = delivered?;
             for index in &mut provided {
                 *index = distribution.to_local(*index).ok_or_else(|| distribution.unowned(*index))?;
             }
-            let mut lists = BTreeMap::<usize, (&[usize], Vec<usize>)>::new();
-            let mut rest = &provided[..];
-            for same in askers.chunk_by(|one, next| one == next) {
-                (lists.entry(same[0] as usize).or_default().0, rest) = rest.split_at(same.len());
-            }
-            for (position, &owner) in owners.iter().enumerate() {
-                let positions = &mut lists.entry(owner as usize).or_default().1;
-                size::reserve(positions, 1)?;
-                positions.push(position);
-            }
-            let mut slots = size::collect(0..required.len())?;
-            if order == GhostOrder::ByOwner {
-                for (slot, position) in lists.values_mut().flat_map(|(_, positions)| positions).enumerate() {
-                    slots[std::mem::replace(position, slot)] = slot;
+            let (mut slots, mut neighbors, mut ghosts) =
+                (size::collect(LISTS, 0..required.len())?, Vec::new(), 0);
+            // What this rank has asked of each owner is what the owner sends back, in that order.
+            for Peer { rank, send: asked, receive: wanted, .. } in &post.plan()?.peers {
+                let mut positions = Vec::new();
+                size::reserve(LISTS, &mut positions, asked.len())?;
+                positions.extend(asked.each_run().flat_map(|run| run.range()));
+                for position in positions.iter_mut().filter(|_| order == GhostOrder::ByOwner) {
+                    slots[std::mem::replace(position, ghosts)] = ghosts;
+                    ghosts += 1;
                 }
+                let send = &provided[wanted.contiguous().unwrap_or(0)..][..wanted.len()];
+                size::push(
+                    LISTS,
+                    &mut neighbors,
+                    entry(HaloNeighbor { rank: *rank, send, receive: &positions })?,
+                )?;
             }
-            let neighbors = lists.iter().map(|(&rank, (send, receive))| HaloNeighbor { rank, send, receive });
-            Ok((plan_for(neighbors)?, slots))
+            Ok((Plan::of(neighbors), slots))
         })?;
         let (plan, slots) = created.value;
-        Ok(Self {
-            channel: created.channel,
-            plan,
-            owned_len: distribution.local_len(),
-            ghost_len: required.len(),
-            slots,
-        })
+        Ok(Self::assemble(created.channel, plan, [distribution.local_len(), required.len()], slots))
+    }
+
+    fn assemble(channel: Channel, plan: Plan, [owned_len, ghost_len]: [usize; 2], slots: Vec<usize>) -> Self {
+        channel.introduce(plan.ranks());
+        Self { channel, plan: KeptPlan::new(plan), owned_len, ghost_len, slots }
     }
 
     /// Collective. A halo for `owned_len` elements and `ghost_len` ghosts, from each neighbour's lists.
@@ -106,40 +108,25 @@ impl Halo {
         arguments: Result<(usize, usize, &[HaloNeighbor])>,
     ) -> Result<Self> {
         let (owned_len, ghost_len, _) = arguments.clone().unwrap_or_default();
-        let mut state = (Rc::<Plan>::default(), BTreeMap::new());
-        let write = |(plan, sent): &mut (Rc<Plan>, BTreeMap<_, _>), notes: &mut Notes| {
-            let mut neighbors = arguments?.2.to_vec();
-            neighbors.sort_by_key(|neighbor| neighbor.rank);
+        let write = |plan: &mut Plan, notes: &mut Notes| {
+            let mut neighbors = size::copied(LISTS, arguments?.2)?;
+            neighbors.sort_unstable_by_key(|neighbor| neighbor.rank);
             check_lists(&neighbors, context.size(), owned_len, ghost_len)?;
-            *plan = plan_for(neighbors.into_iter())?;
-            for peer in &plan.peers {
-                match peer.rank == context.rank() {
-                    true => sent.extend([(peer.rank, peer.send.len())]),
-                    false => notes.add_value(peer.rank, peer.send.len())?,
-                }
-            }
-            Ok(())
+            neighbors.retain(|neighbor| neighbor.send.len() + neighbor.receive.len() > 0);
+            plan.peers = size::try_collect(LISTS, neighbors.into_iter().map(entry))?;
+            let mut others =
+                plan.peers.iter().filter(|peer| peer.rank != context.rank() && !peer.send.is_empty());
+            others.try_for_each(|peer| notes.add_value(peer.rank, peer.send.len()))
         };
-        context.discover(ACTION, 0, &mut state, write, |(_, sent), notes| {
-            sent.extend(notes.values::<usize>());
-            Ok(())
-        })?;
-        let (plan, sent) = state;
-        let created = context.create("halo", |_| {
-            for rank in sent.keys().copied().chain(plan.peers.iter().map(|peer| peer.rank)) {
-                let (coming, expected) = (
-                    sent.get(&rank).copied().unwrap_or(0),
-                    plan.peer(rank).map_or(0, |peer| peer.receive.len()),
-                );
-                ensure!(
-                    coming == expected,
-                    Mismatch,
-                    "rank {rank} sends {coming} elements, but {expected} are expected from it"
-                );
-            }
-            Ok(())
-        })?;
-        Ok(Self { channel: created.channel, plan, owned_len, ghost_len, slots: Vec::new() })
+        let mut plan = Plan::default();
+        let read = |plan: &mut Plan, notes: Result<&Notes>| check_counts(plan, notes?, context.rank());
+        let checked = context.discover(Topic::new(ACTION), &mut plan, write, read)?;
+        Ok(Self::assemble(
+            context.create(SUBJECT, |_| checked)?.channel,
+            plan,
+            [owned_len, ghost_len],
+            Vec::new(),
+        ))
     }
 
     /// How many ghosts come from each rank.
@@ -179,7 +166,7 @@ fn check_lists(neighbors: &[HaloNeighbor], ranks: usize, owned_len: usize, ghost
     }
     // A ghost with two sources would keep whichever arrives last.
     let mut ghosts = Vec::new();
-    size::reserve(&mut ghosts, neighbors.iter().map(|neighbor| neighbor.receive.len()).sum())?;
+    size::reserve(LISTS, &mut ghosts, neighbors.iter().map(|neighbor| neighbor.receive.len()).sum())?;
     ghosts.extend(neighbors.iter().flat_map(|neighbor| neighbor.receive.iter().copied()));
     ghosts.sort_unstable();
     ghosts
@@ -188,19 +175,27 @@ fn check_lists(neighbors: &[HaloNeighbor], ranks: usize, owned_len: usize, ghost
         .map_or(Ok(()), |pair| Err(error!(Argument, "ghost {} is received twice", pair[0])))
 }
 
-/// `neighbors` ascend.
-fn plan_for<'a>(neighbors: impl Iterator<Item = HaloNeighbor<'a>>) -> Result<Rc<Plan>> {
-    let peer = |HaloNeighbor { rank, send, receive }| {
-        Ok(Peer {
-            rank,
-            send: Selection::classify(send)?,
-            receive: Selection::classify(receive)?,
-            direct: None,
-        })
-    };
-    let peers = neighbors
-        .filter(|neighbor| neighbor.send.len() + neighbor.receive.len() > 0)
-        .map(peer)
-        .collect::<Result<_>>()?;
-    Ok(Rc::new(Plan { peers, ..Plan::default() }))
+/// Compares what each rank says that it sends with what the plan expects of it.
+fn check_counts(plan: &Plan, notes: &Notes, own_rank: usize) -> Result<()> {
+    let own = plan.peer(own_rank).map(|peer| (own_rank, peer.send.len()));
+    let mut coming = size::collect(LISTS, notes.values().chain(own))?;
+    coming.sort_unstable();
+    coming.iter().map(|sender| sender.0).chain(plan.ranks()).try_for_each(|rank| {
+        let sent = coming.binary_search_by_key(&rank, |sender| sender.0).map_or(0, |at| coming[at].1);
+        let expected = plan.peer(rank).map_or(0, |peer| peer.receive.len());
+        ensure!(
+            sent == expected,
+            Mismatch,
+            "rank {rank} sends {sent} elements, but {expected} are expected from it"
+        );
+        Ok(())
+    })
+}
+
+fn entry(HaloNeighbor { rank, send, receive }: HaloNeighbor) -> Result<Peer> {
+    Ok(Peer {
+        send: Selection::classify(send)?,
+        receive: Selection::classify(receive)?,
+        ..Peer::between_arrays(rank)
+    })
 }

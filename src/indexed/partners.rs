@@ -2,9 +2,11 @@
 
 use crate::element::{Element, Value};
 use crate::error::{ensure, error, Result};
-use crate::exchange::{Context, Notes, Request, Stretch};
+use crate::exchange::{Context, Dealing, Notes, Request, Stretch, Topic, Waiting};
 use crate::size;
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
+
+const ENTRIES: &str = "the plan's entries";
 
 /// One partner's range of a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,13 +28,13 @@ pub struct CommunicationPlan {
 impl CommunicationPlan {
     /// `partners` are ranks, in ascending order, with their quantities.
     pub(crate) fn from_partners(partners: impl IntoIterator<Item = (usize, usize)>) -> Result<Self> {
-        let (mut entries, mut offset) = (Vec::new(), 0usize);
-        for (rank, quantity) in partners {
-            size::reserve(&mut entries, 1)?;
-            entries.push(PlanEntry { rank, quantity, offset });
-            offset = size::sum("the plan", &[offset, quantity])?;
-        }
-        Ok(Self { entries })
+        let mut end = 0;
+        let entry = |(rank, quantity)| {
+            let offset = end;
+            end = size::sum("the plan", &[offset, quantity])?;
+            Ok(PlanEntry { rank, quantity, offset })
+        };
+        Ok(Self { entries: size::try_collect(ENTRIES, partners.into_iter().map(entry))? })
     }
 
     /// A plan with `quantities[rank]` for each rank. With `compress`, zeros get no entry.
@@ -44,7 +46,7 @@ impl CommunicationPlan {
 
     /// A plan that counts how often each of `ranks` ranks occurs in `owners`.
     pub fn from_owners(ranks: usize, owners: &[i32], compress: bool) -> Result<Self> {
-        let mut counts = BTreeMap::<usize, usize>::new();
+        let mut counts = FxHashMap::<usize, usize>::default();
         for same in owners.chunk_by(|one, next| one == next) {
             ensure!(
                 (same[0] as usize) < ranks,
@@ -53,14 +55,19 @@ impl CommunicationPlan {
                 same[0],
                 ranks as i64 - 1
             );
+            counts
+                .try_reserve(1)
+                .map_err(|_| size::out_of_memory(ENTRIES, counts.len() * size_of::<PlanEntry>()))?;
             *counts.entry(same[0] as usize).or_default() += same.len();
         }
-        match compress {
-            true => Self::from_partners(counts),
-            false => {
-                Self::from_partners((0..ranks).map(|rank| (rank, counts.get(&rank).copied().unwrap_or(0))))
-            }
+        if !compress {
+            return Self::from_partners(
+                (0..ranks).map(|rank| (rank, counts.get(&rank).copied().unwrap_or(0))),
+            );
         }
+        let mut partners = size::collect(ENTRIES, counts)?;
+        partners.sort_unstable();
+        Self::from_partners(partners)
     }
 
     /// The entries.
@@ -80,6 +87,13 @@ impl CommunicationPlan {
     /// The plan without its zero entries.
     pub fn compressed(&self) -> Self {
         Self { entries: self.entries.iter().copied().filter(|entry| entry.quantity > 0).collect() }
+    }
+
+    /// The same, for callers who are told when memory runs out.
+    pub(crate) fn try_compressed(&self) -> Result<Self> {
+        Ok(Self {
+            entries: size::collect(ENTRIES, self.entries.iter().copied().filter(|entry| entry.quantity > 0))?,
+        })
     }
 
     /// The plan for `factor` values per element.
@@ -107,22 +121,22 @@ impl CommunicationPlan {
     }
 
     pub(crate) fn transpose(plan: Result<&Self>, context: &Context) -> Result<Self> {
-        let mut partners = Vec::new();
-        let write = |partners: &mut Vec<_>, notes: &mut Notes| {
+        let write = |own: &mut Option<_>, notes: &mut Notes| {
             for entry in plan?.within(context)?.iter().filter(|entry| entry.quantity > 0) {
                 match entry.rank == context.rank() {
-                    true => partners.push((entry.rank, entry.quantity)),
+                    true => *own = Some((entry.rank, entry.quantity)),
                     false => notes.add_value(entry.rank, entry.quantity)?,
                 }
             }
             Ok(())
         };
-        context.discover("transposing a plan", 0, &mut partners, write, |partners, notes| {
-            partners.extend(notes.values::<usize>());
-            Ok(())
-        })?;
-        partners.sort_unstable();
-        Self::from_partners(partners)
+        let read = |own: &mut Option<_>, notes: Result<&Notes>| {
+            let mut partners = size::collect(ENTRIES, notes?.values().chain(*own))?;
+            partners.sort_unstable();
+            Self::from_partners(partners)
+        };
+        let topic = Topic::new("transposing a plan");
+        context.confirm(topic, context.discover(topic, &mut None, write, read)?)
     }
 
     fn within(&self, context: &Context) -> Result<&[PlanEntry]> {
@@ -158,29 +172,37 @@ impl Context {
         }
         let (source, target) = (send.as_ptr().cast(), receive.as_mut_ptr().cast());
         // SAFETY: both slices are long enough, and borrowed until the request is over.
-        unsafe { self.start_by_plan(Element::of::<T>(), (send_plan, source), (receive_plan, target), true) }?
-            .wait()
+        unsafe {
+            self.start_by_plan(
+                Element::of::<T>(),
+                (send_plan, source),
+                (receive_plan, target),
+                Waiting::AtOnce,
+            )
+        }?
+        .wait()
     }
 
     /// # Safety
-    /// See [`Context::begin_with_partners`].
+    /// The arrays must be apart and hold their plans' totals. The target must last as long as the request.
+    /// So must the source if the caller waits at once.
     pub(crate) unsafe fn start_by_plan(
         &self,
         element: Element,
         send: (&CommunicationPlan, *const u8),
         receive: (&CommunicationPlan, *mut u8),
-        blocking: bool,
+        waiting: Waiting,
     ) -> Result<Request> {
         let stretch =
             |entry: &PlanEntry| Stretch { rank: entry.rank, start: entry.offset, len: entry.quantity };
         let (sends, receives) =
             (send.0.within(self)?.iter().map(stretch), receive.0.within(self)?.iter().map(stretch));
-        self.begin_with_partners(
-            "exchange_by_plan",
+        self.partners().begin(
+            self,
+            (Dealing::ByPlan, waiting),
             element,
             (sends, send.1),
             (receives, receive.1),
-            blocking,
         )
     }
 }

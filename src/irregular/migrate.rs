@@ -1,38 +1,47 @@
 //! Planning and exchanging in one call. Datums travel with their count where they fit into a note, which
 //! saves a round of messages; for more than that, the round costs nothing in comparison.
 
-use super::{Irregular, Payload, Planning, COUNT};
+use super::{finish_routes, Irregular, Operation};
 use crate::element::{Element, Scalar, Value};
 use crate::error::{ensure, Result};
-use crate::exchange::{Call, Notes, Part, MAX_NOTE};
+use crate::exchange::{Call, Notes, Topic, Waiting, MAX_PAYLOAD};
 use crate::kernels;
 use crate::plan::routes::Routes;
-use crate::plan::{Peer, Plan, Selection};
+use crate::plan::{KeptPlan, Peer, Selection};
+use crate::reuse::{Clock, Pool};
 use crate::size;
-use crate::transport::{Memory, Pool, ALIGNMENT};
-use std::rc::Rc;
-
-/// Results are weighed against their buffers after this many migrations.
-const TRIM_PERIOD: usize = 64;
+use crate::transport::{Memory, Stock, ALIGNMENT};
 
 #[derive(Default)]
 pub struct Buffers {
     /// The latest result. It outlives the start of the next migration, whose input it may be.
     result: Option<Memory>,
-    spare: Pool,
-    migrations: usize,
+    spare: Pool<Memory>,
+    clock: Clock,
     /// The transfers that do not fit into notes.
-    long: Rc<Plan>,
+    long: KeptPlan,
 }
 
 impl Buffers {
     pub fn bytes(&self) -> usize {
         self.spare.bytes() + self.result.as_ref().map_or(0, Memory::len)
     }
+
+    /// The object is gone.
+    pub fn hand_back(&mut self, stock: &Stock) {
+        stock.take_back(self.result.take().into_iter().chain(self.spare.drain()));
+    }
+
+    fn keep(&mut self, result: Memory) {
+        self.result.replace(result).into_iter().for_each(|previous| self.spare.give(previous));
+        if self.clock.ends_period() {
+            self.spare.end_period();
+        }
+    }
 }
 
 fn fits_in_note(datums: &Selection, size: usize) -> bool {
-    datums.len() * size <= MAX_NOTE - COUNT
+    datums.len().saturating_mul(size) <= MAX_PAYLOAD
 }
 
 impl Irregular {
@@ -55,33 +64,15 @@ impl Irregular {
         Ok(unsafe { std::slice::from_raw_parts_mut(start.cast(), count) })
     }
 
-    /// Collective. Migrates indexes, and returns those that arrive and where they come from.
-    pub(crate) fn deliver(
-        &mut self,
-        destinations: Result<Vec<i32>>,
-        indexes: &[usize],
-    ) -> Result<(Vec<usize>, Vec<i32>)> {
-        let count = self.plan_uniform(destinations.as_deref().map_err(Clone::clone))?;
-        let room = || Ok((size::filled(0, count)?, size::filled(0, count)?));
-        let (mut arrived, mut sources) = self.context().agree("sending indexes", |_| room())?;
-        self.exchange_slices(
-            Payload::Uniform(COUNT),
-            bytemuck::cast_slice(indexes),
-            bytemuck::cast_slice_mut(&mut arrived),
-        )?;
-        self.sources(&mut sources)?;
-        Ok((arrived, sources))
-    }
-
     /// Takes destinations, as many datums, and their size. Returns where the result is, and its count.
     pub(crate) fn migrate_bytes(
         &mut self,
         arguments: Result<(&[i32], &[u8], usize)>,
     ) -> Result<(*mut u8, usize)> {
-        self.forget_plan();
+        self.forget_plan(true);
         let (destinations, datums, size) = arguments.clone().unwrap_or_default();
-        let digest = self.digest(Planning::Migrate);
-        let (context, buffers, mut result) = (self.channel.context(), &mut self.migration, None);
+        let topic = Topic { terms: &[self.identity(), ("the datum size", size)], ..Topic::new("migrate") };
+        let (channel, context, spare) = (&self.channel, self.channel.context(), &mut self.migration.spare);
         let write = |routes: &mut Routes, notes: &mut Notes| {
             arguments?;
             context.check_on_host(datums, "the send buffer")?;
@@ -91,8 +82,7 @@ impl Irregular {
                 routes.plan().peers.iter().filter(|peer| peer.rank != context.rank() && !peer.send.is_empty())
             {
                 let bytes = if fits_in_note(&peer.send, size) { peer.send.len() * size } else { 0 };
-                let (count, payload) = notes.add(peer.rank, COUNT + bytes)?.split_at_mut(COUNT);
-                count.copy_from_slice(&peer.send.len().to_ne_bytes());
+                let payload = notes.add(peer.rank, peer.send.len(), bytes)?;
                 if bytes > 0 {
                     // SAFETY: the selection names datums, and the payload has room for them.
                     unsafe { kernels::pack(&peer.send, datums.as_ptr(), payload.as_mut_ptr(), size) };
@@ -100,34 +90,35 @@ impl Irregular {
             }
             Ok(())
         };
-        let read = |routes: &mut Routes, notes: &Notes| {
-            routes.finish(context.rank(), notes.values())?;
-            let bytes = size::product("the arriving datums", &[routes.received, size])?;
-            // The senders have not heard of this failure, and go on.
-            let buffer = buffers
-                .spare
-                .take(bytes)
-                .or_else(Memory::heap)
-                .inspect_err(|error| self.channel.break_off(error))?;
-            let start = result.insert(buffer).start();
-            // SAFETY: the buffer is initialised, long enough, and nobody else's.
-            let target = unsafe { std::slice::from_raw_parts_mut(start, bytes) };
-            for (rank, note) in notes.iter() {
-                let first = routes.plan().peer(rank).and_then(|peer| peer.receive.contiguous()).unwrap_or(0);
-                target[first * size..][..note.len() - COUNT].copy_from_slice(&note[COUNT..]);
-            }
-            Ok(())
+        let read = |routes: &mut Routes, notes: Result<&Notes>| {
+            finish_routes(channel, routes, notes.clone())?;
+            Ok(start_result(routes, notes?, size, |bytes| context.stock().private(spare, bytes)))
         };
-        context.discover_with_datums("migrate", digest, size, &mut self.routes, write, read)?;
-        let result = result.expect("a discovery that succeeds has been read");
+        let result = context
+            .discover(topic, &mut self.routes, write, read)?
+            .and_then(|result| self.move_long_loads(datums, size, result))?;
+        let start = result.start();
+        self.migration.keep(result);
+        self.planned = true;
+        Ok((start, self.routes.received))
+    }
+
+    /// Moves what did not fit into notes, and the rank's own datums. Without a `result`, it declines them.
+    fn move_long_loads(&mut self, datums: &[u8], size: usize, result: Result<Memory>) -> Result<Memory> {
+        let (own_rank, signature) = (self.context().rank(), self.signature(Operation::Migrate, size));
+        let is_long = |rank, datums: &Selection| rank == own_rank || !fits_in_note(datums, size);
+        let has_long = |peer: &Peer| is_long(peer.rank, &peer.send) || is_long(peer.rank, &peer.receive);
 
         // The long selections are lent to a second plan, and swapped back afterwards.
-        let is_long = |rank, datums: &Selection| rank == context.rank() || !fits_in_note(datums, size);
-        let (all, long) = (self.routes.peers_mut(), &mut Rc::make_mut(&mut buffers.long).peers);
+        let (all, long) = (self.routes.peers_mut(), &mut self.migration.long.edit().peers);
         long.clear();
-        for peer in
-            all.iter_mut().filter(|peer| is_long(peer.rank, &peer.send) || is_long(peer.rank, &peer.receive))
-        {
+        let call = (Call::forward("migrate", Waiting::AtOnce), signature);
+        if let Err(error) = size::reserve("the partners", long, all.len()) {
+            let partners = all.iter().filter(|peer| has_long(peer)).map(|peer| peer.rank);
+            // SAFETY: it has no arrays.
+            return unsafe { self.channel.take_part(call, Err(error), partners) }.and(result);
+        }
+        for peer in all.iter_mut().filter(|peer| has_long(peer)) {
             let [send, receive] = [&mut peer.send, &mut peer.receive].map(|datums| {
                 if is_long(peer.rank, datums) {
                     std::mem::take(datums)
@@ -135,35 +126,41 @@ impl Irregular {
                     Selection::default()
                 }
             });
-            long.push(Peer { rank: peer.rank, send, receive, direct: None });
+            long.push(Peer { send, receive, ..Peer::between_arrays(peer.rank) });
         }
-        let (element, storage) = (Element::new(Scalar::Byte, size)?, self.channel.blocking_storage());
-        let part = Part {
-            plan: buffers.long.clone(),
-            source: datums.as_ptr(),
-            target: result.start(),
-            element,
-            storage,
-        };
-        // SAFETY: the plan was made for these datums and this result, which both outlast the request.
-        unsafe { self.channel.request(Call { repeats: false, ..Call::forward("migrate") }, [part]) }?
-            .wait()?;
-        for lent in Rc::make_mut(&mut buffers.long).peers.drain(..) {
-            let peer = self.routes.peer(lent.rank);
+        let long = &self.migration.long;
+        let target = result.as_ref().map(|result| result.start().cast_const()).map_err(Clone::clone);
+        let exchange = target
+            .and_then(|target| Ok((long, Element::new(Scalar::Byte, size)?, [datums.as_ptr(), target])));
+        // SAFETY: the plan was made for these datums and this result.
+        unsafe { self.channel.take_part(call, exchange, long.ranks()) }?;
+        for lent in self.migration.long.edit().peers.drain(..) {
+            let peer = self.routes.peer(lent.rank)?;
             for (home, datums) in [(&mut peer.send, lent.send), (&mut peer.receive, lent.receive)] {
                 if !datums.is_empty() {
                     *home = datums;
                 }
             }
         }
-
-        let start = result.start();
-        buffers.result.replace(result).into_iter().for_each(|previous| buffers.spare.give(previous));
-        buffers.migrations += 1;
-        if buffers.migrations.is_multiple_of(TRIM_PERIOD) {
-            buffers.spare.trim();
-        }
-        self.planned = true;
-        Ok((start, self.routes.received))
+        result
     }
+}
+
+/// Room for all arriving datums, with those that came in notes.
+fn start_result(
+    routes: &Routes,
+    notes: &Notes,
+    size: usize,
+    allocate: impl FnOnce(usize) -> Result<Memory>,
+) -> Result<Memory> {
+    notes.check_payloads()?;
+    let result = allocate(size::product("the arriving datums", &[routes.received, size])?)?;
+    for note in notes.iter() {
+        let first = routes.plan().peer(note.rank).and_then(|peer| peer.receive.contiguous()).unwrap_or(0);
+        // SAFETY: a payload is the datums that its note counts, and the routes have room for those from `first` on.
+        unsafe {
+            kernels::copy_bytes(note.payload.as_ptr(), result.start().add(first * size), note.payload.len())
+        };
+    }
+    Ok(result)
 }

@@ -1,18 +1,20 @@
 //! Datums that each have a destination, where nobody knows who will send to them.
 
+mod delivery;
 mod migrate;
 mod neighbors;
 
 use crate::diagnosis::Statistics;
 use crate::element::{Element, Scalar, Value};
 use crate::error::{ensure, error, Error, Result};
-use crate::exchange::{Call, Channel, Context, Notes, Part, Request, Storage};
+use crate::exchange::{Array, Call, Channel, Context, Notes, Request, Signature, Subject, Topic, Waiting};
 use crate::plan::routes::Routes;
-use crate::plan::Plan;
+use crate::plan::KeptPlan;
 use crate::size;
+use crate::transport::Room;
 use neighbors::Neighbors;
 use std::cell::Cell;
-use std::rc::Rc;
+use std::ops::Range;
 
 /// SPARTA's `Irregular`. It holds one plan at a time, which can be used for any number of exchanges.
 /// The rank's own datums arrive first, then those of each other rank in ascending order of rank, all in
@@ -22,6 +24,8 @@ pub struct Irregular {
     may_drop: bool,
     routes: Routes,
     planned: bool,
+    /// Which plan this is: how many planning calls all ranks have made, and how many augments since.
+    plan_number: [u32; 2],
     variable: Option<Variable>,
     neighbors: Option<Neighbors>,
     /// A neighbour's augment failed, so exchanges leave out the datums for it and end with this error.
@@ -30,7 +34,7 @@ pub struct Irregular {
 }
 
 struct Variable {
-    plan: Rc<Plan>,
+    plan: KeptPlan,
     received_sizes: Vec<usize>,
     sent_bytes: usize,
     received_bytes: usize,
@@ -46,16 +50,41 @@ pub(crate) enum Payload {
     Reply(usize),
 }
 
-/// The collective calls, as they are told apart in a digest.
+/// What a signature can stand for. Its detail is the size of a datum.
 #[derive(Clone, Copy)]
-enum Planning {
+enum Operation {
     Uniform,
     Variable,
-    Neighbors,
+    Replies,
+    Augment,
     Migrate,
+    /// The exchange within a planning call.
+    Planning,
 }
 
-const COUNT: usize = size_of::<usize>();
+fn describe(signature: Signature) -> String {
+    let size = signature.detail();
+    let call = match signature.operation() {
+        code if code == Operation::Uniform as u8 => format!("an exchange of {size}-byte datums"),
+        code if code == Operation::Variable as u8 => "an exchange of variable datums".to_owned(),
+        code if code == Operation::Replies as u8 => format!("an exchange of {size}-byte replies"),
+        code if code == Operation::Augment as u8 => "an augment".to_owned(),
+        code if code == Operation::Migrate as u8 => "a migrate".to_owned(),
+        _ => "a planning call".to_owned(),
+    };
+    match [0, 1].map(|at| signature.mark(at)) {
+        [plan, 0] => format!("{call} in plan {plan}"),
+        [plan, augment] => format!("{call} in augment {augment} after plan {plan}"),
+    }
+}
+
+impl Drop for Irregular {
+    fn drop(&mut self) {
+        self.channel
+            .introduce(self.routes.plan().ranks().chain(self.neighbors.iter().flat_map(Neighbors::ranks)));
+        self.migration.hand_back(self.channel.context().stock());
+    }
+}
 
 impl Irregular {
     /// The destination of a datum that goes nowhere.
@@ -67,12 +96,14 @@ impl Irregular {
     }
 
     pub(crate) fn create(context: &Context, may_drop: Result<bool>) -> Result<Self> {
-        let created = context.create("irregular exchange", |_| may_drop)?;
+        let created = context
+            .create(Subject { kind: "irregular exchange", describe, room: Room::Usual }, |_| may_drop)?;
         Ok(Self {
             channel: created.channel,
             may_drop: created.value,
             routes: Routes::default(),
             planned: false,
+            plan_number: [0; 2],
             variable: None,
             neighbors: None,
             undeliverable: None,
@@ -85,37 +116,50 @@ impl Irregular {
         self.channel.context()
     }
 
-    fn forget_plan(&mut self) {
+    /// Starts a planning call that all ranks make, or else an augment.
+    fn forget_plan(&mut self, is_collective: bool) {
         (self.planned, self.variable, self.undeliverable) = (false, None, None);
+        let [plans, augments] = self.plan_number;
+        self.plan_number =
+            if is_collective { [plans.wrapping_add(1), 0] } else { [plans, augments.wrapping_add(1)] };
     }
 
-    fn digest(&self, planning: Planning) -> u32 {
-        u32::from(self.channel.tag()) << 2 | planning as u32
+    #[inline]
+    fn signature(&self, operation: Operation, size: usize) -> Signature {
+        let mut signature = Signature::new(operation as u8).with_detail(size);
+        self.plan_number.into_iter().for_each(|number| signature.add_array(number as usize));
+        signature
     }
 
-    /// Collective. Tells each destination its count, and so learns the senders.
-    fn plan(
+    /// What tells this object from the context's others.
+    fn identity(&self) -> (&'static str, usize) {
+        ("the object", self.channel.tag().into())
+    }
+
+    /// Collective. Tells each destination its count, and so learns the senders. The outer error is that of all
+    /// ranks. Calls of one `kind` may meet.
+    #[inline]
+    fn find_senders(
         &mut self,
-        action: &str,
-        planning: Planning,
+        (action, kind): (&str, &'static str),
         sort_out: impl FnOnce(&mut Routes) -> Result<()>,
-    ) -> Result<usize> {
-        self.forget_plan();
-        let (context, digest) = (self.channel.context(), self.digest(planning));
+    ) -> Result<Result<usize>> {
+        self.forget_plan(true);
+        let (terms, channel, context) = (&[self.identity()], &self.channel, self.channel.context());
         let write = |routes: &mut Routes, notes: &mut Notes| {
             sort_out(routes)?;
             routes.order();
-            let others = routes
+            let mut others = routes
                 .plan()
                 .peers
                 .iter()
                 .filter(|peer| peer.rank != context.rank() && !peer.send.is_empty());
-            others.into_iter().try_for_each(|peer| notes.add_value(peer.rank, peer.send.len()))
+            others.try_for_each(|peer| notes.add_value(peer.rank, peer.send.len()))
         };
-        let read = |routes: &mut Routes, notes: &Notes| routes.finish(context.rank(), notes.values());
-        context.discover(action, digest, &mut self.routes, write, read)?;
-        self.planned = true;
-        Ok(self.routes.received)
+        let read = |routes: &mut Routes, notes: Result<&Notes>| finish_routes(channel, routes, notes);
+        let finished = context.discover(Topic { action, kind, terms }, &mut self.routes, write, read)?;
+        self.planned = finished.is_ok();
+        Ok(finished.map(|()| self.routes.received))
     }
 
     /// Collective. Plans to send datum i to `destinations[i]`, and returns how many will arrive.
@@ -124,10 +168,13 @@ impl Irregular {
     }
 
     pub(crate) fn plan_uniform(&mut self, destinations: Result<&[i32]>) -> Result<usize> {
+        self.route("create_data_uniform", destinations)?
+    }
+
+    #[inline]
+    fn route(&mut self, action: &'static str, destinations: Result<&[i32]>) -> Result<Result<usize>> {
         let (ranks, may_drop) = (self.context().size(), self.may_drop);
-        self.plan("create_data_uniform", Planning::Uniform, |routes| {
-            routes.sort_out(destinations?, ranks, may_drop)
-        })
+        self.find_senders((action, action), |routes| routes.sort_out(destinations?, ranks, may_drop))
     }
 
     /// Collective. The same for datums that lie in order of destination, `counts[rank]` for each rank.
@@ -141,7 +188,7 @@ impl Irregular {
         groups: Result<(impl ExactSizeIterator<Item = Result<usize>>, usize)>,
     ) -> Result<usize> {
         let ranks = self.context().size();
-        self.plan("create_data_uniform_grouped", Planning::Uniform, |routes| {
+        self.find_senders(("create_data_uniform_grouped", "create_data_uniform"), |routes| {
             let (counts, total) = groups?;
             ensure!(
                 counts.len() == ranks,
@@ -150,7 +197,7 @@ impl Irregular {
                 counts.len()
             );
             routes.group(counts, size::product("the datums", &[total])?)
-        })
+        })?
     }
 
     /// Collective. Plans for datums of `sizes[i]` bytes, and returns how many datums and bytes will arrive.
@@ -159,10 +206,9 @@ impl Irregular {
     }
 
     pub(crate) fn plan_variable(&mut self, datums: Result<(&[i32], &[usize])>) -> Result<(usize, usize)> {
-        let (ranks, may_drop) = (self.context().size(), self.may_drop);
-        let total = |sizes| size::sum("all datums", sizes);
-        let received = self.plan("create_data_variable", Planning::Variable, |routes| {
-            let (destinations, sizes) = datums.clone()?;
+        const ACTION: &str = "create_data_variable";
+        let total = |sizes: &[usize]| size::sum("all datums", sizes);
+        let destinations = datums.clone().and_then(|(destinations, sizes)| {
             ensure!(
                 sizes.len() == destinations.len(),
                 Argument,
@@ -170,20 +216,19 @@ impl Irregular {
                 sizes.len(),
                 destinations.len()
             );
-            total(sizes)?;
-            routes.sort_out(destinations, ranks, may_drop)
-        })?;
-        let (sizes, mut received_sizes) =
-            (datums?.1, size::filled(0, received).inspect_err(|error| self.channel.break_off(error))?);
-        self.exchange_slices(
-            Payload::Uniform(COUNT),
-            bytemuck::cast_slice(sizes),
-            bytemuck::cast_slice_mut(&mut received_sizes),
-        )?;
-        let (sent_bytes, received_bytes) = (total(sizes)?, total(&received_sizes)?);
-        let plan = Rc::new(self.routes.in_bytes(sizes, &received_sizes)?);
-        self.variable = Some(Variable { plan, received_sizes, sent_bytes, received_bytes });
-        Ok((received, received_bytes))
+            total(sizes).map(|_| destinations)
+        });
+        let routed = self.route(ACTION, destinations)?;
+        let sizes = datums?.1;
+        let variable = self.send_along(routed, sizes).and_then(|received_sizes| {
+            let (sent_bytes, received_bytes) = (total(sizes)?, total(&received_sizes)?);
+            let plan = KeptPlan::new(self.routes.in_bytes(sizes, &received_sizes)?);
+            Ok(Variable { plan, received_sizes, sent_bytes, received_bytes })
+        });
+        let variable = self.context().confirm(Topic::new(ACTION), variable);
+        self.planned = variable.is_ok();
+        let variable = self.variable.insert(variable?);
+        Ok((variable.received_sizes.len(), variable.received_bytes))
     }
 
     fn planned(&self) -> Result<&Routes> {
@@ -212,8 +257,13 @@ impl Irregular {
             sources.len(),
             routes.received
         );
-        for peer in &routes.plan().peers {
-            peer.receive.each_run().for_each(|run| sources[run.range()].fill(peer.rank as i32));
+        self.each_source(|rank, arrivals| sources[arrivals].fill(rank as i32))
+    }
+
+    /// Visits each rank with the datums that arrive from it.
+    pub(crate) fn each_source(&self, mut visit: impl FnMut(usize, Range<usize>)) -> Result<()> {
+        for peer in &self.planned()?.plan().peers {
+            peer.receive.each_run().for_each(|run| visit(peer.rank, run.range()));
         }
         Ok(())
     }
@@ -231,33 +281,31 @@ impl Irregular {
         }
     }
 
-    /// Begins an exchange. With `blocking`, the caller must wait for it at once.
+    /// Begins an exchange.
     ///
     /// # Safety
-    /// The buffers must be apart and of [`Self::buffer_lens`]. `target` must last as long as the request,
-    /// and so must `source` if the call is `blocking`.
+    /// The buffers must be apart and of [`Self::buffer_lens`]. `target` must last as long as the request, which
+    /// must be waited for as `waiting` says. So must `source` if that is at once.
     #[inline]
     pub(crate) unsafe fn start(
         &self,
         payload: Payload,
         source: *const u8,
         target: *mut u8,
-        blocking: bool,
+        waiting: Waiting,
     ) -> Result<Request> {
-        let (call, plan, size) = match payload {
-            Payload::Uniform(size) => (Call::forward("exchange_uniform"), self.routes.plan(), size),
-            Payload::Reply(size) => {
-                (Call { backward: true, ..Call::forward("exchange_replies") }, self.routes.plan(), size)
-            }
-            Payload::Variable => (Call::forward("exchange_variable"), &self.variable()?.plan, 1),
+        let (operation, name, plan, size) = match payload {
+            Payload::Uniform(size) => (Operation::Uniform, "exchange_uniform", self.routes.plan(), size),
+            Payload::Reply(size) => (Operation::Replies, "exchange_replies", self.routes.plan(), size),
+            Payload::Variable => (Operation::Variable, "exchange_variable", &self.variable()?.plan, 1),
         };
-        let storage = if blocking { self.channel.blocking_storage() } else { Storage::Lent };
-        let part =
-            Part { plan: plan.clone(), source, target, element: Element::new(Scalar::Byte, size)?, storage };
-        Ok(self
-            .channel
-            .request(Call { repeats: false, ..call }, [part])?
-            .ending_with(self.undeliverable.clone()))
+        let (backward, element) = (matches!(payload, Payload::Reply(_)), Element::new(Scalar::Byte, size)?);
+        let arrays = if backward { [target.cast_const(), source] } else { [source, target.cast_const()] };
+        let request = self.channel.request(Call { backward, ..Call::forward(name, waiting) }, |operands| {
+            operands.signature = self.signature(operation, size);
+            operands.add(plan, arrays.map(|start| Array::lent(start, element)))
+        });
+        Ok(request?.ending_with(self.undeliverable.clone()))
     }
 
     fn check_lens(&self, payload: Payload, given: (usize, usize)) -> Result<()> {
@@ -269,7 +317,7 @@ impl Irregular {
     fn exchange_slices(&self, payload: Payload, source: &[u8], target: &mut [u8]) -> Result<()> {
         self.check_lens(payload, (source.len(), target.len()))?;
         // SAFETY: both slices are borrowed until the request has ended or been dropped.
-        unsafe { self.start(payload, source.as_ptr(), target.as_mut_ptr(), true) }?.wait()
+        unsafe { self.start(payload, source.as_ptr(), target.as_mut_ptr(), Waiting::AtOnce) }?.wait()
     }
 
     /// Moves one `T` per datum. The plan's partners make the same call.
@@ -291,8 +339,10 @@ impl Irregular {
         let payload = Payload::Uniform(size_of::<T>());
         self.check_lens(payload, (size_of_val(send), size_of_val(receive)))?;
         // SAFETY: as above, and cells may be written through a shared reference.
-        unsafe { self.start(payload, send.as_ptr().cast(), receive.as_ptr().cast_mut().cast(), false) }?
-            .after(work)
+        unsafe {
+            self.start(payload, send.as_ptr().cast(), receive.as_ptr().cast_mut().cast(), Waiting::Within)
+        }?
+        .after(work)
     }
 
     /// Moves the datums of a variable plan, which lie end to end.
@@ -320,4 +370,17 @@ impl Irregular {
         counts.staging_bytes += self.migration.bytes() as u64;
         counts
     }
+}
+
+/// Completes the routes with the senders' counts. A rank that has no memory even for those few words cannot tell
+/// whom to decline, so it breaks the object off.
+#[inline]
+fn finish_routes(channel: &Channel, routes: &mut Routes, notes: Result<&Notes>) -> Result<()> {
+    let finished = notes.clone().and_then(|notes| routes.finish(channel.context().rank(), notes.values()));
+    finished.inspect_err(|error| {
+        channel.introduce(
+            notes.iter().flat_map(|notes| notes.values()).map(|(rank, _)| rank).chain(routes.plan().ranks()),
+        );
+        channel.break_off(error);
+    })
 }

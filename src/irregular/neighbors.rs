@@ -1,12 +1,13 @@
 //! Planning among fixed neighbours, which needs no word from any other rank.
 
-use super::{Irregular, Planning, COUNT};
+use super::{Irregular, Operation};
 use crate::element::Element;
 use crate::error::{ensure, error, Result};
-use crate::exchange::{Call, Notes, Part, Storage};
-use crate::plan::{Peer, Plan, Selection};
+use crate::exchange::{Array, Call, Notes, Topic, Waiting};
+use crate::plan::{KeptPlan, Peer, Plan, Selection};
 use crate::size;
-use std::rc::Rc;
+
+const NEIGHBORS: &str = "the neighbours";
 
 /// In place of a count: the sender's augment has failed, and it takes no part in the exchanges.
 const FAILED: u64 = u64::MAX;
@@ -15,9 +16,37 @@ pub struct Neighbors {
     /// The other ranks that this one may send to, ascending.
     destinations: Vec<usize>,
     /// Swaps one count with each destination and each rank whose destination this is.
-    plan: Rc<Plan>,
+    plan: KeptPlan,
     outgoing: Vec<u64>,
     incoming: Vec<u64>,
+}
+
+impl Neighbors {
+    fn new(destinations: Vec<usize>, senders: &Notes) -> Result<Self> {
+        let mut ranks = size::collect(
+            NEIGHBORS,
+            senders.values().map(|(rank, _)| rank).chain(destinations.iter().copied()),
+        )?;
+        ranks.sort_unstable();
+        ranks.dedup();
+        let peer = |(at, &rank)| {
+            Ok(Peer {
+                send: Selection::classify(&[at])?,
+                receive: Selection::classify(&[at])?,
+                ..Peer::between_arrays(rank)
+            })
+        };
+        Ok(Self {
+            destinations,
+            plan: KeptPlan::new(Plan::of(size::try_collect(NEIGHBORS, ranks.iter().enumerate().map(peer))?)),
+            outgoing: size::filled(NEIGHBORS, 0, ranks.len())?,
+            incoming: size::filled(NEIGHBORS, 0, ranks.len())?,
+        })
+    }
+
+    pub fn ranks(&self) -> impl Iterator<Item = usize> + '_ {
+        self.plan.ranks()
+    }
 }
 
 impl Irregular {
@@ -28,12 +57,13 @@ impl Irregular {
     }
 
     pub(crate) fn plan_procs(&mut self, listed: Result<&[i32]>) -> Result<()> {
-        self.forget_plan();
+        self.forget_plan(true);
         self.neighbors = None;
-        let (context, digest) = (self.channel.context(), self.digest(Planning::Neighbors));
+        let (context, topic) =
+            (self.channel.context(), Topic { terms: &[self.identity()], ..Topic::new("create_procs") });
         let write = |destinations: &mut Vec<usize>, notes: &mut Notes| {
             let (listed, last) = (listed?, context.size() - 1);
-            size::reserve(destinations, listed.len())?;
+            size::reserve(NEIGHBORS, destinations, listed.len())?;
             for (at, &rank) in listed.iter().enumerate() {
                 ensure!(
                     rank as usize <= last,
@@ -47,33 +77,14 @@ impl Irregular {
             if let Some(pair) = destinations.windows(2).find(|pair| pair[0] == pair[1]) {
                 return Err(error!(Argument, "the list names {} twice", pair[0]));
             }
-            destinations.iter().try_for_each(|&rank| notes.add(rank, COUNT).map(drop))
+            destinations.iter().try_for_each(|&rank| notes.add_value(rank, 0))
         };
-        let read = |destinations: &mut Vec<usize>, notes: &Notes| {
-            let mut ranks: Vec<_> =
-                notes.iter().map(|(rank, _)| rank).chain(destinations.iter().copied()).collect();
-            ranks.sort_unstable();
-            ranks.dedup();
-            let peer = |(at, &rank)| {
-                Selection::classify(&[at]).map(|one| Peer {
-                    rank,
-                    send: one.clone(),
-                    receive: one,
-                    direct: None,
-                })
-            };
-            self.neighbors = Some(Neighbors {
-                destinations: std::mem::take(destinations),
-                plan: Rc::new(Plan {
-                    peers: ranks.iter().enumerate().map(peer).collect::<Result<_>>()?,
-                    ..Plan::default()
-                }),
-                outgoing: vec![0; ranks.len()],
-                incoming: vec![0; ranks.len()],
-            });
-            Ok(())
+        let read = |destinations: &mut Vec<usize>, notes: Result<&Notes>| {
+            Neighbors::new(std::mem::take(destinations), notes?)
         };
-        context.discover("create_procs", digest, &mut Vec::new(), write, read)
+        self.neighbors =
+            Some(context.confirm(topic, context.discover(topic, &mut Vec::new(), write, read)?)?);
+        Ok(())
     }
 
     /// Like [`Self::create_data_uniform`] for destinations that [`Self::create_procs`] listed, or this rank.
@@ -86,7 +97,8 @@ impl Irregular {
     }
 
     pub(crate) fn augment(&mut self, destinations: Result<&[i32]>) -> Result<usize> {
-        self.forget_plan();
+        self.forget_plan(false);
+        let signature = self.signature(Operation::Augment, 0);
         let (routes, context) = (&mut self.routes, self.channel.context());
         let neighbors = self
             .neighbors
@@ -115,18 +127,21 @@ impl Irregular {
                 FAILED
             };
         }
-        let part = Part {
-            plan: neighbors.plan.clone(),
-            source: neighbors.outgoing.as_ptr().cast(),
-            target: neighbors.incoming.as_mut_ptr().cast(),
-            element: Element::of::<u64>(),
-            storage: Storage::Lent,
-        };
+        let counts = [neighbors.outgoing.as_ptr(), neighbors.incoming.as_mut_ptr().cast_const()];
         // SAFETY: both lists have an entry per peer, and are borrowed until the request is dropped.
-        let swapped = unsafe { self.channel.request(Call::forward("augment_data_uniform"), [part]) }
-            .and_then(|mut swap| swap.wait());
+        let swap = unsafe {
+            self.channel.request(Call::forward("augment_data_uniform", Waiting::AtOnce), |operands| {
+                operands.signature = signature;
+                operands
+                    .add(&neighbors.plan, counts.map(|start| Array::lent(start.cast(), Element::of::<u64>())))
+            })
+        };
         // The neighbours may yet send for a plan that this rank never completed.
-        swapped.inspect_err(|error| self.channel.break_off(error))?;
+        let break_off = |error: &_| {
+            self.channel.introduce(neighbors.ranks());
+            self.channel.break_off(error);
+        };
+        swap.and_then(|mut swap| swap.wait()).inspect_err(break_off)?;
         sorted?;
 
         let counts =
@@ -145,10 +160,12 @@ impl Irregular {
             self.undeliverable.get_or_insert(lost);
             peer.send.clear();
         }
-        routes.finish(
-            context.rank(),
-            counts.filter(|&(_, count)| count != FAILED).map(|(rank, count)| (rank, count as usize)),
-        )?;
+        routes
+            .finish(
+                context.rank(),
+                counts.filter(|&(_, count)| count != FAILED).map(|(rank, count)| (rank, count as usize)),
+            )
+            .inspect_err(break_off)?;
         self.planned = true;
         Ok(routes.received)
     }

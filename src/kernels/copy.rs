@@ -9,6 +9,30 @@ use std::sync::atomic::{compiler_fence, Ordering};
 /// instruction that it uses is up to five times slower on AMD processors for some pairs of addresses.
 const LONG_RUN: usize = 8 << 20;
 
+/// Copies `len` bytes.
+///
+/// # Safety
+/// See the module above.
+#[inline(always)]
+pub unsafe fn copy_bytes(from: *const u8, to: *mut u8, len: usize) {
+    Move.apply(Once(to, from), len);
+}
+
+/// The same past the cache, where the processor can.
+///
+/// # Safety
+/// See the module above.
+pub unsafe fn stream_bytes(from: *const u8, to: *mut u8, len: usize) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        Stream.apply(Once(to, from), len);
+        // Streaming stores are not ordered by a release.
+        std::arch::x86_64::_mm_sfence();
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    copy_bytes(from, to, len);
+}
+
 /// Copies the selected elements of `array`, each of `size` bytes, into `message`.
 ///
 /// # Safety

@@ -13,5 +13,5 @@ mod walk;
 mod workers;
 
 pub use arithmetic::{clear, combine, fill};
-pub use copy::{copy_blocks, pack, pack_streaming, unpack};
+pub use copy::{copy_blocks, copy_bytes, pack, pack_streaming, stream_bytes, unpack};
 pub use workers::Workers;

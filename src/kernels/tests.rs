@@ -21,7 +21,7 @@ fn random_selection(random: &mut Rng) -> (Selection, Vec<usize>) {
     for _ in 0..random.usize(1..3) {
         let axes = [1, 5, 25].map(|stride| (random.usize(1..=5), stride * [1, 1, -1, 0][random.usize(0..4)]));
         let start = random.usize(130..270);
-        selection.push_box(start, axes);
+        selection.push_box(start, axes).unwrap();
         let steps = |(count, stride): (usize, isize)| (0..count as isize).map(move |step| step * stride);
         for z in steps(axes[2]) {
             for y in steps(axes[1]) {
@@ -132,9 +132,9 @@ fn combining_follows_message_order() {
 #[test]
 fn fills_set_and_negate() {
     let mut array = [1i16, 2, 3, 4, 5];
-    let constant = FillValue::Constant(7i16.to_ne_bytes().to_vec());
+    let constant = FillValue::Constant(7i16.to_ne_bytes().to_vec().into());
     for (cells, value) in [([0, 1], constant), ([1, 4], FillValue::Negated)] {
-        let change = Fill { cells: Selection::classify(&cells).unwrap(), value };
+        let change = Fill { array: 0, cells: Selection::classify(&cells).unwrap(), value };
         // SAFETY: the cells lie within the array.
         unsafe { fill(&change, array.as_mut_ptr().cast(), Element::of::<i16>()) };
     }

@@ -1,7 +1,7 @@
 //! Spreads large copies over the caller's threads. halox starts none of its own.
 
 use super::copy::Move;
-use super::walk::{self, Action, Once};
+use super::walk;
 use crate::plan::{Block, Selection};
 use std::ops::Range;
 use std::rc::Rc;
@@ -60,14 +60,17 @@ impl Workers {
     }
 
     pub fn copy(&self, from: &[u8], to: &mut [u8]) {
-        let (len, to) = (from.len(), to[..from.len()].as_mut_ptr());
-        // SAFETY: the shares are apart, and lie within both slices.
-        unsafe {
-            self.run(len, |share| {
-                let range = share.range(len);
-                Move.apply(Once(to.add(range.start), from.as_ptr().add(range.start)), range.len());
-            });
-        }
+        // SAFETY: both slices are so long, and one is borrowed exclusively.
+        unsafe { self.copy_bytes(from.as_ptr(), to[..from.len()].as_mut_ptr(), from.len()) };
+    }
+
+    /// # Safety
+    /// See the module above.
+    pub unsafe fn copy_bytes(&self, from: *const u8, to: *mut u8, len: usize) {
+        self.run(len, |share| {
+            let range = share.range(len);
+            super::copy_bytes(from.add(range.start), to.add(range.start), range.len());
+        });
     }
 
     /// Packs or, with `INTO_ARRAY`, unpacks.

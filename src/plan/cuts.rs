@@ -1,23 +1,30 @@
 //! How an axis, or any other row of indexes, is divided into tiles.
 
+use crate::error::Result;
+use crate::size;
 use std::ops::Range;
+use std::rc::Rc;
 
 /// The tiles of an axis, in order and without gaps. Tiles may be empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cuts {
     /// As equal as can be, the larger tiles first. It takes no memory however many tiles there are.
     Even { cells: usize, tiles: usize },
-    /// Where each tile starts, followed by the number of cells.
-    Listed(Vec<usize>),
+    /// Where each tile starts, followed by the number of cells. A grid's fields share the list.
+    Listed(Rc<Vec<usize>>),
 }
 
 impl Cuts {
-    pub fn from_sizes(sizes: impl Iterator<Item = usize>) -> Self {
+    pub fn from_sizes(sizes: impl Iterator<Item = usize>) -> Result<Self> {
         let ends = sizes.scan(0usize, |end, size| {
             *end = end.saturating_add(size);
             Some(*end)
         });
-        Self::Listed([0].into_iter().chain(ends).collect())
+        Self::from_ends(ends)
+    }
+
+    pub fn from_ends(ends: impl Iterator<Item = usize>) -> Result<Self> {
+        Ok(Self::Listed(Rc::new(size::collect("the tiles", [0].into_iter().chain(ends))?)))
     }
 
     pub fn tiles(&self) -> usize {

@@ -1,4 +1,4 @@
-//! Plans between a publisher's levels and the bytes of a file.
+//! Plans between the levels of a field and the bytes of a file.
 //!
 //! A file is a sequence of frames, each a time followed by one batch element of one level in global order.
 //! The ranks that share their outermost tile hold one contiguous slab of each of their frames. They take
@@ -6,10 +6,9 @@
 //! any outside its slab.
 
 use super::grid::{Cuts, Layout, Line};
-use super::{Peer, Plan};
+use super::{entry_for, Peer, Plan};
 use crate::error::Result;
 use crate::size;
-use std::collections::BTreeMap;
 use std::iter::Peekable;
 use std::ops::Range;
 
@@ -26,7 +25,6 @@ pub struct Arrangement {
 }
 
 /// One axis of a frame.
-#[derive(Clone)]
 struct Axis {
     cuts: Cuts,
     rank_stride: usize,
@@ -37,7 +35,6 @@ struct Axis {
 }
 
 /// One rank's view of a file.
-#[derive(Clone)]
 pub struct Image {
     axes: Vec<Axis>,
     /// The bytes that stay together whatever the decomposition.
@@ -90,16 +87,16 @@ impl Image {
                     beyond(&range).0 + range.len() + beyond(&range).1
                 }
             };
-            let cuts = Cuts::from_sizes((0..line.cuts.tiles()).map(|tile| stored(line.cuts.range(tile))));
-            Axis {
+            let cuts = Cuts::from_sizes((0..line.cuts.tiles()).map(|tile| stored(line.cuts.range(tile))))?;
+            Ok(Axis {
                 cuts,
                 rank_stride: line.rank_stride,
                 tile,
                 first: line.halo[0] - beyond(&line.cuts.range(tile)).0,
                 stride: stride * element,
-            }
+            })
         };
-        let axes: Vec<_> = lines.iter().zip(&layout.strides).skip(merged).map(axis).collect();
+        let axes = lines.iter().zip(&layout.strides).skip(merged).map(axis).collect::<Result<Vec<_>>>()?;
         let cell = element * lines[..merged].iter().map(|line| line.cuts.cells()).product::<usize>();
 
         let (outer, inner) = axes.split_last().expect("one axis is never merged");
@@ -113,9 +110,8 @@ impl Image {
         let (rows, byte) = (outer.cuts.range(outer.tile), |row: usize| TIME_BYTES + row * plane);
         let mut team = vec![rank - inner.iter().map(|axis| axis.tile * axis.rank_stride).sum::<usize>()];
         for axis in inner {
-            team = (0..axis.cuts.tiles())
-                .flat_map(|tile| team.iter().map(move |rank| rank + tile * axis.rank_stride))
-                .collect();
+            let shifted = |tile| team.iter().map(move |rank| rank + tile * axis.rank_stride);
+            team = size::collect("the ranks of a slab", (0..axis.cuts.tiles()).flat_map(shifted))?;
         }
         team.sort_unstable();
         Ok(Self {
@@ -130,6 +126,11 @@ impl Image {
             rank,
             team,
         })
+    }
+
+    /// The ranks that this one exchanges chunks with.
+    pub fn team(&self) -> &[usize] {
+        &self.team
     }
 
     pub fn frames(&self) -> usize {
@@ -190,12 +191,12 @@ impl Image {
     ) -> impl Iterator<Item = Result<(Range<usize>, Plan)>> + 'a {
         let (mut rows, total) = (self.rows(level).peekable(), self.team_bytes());
         (0..total).step_by(chunk_bytes * self.team.len()).map(move |start| {
-            let (mut peers, mut mine) = (BTreeMap::new(), 0..0);
+            let (mut peers, mut mine) = (Vec::new(), 0..0);
             for (turn, &rank) in self.team.iter().enumerate() {
                 let chunk =
                     total.min(start + turn * chunk_bytes)..total.min(start + (turn + 1) * chunk_bytes);
                 send_until(chunk.end, &mut rows, |address, len| {
-                    peer(&mut peers, rank).send.push_run(address, len)
+                    entry_for(&mut peers, Peer::between_arrays(rank))?.send.push_run(address, len)
                 })?;
                 mine = if rank == self.rank { chunk } else { mine };
             }
@@ -204,11 +205,13 @@ impl Image {
                 while done < extent.in_chunk.len() {
                     let (rank, len) = self.holder(extent.offset + done - TIME_BYTES);
                     let len = len.min(extent.in_chunk.len() - done);
-                    peer(&mut peers, rank).receive.push_run(extent.in_chunk.start + done, len)?;
+                    entry_for(&mut peers, Peer::between_arrays(rank))?
+                        .receive
+                        .push_run(extent.in_chunk.start + done, len)?;
                     done += len;
                 }
             }
-            Ok((mine, Plan { peers: peers.into_values().collect(), ..Plan::default() }))
+            Ok((mine, Plan::of(peers)))
         })
     }
 
@@ -246,10 +249,6 @@ impl Image {
     }
 }
 
-fn peer(peers: &mut BTreeMap<usize, Peer>, rank: usize) -> &mut Peer {
-    peers.entry(rank).or_insert_with(|| Peer { rank, ..Peer::default() })
-}
-
 /// Passes on the bytes of `rows` that come before `end`.
 fn send_until(
     end: usize,
@@ -269,6 +268,7 @@ fn send_until(
 mod tests {
     use super::*;
     use crate::plan::Run;
+    use std::collections::BTreeMap;
 
     /// Every byte of the file comes exactly once, from the place that a point-by-point model names.
     #[test]

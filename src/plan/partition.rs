@@ -37,7 +37,7 @@ impl Partition {
             "there are {} sizes, expected one for each of {ranks} ranks",
             sizes.len()
         );
-        let cuts = Cuts::from_sizes(sizes.iter().copied());
+        let cuts = Cuts::from_sizes(sizes.iter().copied())?;
         ensure!(cuts.cells() == len, Argument, "the sizes add up to {}, expected {len}", cuts.cells());
         Ok(Self { len, ranks, rule: Rule::Ranges(cuts) })
     }
@@ -53,21 +53,18 @@ impl Partition {
             );
         }
         let round = |value: f64| if len <= 1 << 24 { f64::from(value as f32) } else { value };
-        let sums: Vec<f64> = weights
-            .iter()
-            .scan(0.0, |sum, &weight| {
-                *sum = round(*sum + f64::from(weight));
-                Some(*sum)
-            })
-            .collect();
-        let total = sums.last().copied().unwrap_or(0.0);
+        let sums = weights.iter().scan(0.0, |sum, &weight| {
+            *sum = round(*sum + f64::from(weight));
+            Some(*sum)
+        });
+        let total = sums.clone().last().unwrap_or(0.0);
         ensure!(
             total > 0.0 && total.is_finite(),
             Argument,
             "the weights add up to {total}, expected a positive number"
         );
-        let ends = sums.iter().map(|sum| len.min((round(round(sum / total) * len as f64) + 0.5) as usize));
-        let cuts = Cuts::Listed([0].into_iter().chain(ends).collect());
+        let ends = sums.map(|sum| len.min((round(round(sum / total) * len as f64) + 0.5) as usize));
+        let cuts = Cuts::from_ends(ends)?;
         Ok(Self { len, ranks: weights.len(), rule: Rule::Ranges(cuts) })
     }
 
@@ -113,8 +110,8 @@ impl std::fmt::Display for Partition {
         match &self.rule {
             Rule::Chunks(chunk) => write!(f, "{} indexes in chunks of {chunk}", self.len),
             Rule::Ranges(cuts) => {
-                let starts: Vec<_> = (0..=self.ranks).map(|rank| cuts.start(rank)).collect();
-                write!(f, "ranges bounded by {starts:?}")
+                f.write_str("ranges bounded by ")?;
+                f.debug_list().entries((0..=self.ranks).map(|rank| cuts.start(rank))).finish()
             }
         }
     }

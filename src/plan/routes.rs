@@ -1,29 +1,29 @@
 //! Plans for datums that each have a destination. They are rebuilt every time step, in place, with no
 //! work or memory for the ranks that are not involved.
 
-use super::{Peer, Plan, Selection};
+use super::{KeptPlan, Peer, Plan, Selection};
 use crate::error::{ensure, error, Result};
+use crate::reuse::{Clock, Demand};
+use crate::size;
 use rustc_hash::FxHashMap;
-use std::rc::Rc;
 
 /// The destination of a datum that goes nowhere, where that is allowed.
 pub const DROP: i32 = -1;
 
-/// Index lists are weighed against their use after this many plans.
-const TRIM_PERIOD: usize = 64;
+const PARTNERS: &str = "the partners";
 
 /// A plan under construction or complete. The rank's own datums arrive first, then those of each other
 /// rank in ascending order, all in the order that they were sent.
 #[derive(Default)]
 pub struct Routes {
-    plan: Rc<Plan>,
+    plan: KeptPlan,
     /// Where each rank is in the plan, and in front of that a table by the low bits of the rank.
     positions: FxHashMap<usize, usize>,
     recent: Vec<(i32, u32)>,
     /// Entries that have left the plan, kept for their memory.
     spare: Vec<Peer>,
-    plans: usize,
-    longest_since_trim: usize,
+    clock: Clock,
+    demand: Demand,
     pub sent: usize,
     pub received: usize,
 }
@@ -32,41 +32,43 @@ const RECENT: usize = 256;
 const NOBODY: (i32, u32) = (i32::MIN, u32::MAX);
 
 impl Routes {
-    pub fn plan(&self) -> &Rc<Plan> {
+    pub fn plan(&self) -> &KeptPlan {
         &self.plan
     }
 
-    /// The plan to change. An exchange in flight keeps the one that it began with.
+    /// The entries of a plan that no exchange in flight has.
     pub fn peers_mut(&mut self) -> &mut Vec<Peer> {
-        &mut Rc::make_mut(&mut self.plan).peers
+        &mut self.plan.edit().peers
     }
 
-    /// Starts a plan for `sent` datums.
+    /// Starts a plan for `sent` datums. An exchange in flight keeps the one that it began with.
     pub fn start(&mut self, sent: usize) {
-        self.plans += 1;
-        self.longest_since_trim = self.longest_since_trim.max(sent);
-        let keep = self
-            .plans
-            .is_multiple_of(TRIM_PERIOD)
-            .then(|| 4096 + 2 * std::mem::take(&mut self.longest_since_trim));
-        for peer in &mut Rc::make_mut(&mut self.plan).peers {
+        let peers = &mut self.plan.edit().peers;
+        if peers.len() != self.positions.len() {
+            self.positions.clear();
+            self.recent.clear();
+        }
+        // A list's capacity can be twice its length.
+        peers.iter().for_each(|peer| self.demand.note(2 * peer.send.bytes()));
+        if self.clock.ends_period() {
+            self.demand.end_period();
+            self.spare.truncate(RECENT);
+            let keep = self.demand.worth_keeping();
+            peers.iter_mut().chain(&mut self.spare).for_each(|peer| peer.send.clear_to(keep));
+        }
+        for peer in peers {
             peer.send.clear();
             peer.receive.clear();
-        }
-        if let Some(keep) = keep {
-            self.spare.truncate(RECENT);
-            let peers = Rc::make_mut(&mut self.plan).peers.iter_mut();
-            peers.chain(&mut self.spare).for_each(|peer| peer.send.shrink_to(keep));
         }
         (self.sent, self.received) = (sent, 0);
     }
 
     /// The entry for `rank`, which is added if need be.
     #[inline]
-    pub fn peer(&mut self, rank: usize) -> &mut Peer {
-        let peers = &mut Rc::make_mut(&mut self.plan).peers;
-        let position = Self::position(&mut self.positions, &mut self.spare, peers, rank);
-        &mut peers[position]
+    pub fn peer(&mut self, rank: usize) -> Result<&mut Peer> {
+        let peers = &mut self.plan.edit().peers;
+        let position = Self::position(&mut self.positions, &mut self.spare, peers, rank)?;
+        Ok(&mut peers[position])
     }
 
     #[inline]
@@ -75,11 +77,14 @@ impl Routes {
         spare: &mut Vec<Peer>,
         peers: &mut Vec<Peer>,
         rank: usize,
-    ) -> usize {
-        *positions.entry(rank).or_insert_with(|| {
-            peers.push(Peer { rank, ..spare.pop().unwrap_or_default() });
-            peers.len() - 1
-        })
+    ) -> Result<usize> {
+        if let Some(&position) = positions.get(&rank) {
+            return Ok(position);
+        }
+        positions.try_reserve(1).map_err(|_| size::out_of_memory(PARTNERS, size_of_val(&peers[..])))?;
+        size::push(PARTNERS, peers, Peer { rank, ..spare.pop().unwrap_or(Peer::between_arrays(rank)) })?;
+        positions.insert(rank, peers.len() - 1);
+        Ok(peers.len() - 1)
     }
 
     /// Starts a plan that sends datum i to `destinations[i]`, which is below `ranks`.
@@ -97,20 +102,20 @@ impl Routes {
             while start < destinations.len() {
                 let len = run_length(&destinations[start..]);
                 if let Some(rank) = checked(start)? {
-                    self.peer(rank).send.push_run(start, len)?;
+                    self.peer(rank)?.send.push_run(start, len)?;
                 }
                 start += len;
             }
             return Ok(());
         }
         self.recent.resize(RECENT, NOBODY);
-        let peers = &mut Rc::make_mut(&mut self.plan).peers;
+        let peers = &mut self.plan.edit().peers;
         for (at, &destination) in destinations.iter().enumerate() {
             let recent = &mut self.recent[destination as usize % RECENT];
             if recent.0 != destination || destination < 0 {
                 let Some(rank) = checked(at)? else { continue };
                 *recent =
-                    (destination, Self::position(&mut self.positions, &mut self.spare, peers, rank) as u32);
+                    (destination, Self::position(&mut self.positions, &mut self.spare, peers, rank)? as u32);
             }
             peers[recent.1 as usize].send.push_index(at as u32)?;
         }
@@ -124,7 +129,7 @@ impl Routes {
         for (rank, count) in counts.enumerate() {
             let count = count?;
             if count > 0 && start.saturating_add(count) <= total {
-                self.peer(rank).send.push_run(start, count)?;
+                self.peer(rank)?.send.push_run(start, count)?;
             }
             start = start.saturating_add(count);
         }
@@ -145,12 +150,15 @@ impl Routes {
         let own = self.plan.peer(own_rank).map(|peer| (own_rank, peer.send.len()));
         for (rank, count) in own.into_iter().chain(senders).filter(|(_, count)| *count > 0) {
             let start = self.received;
-            self.peer(rank).receive.push_run(start, count)?;
+            self.peer(rank)?.receive.push_run(start, count)?;
             self.received += count;
         }
         let is_idle = |peer: &Peer| peer.send.is_empty() && peer.receive.is_empty();
         if self.plan.peers.iter().any(is_idle) {
-            self.spare.extend(Rc::make_mut(&mut self.plan).peers.extract_if(.., |peer| is_idle(peer)));
+            for idle in self.plan.edit().peers.extract_if(.., |peer| is_idle(peer)) {
+                // Without room it is simply freed.
+                let _ = size::push(PARTNERS, &mut self.spare, idle);
+            }
             self.renumber();
         }
         self.order();
@@ -166,7 +174,7 @@ impl Routes {
     /// The same routes in bytes, for datums of the given sizes that lie end to end.
     pub fn in_bytes(&self, sent: &[usize], received: &[usize]) -> Result<Plan> {
         let starts = |sizes: &[usize]| {
-            let mut starts = crate::size::filled(0, sizes.len() + 1)?;
+            let mut starts = size::filled("the datums' positions", 0, sizes.len() + 1)?;
             sizes.iter().enumerate().for_each(|(at, size)| starts[at + 1] = starts[at] + size);
             Ok(starts)
         };
@@ -180,13 +188,12 @@ impl Routes {
         };
         let widen = |peer: &Peer| {
             Ok(Peer {
-                rank: peer.rank,
                 send: widen(&peer.send, &sent)?,
                 receive: widen(&peer.receive, &received)?,
-                direct: None,
+                ..Peer::between_arrays(peer.rank)
             })
         };
-        Ok(Plan { peers: self.plan.peers.iter().map(widen).collect::<Result<_>>()?, ..Plan::default() })
+        size::try_collect(PARTNERS, self.plan.peers.iter().map(widen)).map(Plan::of)
     }
 }
 

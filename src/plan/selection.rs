@@ -10,6 +10,8 @@ pub const MAX_AXES: usize = 8;
 /// Runs shorter than this on average are cheaper to copy as single elements.
 const SHORTEST_USEFUL_RUN: usize = 8;
 
+const INDEXES: &str = "the indexes of a plan";
+
 /// One loop of a [`Block`], with its stride on either side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dim {
@@ -104,7 +106,7 @@ impl Run {
 
 /// Elements of an array in the order of a message. Only one of the three lists is ever in use; keeping
 /// all three lets a selection change its kind without allocating.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Selection {
     len: usize,
     /// `from` is the array and `to` the message.
@@ -135,7 +137,7 @@ impl Selection {
     }
 
     /// Appends a box, given as a count and a stride for each axis, innermost first.
-    pub fn push_box(&mut self, start: usize, axes: impl IntoIterator<Item = (usize, isize)>) {
+    pub fn push_box(&mut self, start: usize, axes: impl IntoIterator<Item = (usize, isize)>) -> Result<()> {
         let mut len = 1;
         let loops = axes.into_iter().map(|(count, from)| {
             let to = len as isize;
@@ -144,9 +146,10 @@ impl Selection {
         });
         let block = Block::new(start, self.len, loops);
         if len > 0 {
-            self.blocks.push(block);
+            size::push("the boxes of a plan", &mut self.blocks, block)?;
             self.len += len;
         }
+        Ok(())
     }
 
     /// Where the elements start, if they lie one after another in message order.
@@ -177,10 +180,17 @@ impl Selection {
         self.indexes.clear();
     }
 
-    /// Gives back the memory for more than `entries` runs or indexes.
-    pub fn shrink_to(&mut self, entries: usize) {
-        self.runs.shrink_to(entries);
-        self.indexes.shrink_to(entries);
+    /// The bytes that its runs or indexes take.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.runs[..]) + size_of_val(&self.indexes[..])
+    }
+
+    /// Empties the selection, and gives its memory back if that is more than `bytes`.
+    pub fn clear_to(&mut self, bytes: usize) {
+        if self.runs.capacity() * size_of::<Run>() + self.indexes.capacity() * size_of::<u32>() > bytes {
+            *self = Self::default();
+        }
+        self.clear();
     }
 
     /// Appends consecutive elements.
@@ -189,10 +199,7 @@ impl Selection {
         match self.runs.last_mut() {
             _ if len == 0 => {}
             Some(last) if last.start + last.len == start => last.len += len,
-            _ => {
-                size::reserve(&mut self.runs, 1)?;
-                self.runs.push(Run { start, len });
-            }
+            _ => size::push("the runs of a plan", &mut self.runs, Run { start, len })?,
         }
         self.len += len;
         Ok(())
@@ -201,8 +208,7 @@ impl Selection {
     /// Appends one element to a selection that holds single elements only.
     #[inline]
     pub fn push_index(&mut self, index: u32) -> Result<()> {
-        size::reserve(&mut self.indexes, 1)?;
-        self.indexes.push(index);
+        size::push(INDEXES, &mut self.indexes, index)?;
         self.len += 1;
         Ok(())
     }
@@ -219,9 +225,9 @@ impl Selection {
         let runs = 1 + steps().filter(|&step| step != 1).count();
         let even_stride = steps().next().filter(|&first| first > 1 && steps().all(|step| step == first));
         if let Some(stride) = even_stride {
-            selection.push_box(indexes[0], [(indexes.len(), stride)]);
+            selection.push_box(indexes[0], [(indexes.len(), stride)])?;
         } else if Self::prefers_indexes(indexes.len(), runs, indexes.iter().copied().max().unwrap_or(0)) {
-            selection.indexes = size::collect(indexes.iter().map(|&index| index as u32))?;
+            selection.indexes = size::collect(INDEXES, indexes.iter().map(|&index| index as u32))?;
             selection.len = indexes.len();
         } else {
             indexes.iter().try_for_each(|&index| selection.push_run(index, 1))?;
@@ -237,7 +243,7 @@ mod tests {
     #[test]
     fn whole_rows_merge_into_one_run() {
         let mut selection = Selection::default();
-        selection.push_box(24, [(3, 1), (4, 3), (1, 99), (2, 12)]);
+        selection.push_box(24, [(3, 1), (4, 3), (1, 99), (2, 12)]).unwrap();
         assert_eq!((selection.contiguous(), selection.len()), (Some(24), 24));
     }
 

@@ -1,22 +1,20 @@
 //! A ring of past states of a field, each with its borders filled and its active cells listed.
 
-mod checkpoint;
+mod create;
+mod files;
 mod lists;
 
-pub use checkpoint::Format;
+pub(crate) use create::Ring;
 
-use crate::block::Block;
-use crate::border::Layer;
 use crate::diagnosis::Statistics;
-use crate::element::{Element, Value};
+use crate::element::Value;
 use crate::error::{ensure, Result};
-use crate::exchange::{Call, Channel, Context, Part, Storage, Terms};
+use crate::exchange::{Allocation, Array, Call, Channel, Signature, Waiting};
+use crate::grid::Geometry;
 use crate::kernels::active::Active;
-use crate::plan::grid::{Layout, Pattern};
-use crate::plan::Plan;
-use crate::size;
-use crate::transport::{Memory, ALIGNMENT};
-use lists::{Levels, Lists};
+use crate::plan::KeptPlan;
+use crate::transport::ALIGNMENT;
+use lists::{AllLists, Lists};
 use std::rc::Rc;
 
 /// Beyond this many levels in flight, a new exchange first ends those that it can. Staging then follows
@@ -27,23 +25,21 @@ const LEVELS_IN_FLIGHT: usize = 8;
 /// order; they may wait and read in any order.
 pub struct Publisher {
     channel: Channel,
-    layout: Layout,
-    pattern: Pattern,
-    plan: Rc<Plan>,
-    element: Element,
-    /// Elements in a level, and the batch elements that they fall into.
-    len: usize,
+    geometry: Geometry,
+    plan: KeptPlan,
+    /// The batch elements that a level falls into.
     batch: usize,
-    memory: Rc<Memory>,
-    direct: bool,
+    memory: Rc<Allocation>,
     /// The exchange that each slot of the ring may still be waiting for.
     exchanges: Vec<Option<u64>>,
     /// The slot of delay 0.
     newest: usize,
+    /// How often the levels have aged.
+    step: usize,
     /// For each slot and batch element.
     times: Vec<f64>,
-    /// For each slot, if the publisher is sparse.
-    lists: Vec<Rc<Lists>>,
+    /// If the publisher is sparse.
+    lists: Option<Rc<AllLists>>,
 }
 
 /// A level whose borders and lists are complete.
@@ -53,89 +49,27 @@ pub struct Level<'a> {
     slot: usize,
 }
 
-/// What a publisher is made for.
-pub(crate) struct Shape {
-    pub layout: Layout,
-    /// The elements of a level, padding included.
-    pub len: usize,
-    pub pattern: Pattern,
-    pub element: Element,
-    pub batch: usize,
-    pub ring: Ring,
+/// A publish, a commit and an exchange of delay 0 do the same to the ghosts, so they are one call. The checking
+/// mode adds the step, in two marks.
+#[inline(always)]
+fn signature(delay: usize, step: Option<usize>) -> Signature {
+    let mut signature = Signature::new(step.is_some().into()).with_detail(delay);
+    step.into_iter().flat_map(|step| [step, step >> 16]).for_each(|mark| signature.add_array(mark));
+    signature
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Ring {
-    pub levels: usize,
-    pub sparse: bool,
-    /// What the caller takes a level's length to be.
-    pub array_len: Option<usize>,
+fn describe(signature: Signature) -> String {
+    let call = match signature.detail() {
+        0 => "a publish or exchange at delay 0".to_owned(),
+        delay => format!("an exchange at delay {delay}"),
+    };
+    match signature.operation() {
+        0 => call,
+        _ => format!("{call} in step {}", signature.mark(1) << 16 | signature.mark(0)),
+    }
 }
 
 impl Publisher {
-    /// Collective over the block. All `levels` start as zeros, with an update time of minus infinity.
-    /// A `sparse` publisher lists the active cells of each level.
-    pub fn new(block: &Block, layer: &Layer, levels: usize, sparse: bool) -> Result<Self> {
-        Self::for_layer(block, Ok((*layer, Ring { levels, sparse, array_len: None })))
-    }
-
-    pub(crate) fn for_layer(block: &Block, arguments: Result<(Layer, Ring)>) -> Result<Self> {
-        Self::create(block.context(), |terms| {
-            let (layer, ring) = arguments?;
-            let layout = layer.layout(block, terms)?;
-            Ok(Shape {
-                len: layout.len(),
-                layout,
-                pattern: Pattern::WHOLE_HALO,
-                element: Element::of::<f32>(),
-                batch: layer.nbatch,
-                ring,
-            })
-        })
-    }
-
-    pub(crate) fn create(context: &Context, shape: impl FnOnce(&mut Terms) -> Result<Shape>) -> Result<Self> {
-        let created = context.create("publisher", |terms| {
-            let shape = shape(terms)?;
-            let Shape { ring: Ring { levels, sparse, array_len }, batch, element, .. } = shape;
-            ensure!(levels > 0, Argument, "the number of levels is 0, expected at least 1");
-            terms.same("the number of levels", levels);
-            terms.same("whether it is sparse", sparse);
-            let (plan, len) = (shape.layout.plan(shape.pattern)?, shape.len);
-            let claimed = array_len.unwrap_or(len);
-            ensure!(claimed == len, Argument, "the array has {claimed} items, but its geometry has {len}");
-            let level = size::product("a level", &[len, element.size()])?.next_multiple_of(ALIGNMENT);
-            size::product("all levels", &[levels, level])?;
-            Lists::check_len(if sparse { len / batch } else { 0 })?;
-            // A sparse level's borders travel as lists, which beats even a direct copy.
-            let shared = !sparse && context.would_copy_directly(&plan, element);
-            let memory = Rc::new(context.allocate(levels, level, shared, terms)?);
-            let listed = Levels { memory: &memory, count: levels, bytes_apart: level, len, batch };
-            let lists =
-                sparse.then(|| Lists::for_levels(listed, &plan, context.rank(), context.settings().check));
-            let lists = lists.transpose()?.unwrap_or_default();
-            let times =
-                size::filled(f64::NEG_INFINITY, size::product("the update times", &[levels, batch])?)?;
-            Ok((shape, plan, memory, size::filled(None, levels)?, times, lists))
-        })?;
-        let (shape, plan, memory, exchanges, times, lists) = created.value;
-        Ok(Self {
-            channel: created.channel,
-            layout: shape.layout,
-            pattern: shape.pattern,
-            plan: Rc::new(plan),
-            element: shape.element,
-            len: shape.len,
-            batch: shape.batch,
-            memory,
-            direct: created.unanimous,
-            exchanges,
-            newest: 0,
-            times,
-            lists,
-        })
-    }
-
     /// The number of levels.
     pub fn levels(&self) -> usize {
         self.exchanges.len()
@@ -143,7 +77,7 @@ impl Publisher {
 
     /// The number of elements in a level, halo and batch included.
     pub fn level_len(&self) -> usize {
-        self.len
+        self.geometry.len
     }
 
     /// The number of batch elements.
@@ -152,7 +86,7 @@ impl Publisher {
     }
 
     pub(crate) fn level_bytes(&self) -> usize {
-        self.len * self.element.size()
+        self.geometry.bytes()
     }
 
     pub(crate) fn holds(&self, address: *const u8) -> bool {
@@ -167,14 +101,24 @@ impl Publisher {
     }
 
     #[inline]
+    fn offset(&self, slot: usize) -> usize {
+        slot * self.level_bytes().next_multiple_of(ALIGNMENT)
+    }
+
+    #[inline]
     fn start(&self, slot: usize) -> *mut u8 {
-        self.memory.start().wrapping_add(slot * self.level_bytes().next_multiple_of(ALIGNMENT))
+        self.memory.start().wrapping_add(self.offset(slot))
+    }
+
+    #[inline(always)]
+    fn lists_of(&self, slot: usize) -> Option<&Lists> {
+        self.lists.as_ref().map(|all| all.of(slot))
     }
 
     /// The cells of a slot that has no exchange in flight, to be changed.
     fn settled<T: Value>(&mut self, slot: usize) -> &mut [T] {
         assert!(self.exchanges[slot].is_none());
-        self.lists.get(slot).into_iter().for_each(|lists| lists.forget());
+        self.lists_of(slot).into_iter().for_each(|lists| lists.forget());
         // SAFETY: the slot is aligned and initialised, and only an exchange in flight could touch it.
         unsafe {
             std::slice::from_raw_parts_mut(self.start(slot).cast(), self.level_bytes() / size_of::<T>())
@@ -184,7 +128,7 @@ impl Publisher {
     /// Lists a settled slot's own cells, on their way from `activity` if there is one.
     fn start_lists(&mut self, slot: usize, activity: Option<&[f32]>) {
         assert!(self.exchanges[slot].is_none());
-        if let Some(lists) = self.lists.get(slot) {
+        if let Some(lists) = self.lists_of(slot) {
             // SAFETY: as above, and the publisher is borrowed exclusively.
             unsafe { lists.start(activity, &self.channel.context().workers()) };
         }
@@ -200,18 +144,25 @@ impl Publisher {
         Ok(())
     }
 
-    /// Begins a slot's exchange by the publisher's own plan, or by `other`.
-    #[inline]
-    fn begin(&mut self, other: Option<&Rc<Plan>>, slot: usize, operation: &'static str) -> Result<()> {
+    /// Begins the exchange of a level that has been settled.
+    #[inline(always)]
+    fn begin(&mut self, delay: usize, operation: &'static str) -> Result<()> {
         self.channel.relieve(LEVELS_IN_FLIGHT);
-        let storage = match self.lists.get(slot) {
-            Some(lists) => Storage::Coded(lists.clone()),
-            // The levels are only shared where the publisher's own plan needs that.
-            None => Storage::Owned { memory: self.memory.clone(), direct: self.direct && other.is_none() },
-        };
-        let part = Part::in_place(other.unwrap_or(&self.plan), self.start(slot), self.element, storage);
-        // SAFETY: the plan was made for a level, and the part keeps the levels alive.
-        self.exchanges[slot] = Some(unsafe { self.channel.begin(Call::holding(operation), [part]) }?);
+        let (slot, step) = (self.slot(delay)?, self.channel.context().checks().then_some(self.step));
+        // SAFETY: the plan was made for a level, and the exchange keeps the levels alive.
+        let number = unsafe {
+            self.channel.begin(Call::holding(operation, Waiting::Later), |operands| {
+                operands.signature = signature(delay, step);
+                if let Some(lists) = &self.lists {
+                    operands.codec = Some((lists.clone(), slot));
+                }
+                operands.add(
+                    &self.plan,
+                    [Array::allocated(&self.memory, self.offset(slot), self.geometry.element)],
+                )
+            })
+        }?;
+        self.exchanges[slot] = Some(number);
         Ok(())
     }
 
@@ -224,17 +175,18 @@ impl Publisher {
     pub fn publish<T: Value>(&mut self, activity: &[T], time: f64) -> Result<()> {
         let (bytes, expected) = (size_of_val(activity), self.level_bytes());
         ensure!(bytes == expected, Argument, "the activity has {bytes} bytes, but a level has {expected}");
+        self.geometry.check_scalar(T::SCALAR, None)?;
         let (activity, slot): (&[u8], _) = (bytemuck::cast_slice(activity), self.newest);
         self.channel.context().check_running()?;
         self.channel.context().check_on_host(activity, "the activity")?;
         self.settle(slot)?;
-        let floats = bytemuck::try_cast_slice(activity).ok().filter(|_| !self.lists.is_empty());
+        let floats = bytemuck::try_cast_slice(activity).ok().filter(|_| self.lists.is_some());
         if floats.is_none() {
             self.channel.context().workers().copy(activity, self.settled(slot));
         }
         self.start_lists(slot, floats);
         self.set_time(slot, time);
-        self.begin(None, slot, "publish")
+        self.begin(0, "publish")
     }
 
     /// Level 0, to write the next state into without a copy. It holds what it held before.
@@ -248,7 +200,7 @@ impl Publisher {
         self.channel.context().check_running()?;
         self.settle(self.newest)?;
         self.start_lists(self.newest, None);
-        self.begin(None, self.newest, "commit")?;
+        self.begin(0, "commit")?;
         self.set_time(self.newest, time);
         Ok(())
     }
@@ -257,12 +209,13 @@ impl Publisher {
     pub fn edit<T: Value>(&mut self, delay: usize) -> Result<&mut [T]> {
         let slot = self.slot(delay)?;
         self.check_type::<T>()?;
+        self.geometry.check_scalar(T::SCALAR, None)?;
         self.settle(slot)?;
         Ok(self.settled(slot))
     }
 
     fn check_type<T: Value>(&self) -> Result<()> {
-        let (asked, size) = (size_of::<T>(), self.element.size());
+        let (asked, size) = (size_of::<T>(), self.geometry.element.size());
         let fits = size.checked_rem(asked) == Some(0) && align_of::<T>() <= ALIGNMENT;
         ensure!(fits, Argument, "the type has {asked} bytes, but the elements have {size}");
         Ok(())
@@ -280,7 +233,7 @@ impl Publisher {
         // SAFETY: these are two different slots, and neither is in flight.
         unsafe {
             self.start(older).copy_to_nonoverlapping(self.start(newest), self.level_bytes());
-            self.lists.get(newest).into_iter().for_each(|lists| lists.copy_from(&self.lists[older]));
+            self.lists.iter().for_each(|all| all.of(newest).copy_from(all.of(older)));
         }
         self.set_time(newest, time);
         Ok(())
@@ -291,8 +244,8 @@ impl Publisher {
     pub fn exchange_borders(&mut self, delay: usize) -> Result<()> {
         let slot = self.slot(delay)?;
         self.settle(slot)?;
-        self.lists.get(slot).into_iter().for_each(|lists| lists.forget());
-        self.begin(None, slot, "exchange")
+        self.lists_of(slot).into_iter().for_each(|lists| lists.forget());
+        self.begin(delay, "exchange")
     }
 
     /// Whether a level is complete, lists included. It never blocks.
@@ -307,7 +260,7 @@ impl Publisher {
     pub fn wait(&mut self, delay: usize) -> Result<()> {
         let slot = self.slot(delay)?;
         self.settle(slot)?;
-        if let Some(lists) = self.lists.get(slot) {
+        if let Some(lists) = self.lists_of(slot) {
             // SAFETY: the slot is settled, and the publisher is borrowed exclusively.
             unsafe { lists.complete() };
         }
@@ -322,7 +275,7 @@ impl Publisher {
     /// The same for one level.
     pub fn update_active_indices(&mut self, delay: usize) -> Result<()> {
         self.slot(delay)?;
-        if !self.lists.is_empty() {
+        if self.lists.is_some() {
             self.wait(delay)?;
         }
         Ok(())
@@ -332,7 +285,7 @@ impl Publisher {
     pub fn increase_time_level(&mut self) -> Result<()> {
         let oldest = self.levels() - 1;
         self.wait(oldest)?;
-        self.newest = self.slot(oldest)?;
+        (self.newest, self.step) = (self.slot(oldest)?, self.step + 1);
         Ok(())
     }
 
@@ -346,7 +299,7 @@ impl Publisher {
     pub fn level(&self, delay: usize) -> Result<Level<'_>> {
         let slot = self.slot(delay)?;
         let complete =
-            self.exchanges[slot].is_none() && self.lists.get(slot).is_none_or(|lists| lists.is_complete());
+            self.exchanges[slot].is_none() && self.lists_of(slot).is_none_or(|lists| lists.is_complete());
         ensure!(complete, State, "the level at delay {delay} has not been waited for");
         Ok(Level { publisher: self, slot })
     }
@@ -392,13 +345,13 @@ impl<'a> Level<'a> {
     /// # Panics
     /// If a sparse publisher has no such batch element.
     pub fn active(&self, batch_element: usize) -> &'a [Active] {
-        self.publisher.lists.get(self.slot).map_or(&[], |lists| lists.list(batch_element))
+        self.publisher.lists_of(self.slot).map_or(&[], |lists| lists.list(batch_element))
     }
 
     /// Where the cells, the counts and the lists start. None of them ever moves.
     pub(crate) fn addresses(&self) -> (*const u8, *const i64, *const Active) {
         let none = (std::ptr::null(), std::ptr::null());
-        let (counts, lists) = self.publisher.lists.get(self.slot).map_or(none, |lists| lists.addresses());
+        let (counts, lists) = self.publisher.lists_of(self.slot).map_or(none, |lists| lists.addresses());
         (self.publisher.start(self.slot), counts, lists)
     }
 }

@@ -2,8 +2,9 @@
 
 use super::shared::{Address, Node};
 use crate::error::Result;
+use crate::reuse::Buffer;
 use crate::size;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// Two cache lines, since processors fetch lines in pairs.
 pub const ALIGNMENT: usize = 128;
@@ -21,25 +22,46 @@ enum Home {
     Heap(*mut libc::c_void),
     /// A mapping and its length.
     Mapped(*mut libc::c_void, usize),
-    Node(Rc<Node>, Address),
+    Node(Arc<Node>, Address),
+}
+
+// SAFETY: the block has one owner, any thread may free it, and whoever uses its pointers vouches for that.
+unsafe impl Send for Memory {}
+// SAFETY: a shared reference only tells where the block is.
+unsafe impl Sync for Memory {}
+
+impl Buffer for Memory {
+    #[inline]
+    fn bytes(&self) -> usize {
+        self.len
+    }
 }
 
 impl Memory {
-    /// Zeroed private memory, whose pages cost nothing until they are used.
-    pub fn heap(len: usize) -> Result<Self> {
+    /// Zeroed private memory for `what`, whose pages cost nothing until they are used.
+    pub fn heap(what: &str, len: usize) -> Result<Self> {
         // SAFETY: calloc takes any size.
-        let block = unsafe { libc::calloc(len.saturating_add(ALIGNMENT), 1) };
+        Self::in_block(what, len, unsafe { libc::calloc(len.saturating_add(ALIGNMENT), 1) })
+    }
+
+    /// The same with arbitrary contents.
+    pub fn scratch(what: &str, len: usize) -> Result<Self> {
+        // SAFETY: malloc takes any size.
+        Self::in_block(what, len, unsafe { libc::malloc(len.saturating_add(ALIGNMENT)) })
+    }
+
+    fn in_block(what: &str, len: usize, block: *mut libc::c_void) -> Result<Self> {
         if block.is_null() {
-            return Err(size::out_of_memory(len));
+            return Err(size::out_of_memory(what, len));
         }
         let start = block.cast::<u8>().map_addr(|address| address.next_multiple_of(ALIGNMENT));
         Ok(Self { start, len, home: Home::Heap(block) })
     }
 
-    /// The same in huge pages, if it is large and the system has them. They spare a sweep its page-table walks.
-    pub fn huge(len: usize) -> Result<Self> {
+    /// Zeroed private memory in huge pages, if it is large and the system has them. They spare a sweep its page-table walks.
+    pub fn huge(what: &str, len: usize) -> Result<Self> {
         if len < HUGE_PAGE / 4 {
-            return Self::heap(len);
+            return Self::heap(what, len);
         }
         let (mapped, access) =
             (len.next_multiple_of(HUGE_PAGE) + HUGE_PAGE, libc::PROT_READ | libc::PROT_WRITE);
@@ -48,7 +70,7 @@ impl Memory {
             libc::mmap(std::ptr::null_mut(), mapped, access, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1, 0)
         };
         if block == libc::MAP_FAILED {
-            return Err(size::out_of_memory(len));
+            return Err(size::out_of_memory(what, len));
         }
         // SAFETY: advice on the new mapping, which works without it too.
         unsafe { libc::madvise(block, mapped, libc::MADV_HUGEPAGE) };
@@ -57,32 +79,35 @@ impl Memory {
     }
 
     /// Reserved memory that the node's other ranks can map, with arbitrary contents, if there is enough.
-    pub fn shared(node: &Rc<Node>, len: usize) -> Option<Self> {
+    pub fn shared(node: &Arc<Node>, len: usize) -> Option<Self> {
         Self::shared_touched(node, len, |_| ())
     }
 
-    fn shared_touched(node: &Rc<Node>, len: usize, touch: impl FnOnce(*mut u8)) -> Option<Self> {
+    fn shared_touched(node: &Arc<Node>, len: usize, touch: impl FnOnce(*mut u8)) -> Option<Self> {
         let (address, start) = node.allocate(len, touch)?;
         Some(Self { start, len, home: Home::Node(node.clone(), address) })
     }
 
-    /// The same, zeroed.
-    pub fn shared_zeroed(node: &Rc<Node>, len: usize) -> Option<Self> {
-        Self::shared_array(node, len, |_| ())
-    }
-
-    /// The same. `touch` may take the pages first, from other threads.
-    pub fn shared_array(node: &Rc<Node>, len: usize, touch: impl FnOnce(*mut u8)) -> Option<Self> {
+    /// The same, zeroed. `touch` may take the pages first, from other threads.
+    pub fn shared_array(node: &Arc<Node>, len: usize, touch: impl FnOnce(*mut u8)) -> Option<Self> {
         // SAFETY: the block is `len` bytes long, and nobody else knows of it yet.
         Self::shared_touched(node, len, touch).inspect(|memory| unsafe { memory.start.write_bytes(0, len) })
     }
 
+    #[inline]
     pub fn start(&self) -> *mut u8 {
         self.start
     }
 
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    pub fn node(&self) -> Option<&Arc<Node>> {
+        match &self.home {
+            Home::Heap(_) | Home::Mapped(..) => None,
+            Home::Node(node, _) => Some(node),
+        }
     }
 
     /// Where the node's other ranks find the block.
@@ -97,7 +122,7 @@ impl Memory {
 impl Drop for Memory {
     fn drop(&mut self) {
         match &self.home {
-            // SAFETY: the block came from calloc.
+            // SAFETY: the block came from the C library.
             Home::Heap(block) => unsafe { libc::free(*block) },
             // SAFETY: the mapping is this block's alone.
             Home::Mapped(block, len) => _ = unsafe { libc::munmap(*block, *len) },

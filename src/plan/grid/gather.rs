@@ -1,7 +1,9 @@
 //! The plan that collects a field on one rank.
 
 use super::Layout;
+use crate::error::Result;
 use crate::plan::{Peer, Plan, Selection};
+use crate::size;
 
 impl Layout {
     /// The points of the whole field along each axis.
@@ -11,7 +13,7 @@ impl Layout {
 
     /// Every rank sends its points, and `root` receives them into a dense global array. A shared point goes
     /// with its owner alone, or with `every_holder`.
-    pub fn gather_plan(&self, root: usize, ranks: usize, every_holder: bool) -> Plan {
+    pub fn gather_plan(&self, root: usize, ranks: usize, every_holder: bool) -> Result<Plan> {
         let box_of = |rank: usize, strides: &[usize], global: bool| {
             let (mut selection, mut start, mut axes) = (Selection::default(), 0, Vec::new());
             for (line, &stride) in self.lines.iter().zip(strides) {
@@ -24,23 +26,17 @@ impl Layout {
                 };
                 axes.push((points, stride as isize));
             }
-            selection.push_box(start, axes);
-            selection
+            selection.push_box(start, axes).map(|()| selection)
         };
-        let send = box_of(self.rank, &self.strides, false);
-        let mut peers = Vec::new();
-        if self.rank == root {
-            let points = self.global_points();
-            let strides: Vec<usize> = (0..points.len()).map(|axis| points[..axis].iter().product()).collect();
-            peers.extend((0..ranks).map(|rank| Peer {
-                rank,
-                receive: box_of(rank, &strides, true),
-                ..Peer::default()
-            }));
-            peers[root].send = send;
-        } else {
-            peers.push(Peer { rank: root, send, ..Peer::default() });
+        let send = box_of(self.rank, &self.strides, false)?;
+        if self.rank != root {
+            return Ok(Plan::of(vec![Peer { send, ..Peer::between_arrays(root) }]));
         }
-        Plan { peers, ..Plan::default() }
+        let points = self.global_points();
+        let strides: Vec<usize> = (0..points.len()).map(|axis| points[..axis].iter().product()).collect();
+        let peer = |rank| Ok(Peer { receive: box_of(rank, &strides, true)?, ..Peer::between_arrays(rank) });
+        let mut peers = size::try_collect("the tiles", (0..ranks).map(peer))?;
+        peers[root].send = send;
+        Ok(Plan::of(peers))
     }
 }

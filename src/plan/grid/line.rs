@@ -2,6 +2,8 @@
 
 use super::{Cuts, MAX_HALO};
 use crate::error::{ensure, Result};
+use crate::size;
+use std::rc::Rc;
 
 /// What the ghosts beyond a wall hold.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -10,7 +12,7 @@ pub enum WallRule {
     #[default]
     Leave,
     /// The bytes of one element.
-    Constant(Vec<u8>),
+    Constant(Rc<Vec<u8>>),
     Repeat,
     Mirror {
         odd: bool,
@@ -109,11 +111,11 @@ impl Line {
     }
 
     /// The origins of `tile`'s own points and of `width` ghosts on either side, in ascending order.
-    pub fn halo_spans(&self, tile: usize, width: [usize; 2]) -> Vec<Span> {
+    pub fn halo_spans(&self, tile: usize, width: [usize; 2]) -> Result<Vec<Span>> {
         let (start, points) = (self.cuts.range(tile).start as isize, self.points(tile));
         let mut spans = Vec::new();
         if points == 0 {
-            return spans;
+            return Ok(spans);
         }
         let own = self.halo[0]..self.halo[0] + points;
         let mut to = own.start - width[0];
@@ -125,9 +127,9 @@ impl Line {
                 self.ghost_span(to, start + to as isize - own.start as isize, end - to)
             };
             to += span.len;
-            spans.push(span);
+            size::push("the boxes of a plan", &mut spans, span)?;
         }
-        spans
+        Ok(spans)
     }
 
     fn unmoved(tile: usize, to: usize, len: usize) -> Span {
@@ -213,11 +215,11 @@ impl Line {
     }
 
     /// The tiles that have a cell within `reach` of `tile`, in ascending order. Only they can need its points.
-    pub fn tiles_near(&self, tile: usize, reach: usize) -> Vec<usize> {
+    pub fn tiles_near(&self, tile: usize, reach: usize) -> Result<Vec<usize>> {
         let (range, cells) = (self.cuts.range(tile), self.cuts.cells() as isize);
         let mut tiles = Vec::new();
         if range.is_empty() {
-            return tiles;
+            return Ok(tiles);
         }
         let (mut cell, mut end) = (range.start as isize - reach as isize, (range.end + reach) as isize);
         if !self.periodic || end - cell > cells {
@@ -226,12 +228,12 @@ impl Line {
         while cell < end {
             let wrapped = cell.rem_euclid(cells) as usize;
             let owner = self.cuts.owner(wrapped);
-            tiles.push(owner);
+            size::push("the neighbours", &mut tiles, owner)?;
             cell += (self.cuts.range(owner).end - wrapped) as isize;
         }
         tiles.sort_unstable();
         tiles.dedup();
-        tiles
+        Ok(tiles)
     }
 }
 

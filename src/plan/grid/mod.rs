@@ -16,17 +16,18 @@ pub use super::cuts::Cuts;
 pub use line::{Line, WallRule};
 pub use shape::choose_tiles;
 
-use super::{Block, Dim, Direct, Fill, FillValue, Peer, Plan, Selection};
+use super::{entry_for, Block, Dim, Direct, Fill, FillValue, Peer, Plan, Selection};
 use crate::error::{ensure, Result};
 use crate::size;
 use line::{Origin, Place, Span};
-use std::collections::BTreeMap;
 
 /// The widest halo on one side of one axis.
 pub const MAX_HALO: usize = 1 << 16;
 
 /// The most boxes that one rank may send or receive for one field.
 const MAX_BOXES: usize = 1 << 20;
+
+const BOXES: &str = "the boxes of a plan";
 
 /// One field as one rank sees it. Axes are in memory order, innermost first.
 #[derive(Clone, Debug)]
@@ -74,21 +75,19 @@ impl Layout {
 
     /// Builds this rank's plan, in time and memory that depend on its neighbours alone.
     pub fn plan(&self, pattern: Pattern) -> Result<Plan> {
-        let mut plan = self.plan_from_owners(pattern)?;
         // A periodic axis that is not cut would split each face into three. Once the rank has wrapped it,
         // its ghosts can travel with the faces, as those beyond a wall do.
         let wraps_alone = |line: &Line| line.periodic && line.cuts.tiles() == 1 && line.halo != [0, 0];
-        if matches!(pattern, Pattern::Halo { star: false, .. }) && self.lines.iter().any(wraps_alone) {
+        let relays =
+            matches!(pattern, Pattern::Halo { star: false, .. }) && self.lines.iter().any(wraps_alone);
+        let mut plan = Plan { relays, ..Plan::default() };
+        self.add_boxes(pattern, |rank| !relays || rank == self.rank, Some(&mut plan.fills), &mut plan.peers)?;
+        if relays {
             let mut walled = self.clone();
             for line in walled.lines.iter_mut().filter(|line| wraps_alone(line)) {
                 (line.periodic, line.walls) = (false, Default::default());
             }
-            plan.peers.retain(|peer| peer.rank == self.rank);
-            plan.peers.extend(
-                walled.plan_from_owners(pattern)?.peers.into_iter().filter(|peer| peer.rank != self.rank),
-            );
-            plan.peers.sort_unstable_by_key(|peer| peer.rank);
-            plan.relays = true;
+            walled.add_boxes(pattern, |rank| rank != self.rank, None, &mut plan.peers)?;
         }
         for direct in plan.peers.iter_mut().filter_map(|peer| peer.direct.as_mut()) {
             Block::pair_up(&mut direct.pull);
@@ -97,37 +96,38 @@ impl Layout {
         Ok(plan)
     }
 
-    /// The plan in which every cell comes straight from where it is computed.
-    fn plan_from_owners(&self, pattern: Pattern) -> Result<Plan> {
+    /// Adds the transfers with the `wanted` ranks, in which every cell comes straight from where it is computed.
+    fn add_boxes(
+        &self,
+        pattern: Pattern,
+        wanted: impl Fn(usize) -> bool,
+        mut fills: Option<&mut Vec<Fill>>,
+        peers: &mut Vec<Peer>,
+    ) -> Result<()> {
         let (mut incoming, mut outgoing) = (Vec::new(), Vec::new());
         for line in &self.lines {
             let mine = line.tile_of(self.rank);
-            let deliveries = |tile| pattern.spans(line, tile).into_iter().map(move |span| (tile, span));
-            incoming.push(deliveries(mine).collect());
-            let near = line.tiles_near(mine, line.halo[0].max(line.halo[1]) + 2);
-            let from_me =
-                |(_, span): &Delivery| matches!(span.origin, Origin::Tile { tile, .. } if tile == mine);
-            outgoing.push(near.into_iter().flat_map(deliveries).filter(from_me).collect());
+            incoming
+                .push(size::collect(BOXES, pattern.spans(line, mine)?.into_iter().map(|span| (mine, span)))?);
+            let mut from_me = Vec::new();
+            for near in line.tiles_near(mine, line.halo[0].max(line.halo[1]) + 2)? {
+                for span in pattern.spans(line, near)? {
+                    if matches!(span.origin, Origin::Tile { tile, .. } if tile == mine) {
+                        size::push(BOXES, &mut from_me, (near, span))?;
+                    }
+                }
+            }
+            outgoing.push(from_me);
         }
-
-        let mut peers = BTreeMap::new();
-        let mut fills = Vec::new();
-        each_box(&incoming, |sides| {
-            if pattern.covers(sides) {
-                self.add_fills(sides, &mut fills);
-                self.add_transfer(sides, pattern, true, &mut peers);
-            }
+        each_box(&incoming, pattern, |sides| {
+            fills.as_mut().map_or(Ok(()), |fills| self.add_fills(sides, fills))?;
+            self.add_transfer(sides, pattern, true, &wanted, peers)
         })?;
-        each_box(&outgoing, |sides| {
-            if pattern.covers(sides) {
-                self.add_transfer(sides, pattern, false, &mut peers);
-            }
-        })?;
-        Ok(Plan { peers: peers.into_values().collect(), fills, relays: false })
+        each_box(&outgoing, pattern, |sides| self.add_transfer(sides, pattern, false, &wanted, peers))
     }
 
     /// Fills act axis by axis, so where two walls meet, the outer axis has the last word.
-    fn add_fills(&self, sides: &[Delivery], fills: &mut Vec<Fill>) {
+    fn add_fills(&self, sides: &[Delivery], fills: &mut Vec<Fill>) -> Result<()> {
         for (line, (_, span)) in self.lines.iter().zip(sides) {
             let constant = match span.origin {
                 Origin::Constant { side } => Some(&line.walls[side]),
@@ -135,22 +135,23 @@ impl Layout {
             };
             let mut add = |value| {
                 let mut cells = Selection::default();
-                self.push_target(sides, &mut cells);
-                fills.push(Fill { cells, value });
+                self.push_target(sides, &mut cells)?;
+                size::push(BOXES, fills, Fill { array: 0, cells, value })
             };
             if let Some(WallRule::Constant(bytes)) = constant {
-                add(FillValue::Constant(bytes.clone()));
+                add(FillValue::Constant(bytes.clone()))?;
             }
             if span.negated {
-                add(FillValue::Negated);
+                add(FillValue::Negated)?;
             }
         }
+        Ok(())
     }
 
-    fn push_target(&self, sides: &[Delivery], selection: &mut Selection) {
+    fn push_target(&self, sides: &[Delivery], selection: &mut Selection) -> Result<()> {
         let axes = || sides.iter().zip(&self.strides);
         let start = axes().map(|((_, span), stride)| span.to * stride).sum();
-        selection.push_box(start, axes().map(|((_, span), &stride)| (span.len, stride as isize)));
+        selection.push_box(start, axes().map(|((_, span), &stride)| (span.len, stride as isize)))
     }
 
     fn add_transfer(
@@ -158,24 +159,25 @@ impl Layout {
         sides: &[Delivery],
         pattern: Pattern,
         incoming: bool,
-        peers: &mut BTreeMap<usize, Peer>,
-    ) {
+        wanted: impl Fn(usize) -> bool,
+        peers: &mut Vec<Peer>,
+    ) -> Result<()> {
         let (mut sender, mut receiver, mut moves) = (0, 0, false);
         let mut origins = Vec::with_capacity(sides.len());
         for (line, &(to_tile, span)) in self.lines.iter().zip(sides) {
-            let Origin::Tile { tile, from, step } = span.origin else { return };
+            let Origin::Tile { tile, from, step } = span.origin else { return Ok(()) };
             sender += tile * line.rank_stride;
             receiver += to_tile * line.rank_stride;
             moves |= tile != to_tile || from != span.to;
             origins.push((from, step));
         }
-        if !moves && pattern != Pattern::AllHolders {
-            return;
-        }
         let rank = if incoming { sender } else { receiver };
+        if !wanted(rank) || (!moves && pattern != Pattern::AllHolders) {
+            return Ok(());
+        }
         let knows_layout = self.dense_everywhere || rank == self.rank;
-        let new = || Peer { rank, direct: knows_layout.then(Direct::default), ..Peer::default() };
-        let peer = peers.entry(rank).or_insert_with(new);
+        let peer =
+            entry_for(peers, Peer { rank, direct: knows_layout.then(Direct::default), ..Peer::default() })?;
 
         let strides_of =
             |rank| if rank == self.rank { self.strides.clone() } else { dense_strides(&self.lines, rank) };
@@ -188,25 +190,24 @@ impl Layout {
             to: to_strides[axis] as isize,
         });
         if incoming {
-            self.push_target(sides, &mut peer.receive);
+            self.push_target(sides, &mut peer.receive)?;
         } else {
-            peer.send.push_box(from, loops.clone().map(|dim| (dim.count, dim.from)));
+            peer.send.push_box(from, loops.clone().map(|dim| (dim.count, dim.from)))?;
         }
         if let Some(direct) = &mut peer.direct {
             let block = Block::new(from, to, loops);
             direct.rows += block.rows();
-            if incoming { &mut direct.pull } else { &mut direct.push }.push(block);
+            size::push(BOXES, if incoming { &mut direct.pull } else { &mut direct.push }, block)?;
         }
+        Ok(())
     }
 }
 
 impl Pattern {
-    pub const WHOLE_HALO: Self = Self::Halo { width: MAX_HALO, star: false };
-
-    fn spans(self, line: &Line, tile: usize) -> Vec<Span> {
-        match self {
+    fn spans(self, line: &Line, tile: usize) -> Result<Vec<Span>> {
+        Ok(match self {
             Self::Halo { width, star } | Self::OwnedHalo { width, star } => {
-                let mut spans = line.halo_spans(tile, line.halo.map(|halo| halo.min(width)));
+                let mut spans = line.halo_spans(tile, line.halo.map(|halo| halo.min(width)))?;
                 if matches!(self, Self::OwnedHalo { .. }) {
                     spans.retain(|span| span.place != Place::BeyondWall);
                 }
@@ -217,7 +218,7 @@ impl Pattern {
                 }
             }
             Self::AllHolders | Self::Owner => line.shared_spans(tile, self == Self::Owner),
-        }
+        })
     }
 
     fn covers(self, sides: &[Delivery]) -> bool {
@@ -237,9 +238,13 @@ fn dense_strides(lines: &[Line], rank: usize) -> Vec<usize> {
     lines.iter().scan(1, next).collect()
 }
 
-/// Visits every combination of one item per axis. A sender and its receiver meet their common boxes in
-/// the same order, because both lists are parts of one sequence.
-fn each_box(axes: &[Vec<Delivery>], mut visit: impl FnMut(&[Delivery])) -> Result<()> {
+/// Visits every combination of one item per axis that `pattern` covers. A sender and its receiver meet their
+/// common boxes in the same order, because both lists are parts of one sequence.
+fn each_box(
+    axes: &[Vec<Delivery>],
+    pattern: Pattern,
+    mut visit: impl FnMut(&[Delivery]) -> Result<()>,
+) -> Result<()> {
     let boxes = axes.iter().fold(1usize, |boxes, axis| boxes.saturating_mul(axis.len()));
     ensure!(
         boxes <= MAX_BOXES,
@@ -253,7 +258,9 @@ fn each_box(axes: &[Vec<Delivery>], mut visit: impl FnMut(&[Delivery])) -> Resul
             sides.push(axis[number % axis.len()]);
             number /= axis.len();
         }
-        visit(&sides);
+        if pattern.covers(&sides) {
+            visit(&sides)?;
+        }
     }
     Ok(())
 }

@@ -47,7 +47,10 @@ fn plan_among(ranks: usize) -> Plan {
         periodic: true,
         ..Line::plain(Cuts::Even { cells, tiles: tiles[axis] }, tiles[..axis].iter().product(), [2, 2])
     };
-    Layout::dense((0..3).map(line).collect(), ranks - 1).unwrap().plan(Pattern::WHOLE_HALO).unwrap()
+    Layout::dense((0..3).map(line).collect(), ranks - 1)
+        .unwrap()
+        .plan(Pattern::Halo { width: MAX_HALO, star: false })
+        .unwrap()
 }
 
 #[test]

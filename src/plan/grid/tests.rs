@@ -4,13 +4,14 @@
 use super::*;
 use crate::plan::Run;
 use fastrand::Rng;
+use std::collections::BTreeMap;
 
 type Arrays = Vec<Vec<i64>>;
 
 fn random_wall(random: &mut Rng) -> WallRule {
     match random.u8(0..7) {
         0..=2 => WallRule::Leave,
-        3 => WallRule::Constant(random.i64(1..99).to_ne_bytes().to_vec()),
+        3 => WallRule::Constant(random.i64(1..99).to_ne_bytes().to_vec().into()),
         4 => WallRule::Repeat,
         _ => WallRule::Mirror { odd: random.bool(), about_point: random.bool() },
     }
@@ -25,7 +26,7 @@ fn random_layouts(random: &mut Rng) -> Vec<Layout> {
         let mut starts: Vec<_> = (1..tiles).map(|_| random.usize(0..=cells)).chain([0, cells]).collect();
         starts.sort_unstable();
         lines.push(Line {
-            cuts: if random.bool() { Cuts::Even { cells, tiles } } else { Cuts::Listed(starts) },
+            cuts: if random.bool() { Cuts::Even { cells, tiles } } else { Cuts::Listed(starts.into()) },
             periodic: random.bool(),
             rank_stride: ranks,
             halo: [random.usize(0..=widest), random.usize(0..=widest)],

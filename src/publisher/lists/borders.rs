@@ -1,6 +1,6 @@
 //! Borders that travel as lists. An entry's index counts the cells of the receiver's whole level.
 
-use super::{leading, Lists, State, STRIDE};
+use super::{leading, AllLists, Lists, State, STRIDE};
 use crate::error::{ensure, Result};
 use crate::exchange::Codec;
 use crate::kernels::active::Active;
@@ -38,7 +38,17 @@ impl Traits {
     }
 }
 
-impl Codec for Lists {
+impl Codec for AllLists {
+    fn encode(&self, slot: usize, peer: &Peer, message: &mut [u8]) -> Option<usize> {
+        self.of(slot).encode(peer, message)
+    }
+
+    unsafe fn decode(&self, slot: usize, peer: &Peer, message: &[u8]) -> Result<()> {
+        self.of(slot).decode(peer, message)
+    }
+}
+
+impl Lists {
     fn encode(&self, peer: &Peer, message: &mut [u8]) -> Option<usize> {
         if !self.exact.get() {
             return None;
@@ -72,7 +82,7 @@ impl Codec for Lists {
 
     unsafe fn decode(&self, peer: &Peer, message: &[u8]) -> Result<()> {
         let (len, entries): (_, &[Active]) = (self.common.len, bytemuck::cast_slice(message));
-        let level = std::slice::from_raw_parts_mut(self.cells, self.lens.len() * len);
+        let level = std::slice::from_raw_parts_mut(self.cells, self.lens().len() * len);
         if !self.ghosts_are_zero.get() {
             peer.receive.each_run().for_each(|run| level[run.range()].fill(0.0));
         }
@@ -83,9 +93,9 @@ impl Codec for Lists {
 
         let State::Partial { ghosts } = self.state.get() else { return Ok(()) };
         let stretches = || entries.chunk_by(|one, next| one.index < next.index);
-        let active: usize = self.lens.iter().map(|len| len.get()).sum();
-        let is_worth_starting = self.common.traits.merges && active * SPARSE_ENOUGH <= level.len();
-        if (ghosts > 0 || is_worth_starting) && stretches().nth(MOST_STRETCHES).is_none() {
+        let active = || self.lens().iter().map(|len| len.get()).sum::<usize>();
+        let is_worth_starting = || self.common.traits.merges && active() * SPARSE_ENOUGH <= level.len();
+        if (ghosts > 0 || is_worth_starting()) && stretches().nth(MOST_STRETCHES).is_none() {
             for mut rest in stretches() {
                 while let Some(element) = rest.first().map(|entry| entry.index as usize / len) {
                     let end = rest.partition_point(|entry| (entry.index as usize) < (element + 1) * len);

@@ -12,8 +12,12 @@ use crate::plan::{Plan, Run};
 use crate::size;
 use crate::transport::Memory;
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::rc::Rc;
 use std::slice::{from_raw_parts, from_raw_parts_mut};
+use std::sync::Arc;
+
+const WHAT: &str = "the active lists";
 
 /// After a layer has had a -0.0, so many listings do not try to tell it from 0.0.
 const WARY_LISTINGS: u32 = 64;
@@ -44,8 +48,12 @@ struct Common {
     poisons: bool,
     wary: Cell<u32>,
     ghost_entries: RefCell<Vec<Active>>,
-    _levels: Rc<Memory>,
+    _levels: Arc<Memory>,
     entries: Memory,
+    /// For each level and batch element, the length so far.
+    lens: Vec<Cell<usize>>,
+    /// The same for users: -1 while the lists are not complete, as in PetaVision.
+    counts: Vec<Cell<i64>>,
 }
 
 /// The lists of one level: one for each batch element.
@@ -54,10 +62,8 @@ pub struct Lists {
     cells: *mut f32,
     rooms: *mut Active,
     state: Cell<State>,
-    /// The lengths so far.
-    lens: Vec<Cell<usize>>,
-    /// The same for users: -1 while the lists are not complete, as in PetaVision.
-    counts: Vec<Cell<i64>>,
+    /// Its part of the common lengths and counts.
+    elements: Range<usize>,
     /// Every own cell that the lists leave out is 0.0, and not -0.0.
     exact: Cell<bool>,
     ghosts_are_zero: Cell<bool>,
@@ -65,16 +71,22 @@ pub struct Lists {
 
 /// Where the levels are, each of `len` floats.
 pub struct Levels<'a> {
-    pub memory: &'a Rc<Memory>,
+    pub memory: &'a Arc<Memory>,
     pub count: usize,
     pub bytes_apart: usize,
     pub len: usize,
     pub batch: usize,
 }
 
-impl Lists {
-    pub fn for_levels(levels: Levels, plan: &Plan, rank: usize, poisons: bool) -> Result<Vec<Rc<Self>>> {
-        let len = levels.len / levels.batch;
+/// The lists of all levels.
+pub struct AllLists(Vec<Lists>);
+
+impl AllLists {
+    pub fn new(levels: Levels, plan: &Plan, rank: usize, poisons: bool) -> Result<Self> {
+        let (len, elements) =
+            (levels.len / levels.batch, size::product(WHAT, &[levels.count, levels.batch])?);
+        let entries =
+            Memory::heap(WHAT, size::product(WHAT, &[levels.count, levels.len, size_of::<Active>()])?)?;
         let ghosts = written_runs(plan, len)?;
         let starts = std::iter::once(0).chain(ghosts.iter().map(|run| run.range().end));
         let ends = ghosts.iter().map(|run| run.start).chain([len]);
@@ -82,34 +94,45 @@ impl Lists {
         let ghosts_each: usize = ghosts.iter().map(|run| run.len).sum();
         let common = Rc::new(Common {
             len,
-            own: own.collect(),
+            own: size::collect(WHAT, own)?,
             ghosts,
             ghost_count: ghosts_each * levels.batch,
             traits: borders::Traits::of(plan, rank),
             poisons,
             wary: Cell::new(0),
-            ghost_entries: RefCell::new(size::filled(Active::default(), ghosts_each)?),
+            ghost_entries: RefCell::new(size::filled(WHAT, Active::default(), ghosts_each)?),
             _levels: levels.memory.clone(),
-            entries: Memory::heap(size::product(
-                "the active lists",
-                &[levels.count, levels.len, size_of::<Active>()],
-            )?)?,
+            entries,
+            lens: size::filled(WHAT, Cell::new(0), elements)?,
+            counts: size::filled(WHAT, Cell::new(0), elements)?,
         });
-        let mut all = Vec::new();
-        size::reserve(&mut all, levels.count)?;
-        for slot in 0..levels.count {
-            all.push(Rc::new(Self {
-                cells: levels.memory.start().wrapping_add(slot * levels.bytes_apart).cast(),
-                rooms: common.entries.start().cast::<Active>().wrapping_add(slot * levels.len),
-                common: common.clone(),
-                state: Cell::new(State::Complete),
-                lens: size::filled(Cell::new(0), levels.batch)?,
-                counts: size::filled(Cell::new(0), levels.batch)?,
-                exact: Cell::new(false),
-                ghosts_are_zero: Cell::new(false),
-            }));
-        }
-        Ok(all)
+        let lists = |slot: usize| Lists {
+            cells: levels.memory.start().wrapping_add(slot * levels.bytes_apart).cast(),
+            rooms: common.entries.start().cast::<Active>().wrapping_add(slot * levels.len),
+            common: common.clone(),
+            state: Cell::new(State::Complete),
+            elements: slot * levels.batch..(slot + 1) * levels.batch,
+            exact: Cell::new(false),
+            ghosts_are_zero: Cell::new(false),
+        };
+        size::collect(WHAT, (0..levels.count).map(lists)).map(Self)
+    }
+
+    #[inline]
+    pub fn of(&self, slot: usize) -> &Lists {
+        &self.0[slot]
+    }
+}
+
+impl Lists {
+    #[inline]
+    fn lens(&self) -> &[Cell<usize>] {
+        &self.common.lens[self.elements.clone()]
+    }
+
+    #[inline]
+    fn counts(&self) -> &[Cell<i64>] {
+        &self.common.counts[self.elements.clone()]
     }
 
     /// Refuses batch elements whose cells an entry cannot number.
@@ -123,7 +146,7 @@ impl Lists {
     /// # Safety
     /// Nothing else may use either meanwhile. Neighbours never do: these levels are private.
     unsafe fn element<'a>(&self, element: usize) -> (&'a mut [f32], &'a mut [Active]) {
-        assert!(element < self.lens.len());
+        assert!(element < self.lens().len());
         let len = self.common.len;
         (
             from_raw_parts_mut(self.cells.add(element * len), len),
@@ -133,13 +156,13 @@ impl Lists {
 
     /// The list so far. The publisher changes it only while it is borrowed exclusively.
     pub fn list(&self, element: usize) -> &[Active] {
-        let len = self.lens[element].get();
+        let len = self.lens()[element].get();
         // SAFETY: the entries are zeroed at first and aligned, and a length never exceeds the room.
         unsafe { from_raw_parts(self.rooms.add(element * self.common.len), len) }
     }
 
     pub fn addresses(&self) -> (*const i64, *const Active) {
-        (self.counts.as_ptr().cast(), self.rooms)
+        (self.counts().as_ptr().cast(), self.rooms)
     }
 
     pub fn is_complete(&self) -> bool {
@@ -149,7 +172,7 @@ impl Lists {
     /// The level's cells may have changed.
     pub fn forget(&self) {
         self.state.set(State::Unknown);
-        self.counts.iter().for_each(|count| count.set(-1));
+        self.counts().iter().for_each(|count| count.set(-1));
         self.exact.set(false);
         self.ghosts_are_zero.set(false);
     }
@@ -179,10 +202,10 @@ impl Lists {
                     cells[gap.range()].fill(0.0);
                 }
             }
-            self.lens[element].set(count);
+            self.lens()[element].set(count);
         };
         // Each batch element has its own cells, room and length, and is in one share only.
-        let batch = self.lens.len();
+        let batch = self.lens().len();
         workers.run(batch * len * size_of::<f32>(), |share| share.range(batch).for_each(list_element));
 
         self.exact.set(tries_exact && !self.drop_negative_zeros());
@@ -195,7 +218,7 @@ impl Lists {
     unsafe fn drop_negative_zeros(&self) -> bool {
         let is_zero = |entry: &Active| entry.value.to_bits() == (-0.0f32).to_bits();
         let mut found = false;
-        for (element, len) in self.lens.iter().enumerate() {
+        for (element, len) in self.lens().iter().enumerate() {
             if self.list(element).iter().fold(false, |any, entry| any | is_zero(entry)) {
                 let (room, mut kept) = (self.element(element).1, 0);
                 for at in 0..len.get() {
@@ -216,16 +239,16 @@ impl Lists {
     #[inline(never)]
     pub unsafe fn complete(&self) {
         let state = self.state.replace(State::Complete);
-        for element in (0..self.lens.len()).take_while(|_| state != State::Complete) {
+        for element in (0..self.lens().len()).take_while(|_| state != State::Complete) {
             match state {
                 State::Partial { ghosts } if ghosts == self.common.ghost_count => {}
                 State::Partial { ghosts: 0 } => self.add_ghosts(element),
                 _ => {
                     let (cells, room) = self.element(element);
-                    self.lens[element].set(Scanner::fastest().scan(cells, None, 0, room));
+                    self.lens()[element].set(Scanner::fastest().scan(cells, None, 0, room));
                 }
             }
-            self.counts[element].set(self.lens[element].get() as i64);
+            self.counts()[element].set(self.lens()[element].get() as i64);
         }
     }
 
@@ -241,8 +264,8 @@ impl Lists {
     /// Slots in ascending entries that are numbered from `first`. It works from the back, so that each entry
     /// moves once.
     unsafe fn merge(&self, element: usize, mut more: &[Active], first: u32) {
-        let (room, mut len) = (self.element(element).1, self.lens[element].get());
-        self.lens[element].set(len + more.len());
+        let (room, mut len) = (self.element(element).1, self.lens()[element].get());
+        self.lens()[element].set(len + more.len());
         while let Some(last) = more.last() {
             let before = len - leading(room[..len].rchunks(STRIDE), |entry| entry.index > last.index - first);
             room.copy_within(before..len, before + more.len());
@@ -263,11 +286,11 @@ impl Lists {
     /// See [`Self::start`].
     pub unsafe fn copy_from(&self, other: &Self) {
         assert!(!std::ptr::eq(self, other));
-        for element in 0..self.lens.len() {
+        for element in 0..self.lens().len() {
             let list = other.list(element);
             self.element(element).1[..list.len()].copy_from_slice(list);
-            self.lens[element].set(list.len());
-            self.counts[element].set(list.len() as i64);
+            self.lens()[element].set(list.len());
+            self.counts()[element].set(list.len() as i64);
         }
         self.state.set(State::Complete);
     }
@@ -294,9 +317,11 @@ fn written_runs(plan: &Plan, len: usize) -> Result<Vec<Run>> {
     let selections =
         plan.peers.iter().map(|peer| &peer.receive).chain(plan.fills.iter().map(|fill| &fill.cells));
     let mut runs = Vec::new();
-    for run in selections.flat_map(|selection| selection.each_run()).filter(|run| run.start < len) {
-        size::reserve(&mut runs, 1)?;
-        runs.push(Run { start: run.start, len: run.len.min(len - run.start) });
+    // The batch is the outermost loop of every box, so the first element's rows come first.
+    for block in selections.flat_map(|selection| selection.blocks()) {
+        for start in (0..block.rows()).map(|row| block.row(row).0).take_while(|&start| start < len) {
+            size::push(WHAT, &mut runs, Run { start, len: block.run.min(len - start) })?;
+        }
     }
     runs.sort_unstable_by_key(|run| run.start);
     runs.dedup_by(|next, last| {

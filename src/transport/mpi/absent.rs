@@ -19,6 +19,7 @@ pub type MPI_Aint = isize;
 #[repr(C)]
 pub struct MPI_Status {
     pub MPI_SOURCE: c_int,
+    pub MPI_TAG: c_int,
 }
 
 macro_rules! constants {
@@ -85,7 +86,8 @@ failing! {
     MPI_Grequest_complete(H);
     MPI_Status_set_elements(Status, H, N);
     MPI_Status_set_cancelled(Status, N);
-    MPI_Type_create_hindexed(N, List, *const MPI_Aint, H, NewH);
+    MPI_Type_create_hvector(N, N, MPI_Aint, H, NewH);
+    MPI_Type_create_struct(N, List, *const MPI_Aint, *const H, NewH);
     MPI_Type_commit(NewH);
     MPI_Type_free(NewH);
     MPI_Barrier(H);

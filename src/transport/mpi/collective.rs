@@ -54,6 +54,7 @@ impl Comm {
         })
     }
 
+    /// MPI's own arithmetic, which is not right for every type.
     pub fn all_reduce(&self, scalar: Scalar, op: Op, mine: &[u8], all: &mut [u8]) -> Result<()> {
         let op = match op {
             Op::Sum => constant!(RSMPI_SUM),

@@ -7,9 +7,6 @@ use bytemuck::Pod;
 use std::cell::Cell;
 use std::ffi::c_int;
 
-/// No message ever has this tag.
-const UNUSED_TAG: c_int = 0;
-
 /// How words are reduced over all ranks.
 #[derive(Clone, Copy)]
 pub enum Fold {
@@ -23,7 +20,11 @@ pub struct Comm {
     raw: Cell<RawComm>,
     rank: usize,
     size: usize,
+    is_kept: bool,
 }
+
+// SAFETY: a handle means the same on every thread that may call MPI.
+unsafe impl Send for Comm {}
 
 impl Comm {
     /// Refuses what cannot carry a context, before MPI's error handler gets to abort over it.
@@ -49,7 +50,7 @@ impl Comm {
         call!(MPI_Comm_set_errhandler(raw, constant!(RSMPI_ERRORS_RETURN)))?;
         call!(MPI_Comm_rank(raw, &mut rank))?;
         call!(MPI_Comm_size(raw, &mut size))?;
-        Ok(Self { raw: Cell::new(raw), rank: rank as usize, size: size as usize })
+        Ok(Self { raw: Cell::new(raw), rank: rank as usize, size: size as usize, is_kept: false })
     }
 
     /// Collective. A duplicate for the application, with the error handler that it expects.
@@ -106,11 +107,31 @@ impl Comm {
         ))
     }
 
-    /// Lets MPI work on the application's messages and ours. Only a probe that finds nothing is sure to.
-    pub fn progress(&self) {
-        let (mut found, anyone) = (0, constant!(RSMPI_ANY_SOURCE));
-        // A real failure will show in the call that it concerns.
-        let _ = call!(MPI_Iprobe(anyone, UNUSED_TAG, self.raw(), &mut found, constant!(RSMPI_STATUS_IGNORE)));
+    /// Moves the communicator out from behind a shared reference, which keeps only its rank and size.
+    pub fn take(&self) -> Self {
+        Self { raw: Cell::new(self.raw.replace(constant!(RSMPI_COMM_NULL))), ..*self }
+    }
+
+    /// From now on it is not freed.
+    pub fn keep(&mut self) {
+        self.is_kept = true;
+    }
+
+    /// The rank, tag and length of some message that nobody has asked for.
+    pub fn probe(&self) -> Result<Option<(usize, u16, usize)>> {
+        let (mut found, mut status, mut len) = (0, blank::<super::sys::MPI_Status>(), 0);
+        call!(MPI_Iprobe(
+            constant!(RSMPI_ANY_SOURCE),
+            constant!(RSMPI_ANY_TAG),
+            self.raw(),
+            &mut found,
+            &mut status
+        ))?;
+        if found == 0 {
+            return Ok(None);
+        }
+        call!(MPI_Get_count(&status, constant!(RSMPI_UINT8_T), &mut len))?;
+        Ok(Some((status.MPI_SOURCE as usize, status.MPI_TAG as u16, len as usize)))
     }
 
     /// # Safety
@@ -165,27 +186,25 @@ impl Comm {
         Ok(Pending(request))
     }
 
-    /// Receives a message from anyone, if one is there, into the room that `place` finds for its rank and length.
-    pub fn receive_any<'a>(
-        &self,
-        tag: u16,
-        place: impl FnOnce(usize, usize) -> Result<&'a mut [u8]>,
-    ) -> Result<bool> {
+    /// Receives a message from anyone, if one is there, and returns its rank and length. No message with `tag`
+    /// may be longer than `room`.
+    pub fn receive_any(&self, tag: u16, room: &mut [u8]) -> Result<Option<(usize, usize)>> {
         let (mut found, mut message, mut status, mut len) =
             (0, blank(), blank::<super::sys::MPI_Status>(), 0);
         let (anyone, byte) = (constant!(RSMPI_ANY_SOURCE), constant!(RSMPI_UINT8_T));
         call!(MPI_Improbe(anyone, tag.into(), self.raw(), &mut found, &mut message, &mut status))?;
-        if found != 0 {
-            call!(MPI_Get_count(&status, byte, &mut len))?;
-            let room = place(status.MPI_SOURCE as usize, len as usize)?;
-            call!(MPI_Mrecv(room.as_mut_ptr().cast(), count(room.len())?, byte, &mut message, &mut status))?;
+        if found == 0 {
+            return Ok(None);
         }
-        Ok(found != 0)
+        call!(MPI_Get_count(&status, byte, &mut len))?;
+        let (rank, room) = (status.MPI_SOURCE as usize, &mut room[..len as usize]);
+        call!(MPI_Mrecv(room.as_mut_ptr().cast(), len, byte, &mut message, &mut status))?;
+        Ok(Some((rank, len as usize)))
     }
 
     /// Collective. Everyone's `mine`, in rank order.
     pub fn all_gather<T: Pod>(&self, mine: &[T]) -> Result<Vec<T>> {
-        let mut all = crate::size::filled(T::zeroed(), mine.len() * self.size)?;
+        let mut all = crate::size::filled("the ranks of a node", T::zeroed(), mine.len() * self.size)?;
         self.gather(Scalar::Byte, bytemuck::cast_slice(mine), bytemuck::cast_slice_mut(&mut all), None)?;
         Ok(all)
     }
@@ -218,30 +237,18 @@ impl Comm {
         call!(MPI_Ibcast(bytes.as_mut_ptr().cast(), len, byte, root as c_int, self.raw(), &mut request))?;
         Ok(Shared::new(Pending(request), bytes))
     }
+}
 
-    /// Whether a message has arrived that nobody has asked for.
-    fn has_unmatched(raw: RawComm) -> bool {
-        let (anyone, ignore) = (constant!(RSMPI_ANY_SOURCE), constant!(RSMPI_STATUS_IGNORE));
+/// One with unmatched messages is left to `MPI_Finalize`: MPICH 5 would abort, and receiving them could wait
+/// for their senders.
+impl Drop for Comm {
+    fn drop(&mut self) {
+        let mut raw = self.raw();
         // The first probe may only fetch what the second finds.
-        (0..2).any(|_| {
-            let mut found = 0;
-            call!(MPI_Iprobe(anyone, constant!(RSMPI_ANY_TAG), raw, &mut found, ignore)).is_ok() && found != 0
-        })
-    }
-
-    /// Frees the communicator ahead of the last reference to it. One with unmatched messages is left to
-    /// `MPI_Finalize`: MPICH 5 would abort, and receiving them could wait for their senders.
-    pub fn free(&self) {
-        let mut raw = self.raw.replace(constant!(RSMPI_COMM_NULL));
-        if raw != constant!(RSMPI_COMM_NULL) && !has_ended() && !Self::has_unmatched(raw) {
+        let has_unmatched = || (0..2).any(|_| matches!(self.probe(), Ok(Some(_))));
+        if raw != constant!(RSMPI_COMM_NULL) && !self.is_kept && !has_ended() && !has_unmatched() {
             // Destroying cannot fail, so a refusal only means that MPI keeps the communicator.
             let _ = call!(MPI_Comm_free(&mut raw));
         }
-    }
-}
-
-impl Drop for Comm {
-    fn drop(&mut self) {
-        self.free();
     }
 }

@@ -1,11 +1,14 @@
 //! Requests in flight.
 
-use super::{blank, call, constant, RawRequest};
+use super::{call, constant, RawRequest};
 use crate::error::Result;
 use std::mem::ManuallyDrop;
 
 /// A request. Whoever holds it keeps its buffer alive.
 pub struct Pending(pub(super) RawRequest);
+
+// SAFETY: a handle means the same on every thread that may call MPI.
+unsafe impl Send for Pending {}
 
 impl Pending {
     #[inline]
@@ -15,28 +18,35 @@ impl Pending {
         Ok(done != 0)
     }
 
-    /// How many bytes have been received, once the receive is done.
+    /// The same for a request that is forgotten once it is done or has failed.
     #[inline]
-    pub fn received(&mut self) -> Result<Option<usize>> {
-        let (mut done, mut status, mut len) = (0, blank(), 0);
-        call!(MPI_Test(&mut self.0, &mut done, &mut status))?;
-        if done == 0 {
-            return Ok(None);
+    pub fn finish(request: &mut Option<Self>) -> Result<bool> {
+        let done = request.as_mut().map_or(Ok(true), Self::is_done);
+        if !matches!(done, Ok(false)) {
+            *request = None;
         }
-        call!(MPI_Get_count(&status, constant!(RSMPI_UINT8_T), &mut len))?;
-        Ok(Some(len as usize))
+        done
     }
 
-    /// Withdraws a receive.
+    // The calls below follow a failure that is being reported already, or the end of the context.
+
+    /// Makes a receive end soon, unless its message is under way.
+    pub fn withdraw(&mut self) {
+        let _ = call!(MPI_Cancel(&mut self.0));
+    }
+
+    pub fn wait(mut self) {
+        let _ = call!(MPI_Wait(&mut self.0, constant!(RSMPI_STATUS_IGNORE)));
+    }
+
+    /// Withdraws a receive, and waits until MPI is done with its buffer.
     pub fn cancel(mut self) {
-        // This follows a failure that is being reported already.
-        let _ = call!(MPI_Cancel(&mut self.0))
-            .and_then(|()| call!(MPI_Wait(&mut self.0, constant!(RSMPI_STATUS_IGNORE))));
+        self.withdraw();
+        self.wait();
     }
 
     /// Lets a send or receive go on unobserved.
     pub fn let_go(mut self) {
-        // Nobody is left to hear of a failure.
         let _ = call!(MPI_Request_free(&mut self.0));
     }
 }

@@ -2,33 +2,59 @@
 
 use super::{blank, call, constant, count, has_ended, sys, Comm, Pending, RawRequest};
 use crate::error::Result;
-use crate::plan::Selection;
+use crate::plan::{Block, Dim, Selection};
+use crate::size;
 use std::ffi::c_int;
+
+const WHAT: &str = "an MPI datatype";
 
 /// A selection as an MPI datatype.
 pub struct Datatype(sys::MPI_Datatype);
 
 impl Datatype {
+    /// Its size follows the boxes of the selection and not their rows, since Open MPI crashes if it runs out
+    /// of memory here.
     pub fn new(selection: &Selection, size: usize) -> Result<Self> {
-        const LONGEST: usize = 1 << 30;
-        let (mut lengths, mut offsets) = (Vec::new(), Vec::<sys::MPI_Aint>::new());
-        for run in selection.each_run() {
-            let end = (run.start + run.len) * size;
-            for start in (run.start * size..end).step_by(LONGEST) {
-                crate::size::reserve(&mut lengths, 1).and(crate::size::reserve(&mut offsets, 1))?;
-                lengths.push(LONGEST.min(end - start) as c_int);
-                offsets.push(start as _);
-            }
+        assert!(
+            selection.runs().is_empty() && selection.indexes().is_empty(),
+            "a grid's plan has boxes only"
+        );
+        let one_box = |block: &Block| {
+            let row = Self::repeat(constant!(RSMPI_UINT8_T), block.run * size, 1)?;
+            let nest = |inner: Self, dim: &Dim| Self::repeat(inner.0, dim.count, dim.from * size as isize);
+            Ok(((block.from * size) as isize, block.dims.iter().try_fold(row, nest)?))
+        };
+        let mut whole = Self::join(&size::try_collect(WHAT, selection.blocks().iter().map(one_box))?)?;
+        call!(MPI_Type_commit(&mut whole.0)).map(|()| whole)
+    }
+
+    /// `times` of `inner`, each `stride` bytes after the last.
+    fn repeat(inner: sys::MPI_Datatype, times: usize, stride: isize) -> Result<Self> {
+        const MOST: usize = 1 << 30;
+        if times > MOST {
+            let (most, rest) =
+                (Self::repeat(inner, MOST, stride)?, Self::repeat(inner, times % MOST, stride)?);
+            let whole = Self::repeat(most.0, times / MOST, MOST as isize * stride)?;
+            return Self::join(&[(0, whole), ((times - times % MOST) as isize * stride, rest)]);
         }
-        let (mut raw, byte) = (blank(), constant!(RSMPI_UINT8_T));
-        call!(MPI_Type_create_hindexed(
-            count(lengths.len())?,
-            lengths.as_ptr(),
+        let mut raw = blank();
+        let (blocks, each) = if stride == 1 { (1, times) } else { (times, 1) };
+        call!(MPI_Type_create_hvector(blocks as c_int, each as c_int, stride as _, inner, &mut raw))?;
+        Ok(Self(raw))
+    }
+
+    /// Each part at its offset.
+    fn join(parts: &[(isize, Self)]) -> Result<Self> {
+        let offsets = size::collect(WHAT, parts.iter().map(|part| part.0 as sys::MPI_Aint))?;
+        let types = size::collect(WHAT, parts.iter().map(|part| part.1 .0))?;
+        let (ones, mut raw) = (size::filled(WHAT, 1, parts.len())?, blank());
+        call!(MPI_Type_create_struct(
+            count(parts.len())?,
+            ones.as_ptr(),
             offsets.as_ptr(),
-            byte,
+            types.as_ptr(),
             &mut raw
         ))?;
-        call!(MPI_Type_commit(&mut raw))?;
         Ok(Self(raw))
     }
 }

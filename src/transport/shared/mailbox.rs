@@ -5,16 +5,16 @@
 //! how far its sender has read, which frees cells without further traffic. A sender that runs out of
 //! shared memory ends the chain, and goes on with MPI messages.
 
-use super::protocol::{Envelope, Header, Job, Notice};
-use super::{prefetch, Address, Node};
+use super::protocol::{Envelope, Header, Job, Notice, Offers};
+use super::{prefetch, Address, Kind, Label, Memory, Message, Node, Stock};
 use crate::error::Result;
-use crate::transport::pool::Pool;
-use crate::transport::{Memory, Message};
+use crate::reuse::Pool;
 use std::collections::VecDeque;
 use std::ptr::NonNull;
 use std::rc::Rc;
+use std::sync::Arc;
 
-const CELL: usize = 128;
+pub const CELL: usize = 128;
 
 /// A longer payload has a block of its own, whose address takes its place in the cell.
 const INLINE: usize = CELL - size_of::<Header>();
@@ -25,55 +25,23 @@ const PREFETCHED: usize = 2048;
 /// In place of a cell's address: the rest comes by MPI.
 const END_OF_CHAIN: Address = Address::MAX;
 
-/// What a rank tells one neighbour about one object.
+/// What a rank tells one neighbour about one object. It starts as zeros.
+#[derive(Default)]
 #[repr(C, align(64))]
-struct Entry {
+pub struct Entry {
     first_cell: Notice,
     /// How many of the neighbour's messages have been read, for when no message can say so.
     read: Notice,
     /// The direct copies into this rank's arrays.
     job: Job,
-    /// The object has been destroyed. Only the entry of the rank's own seat is used.
+    offers: Offers,
+    /// Once nothing more will be sent: one more than the number of messages.
     closed: Notice,
 }
 
-/// An object's entries for all seats. Through them, two ranks open a mailbox without a handshake.
-pub struct Root {
-    node: Rc<Node>,
-    entries: Memory,
-    tag: u16,
-}
-
-impl Root {
-    /// Neighbours may look for the root once a collective call has shown that every rank has one.
-    pub fn new(node: &Rc<Node>, tag: u16) -> Option<Self> {
-        let entries = Memory::shared_zeroed(node, node.ranks().len() * size_of::<Entry>())?;
-        node.root_address(node.seat(), tag).ok()?.set(entries.address()?);
-        Some(Self { node: node.clone(), entries, tag })
-    }
-
-    pub fn reaches(&self, rank: usize) -> bool {
-        self.node.seat_of(rank).is_some()
-    }
-
-    /// The mailbox with `rank`, if that is on this node. It must not outlive the root.
-    pub fn mailbox(&self, rank: usize) -> Result<Option<Mailbox>> {
-        let Some(seat) = self.node.seat_of(rank) else { return Ok(None) };
-        let theirs = self.node.locate(self.node.root_address(seat, self.tag)?.get())?;
-        Ok(Some(Mailbox {
-            mine: EntryRef::new(self.entries.start(), seat),
-            theirs: EntryRef::new(theirs, self.node.seat()),
-            their_own: EntryRef::new(theirs, seat),
-            node: self.node.clone(),
-            outbox: Outbox::default(),
-            inbox: Inbox::Unopened,
-            read: 0,
-        }))
-    }
-
-    /// Tells the neighbours that nothing more will be sent.
-    pub fn close(&self) {
-        EntryRef::new(self.entries.start(), self.node.seat()).get().closed.set(1);
+impl Entry {
+    pub fn close(&self, turns: u64) {
+        self.closed.set(turns + 1);
     }
 }
 
@@ -81,13 +49,9 @@ impl Root {
 struct EntryRef(*const Entry);
 
 impl EntryRef {
-    fn new(entries: *mut u8, seat: usize) -> Self {
-        Self(entries.cast::<Entry>().wrapping_add(seat))
-    }
-
     #[inline]
     fn get(&self) -> &Entry {
-        // SAFETY: entries are atomics, and a root is kept until every rank is done with its object.
+        // SAFETY: entries are atomics, and `Mailbox::new` was promised that they last.
         unsafe { &*self.0 }
     }
 }
@@ -119,12 +83,14 @@ struct Outbox {
     sent: u64,
     unread: VecDeque<Box<Slot>>,
     spare: Vec<Box<Slot>>,
-    payloads: Pool,
+    payloads: Pool<Memory>,
 }
 
 #[derive(Clone, Copy)]
 enum Inbox {
     Unopened,
+    /// The next cell, whose part of the file has yet to be mapped.
+    Unmapped(Address),
     At(NonNull<u8>),
     Ended,
 }
@@ -137,16 +103,23 @@ pub enum Arrival {
 }
 
 pub struct Mailbox {
-    node: Rc<Node>,
+    node: Arc<Node>,
+    stock: Rc<Stock>,
     mine: EntryRef,
     theirs: EntryRef,
-    their_own: EntryRef,
     outbox: Outbox,
     inbox: Inbox,
     read: u64,
 }
 
 impl Mailbox {
+    /// # Safety
+    /// This rank's entry for the neighbour, and the neighbour's for this rank, must outlast the mailbox.
+    pub unsafe fn new(node: Arc<Node>, stock: Rc<Stock>, entries: [*const Entry; 2]) -> Self {
+        let [mine, theirs] = entries.map(EntryRef);
+        Self { node, stock, mine, theirs, outbox: Outbox::default(), inbox: Inbox::Unopened, read: 0 }
+    }
+
     /// Where to write a message of `len` bytes, or `None` if it has to go by MPI.
     #[inline(always)]
     pub fn prepare(&mut self, len: usize) -> Option<*mut u8> {
@@ -170,14 +143,14 @@ impl Mailbox {
         if len <= INLINE {
             return Some(inline_payload(slot.cell.start()));
         }
-        let payload =
-            out.payloads.take(len).or_else(|size| Memory::shared(&self.node, size).ok_or(())).ok()?;
+        let payload = out.payloads.take(len).or_else(|size| self.stock.shared(size).ok_or(())).ok()?;
         Some(slot.payload.insert(payload).start())
     }
 
     #[cold]
     fn add_cell(&mut self) -> Option<()> {
-        let slot = || Some(Box::new(Slot { cell: Memory::shared_zeroed(&self.node, CELL)?, payload: None }));
+        let cell = || self.stock.shared(CELL).inspect(|cell| header(cell.start()).wipe());
+        let slot = || Some(Box::new(Slot { cell: cell()?, payload: None }));
         if self.outbox.announced.is_none() {
             self.mine.get().first_cell.set(shared(&self.outbox.announced.insert(slot()?).cell));
         }
@@ -191,12 +164,13 @@ impl Mailbox {
         if std::mem::replace(&mut out.ended, true) {
             return;
         }
-        let last = Envelope { next: END_OF_CHAIN, len: 0, read: 0, signature: 0 };
+        let label = Label { kind: Kind::Data, signature: [0; 2] };
+        let last = Envelope { next: END_OF_CHAIN, len: 0, read: 0, label };
         match &out.announced {
             Some(slot) => header(slot.cell.start()).post(out.sent, last),
             None => self.mine.get().first_cell.set(END_OF_CHAIN),
         }
-        self.shrink();
+        self.clear_out();
     }
 
     /// Whether messages from this side still go through the mailbox.
@@ -207,11 +181,10 @@ impl Mailbox {
 
     /// Sends the first `len` bytes of the prepared message.
     #[inline(always)]
-    pub fn send(&mut self, len: usize, signature: u32) {
+    pub fn send(&mut self, len: usize, label: Label) {
         let out = &mut self.outbox;
         let next = out.spare.pop().expect("a message is prepared before it is sent");
-        let envelope =
-            Envelope { next: shared(&next.cell), len: len as u64, read: self.read as u32, signature };
+        let envelope = Envelope { next: shared(&next.cell), len: len as u64, read: self.read as u32, label };
         let slot = out.announced.replace(next).expect("prepared");
         if let Some(payload) = &slot.payload {
             let place = inline_payload(slot.cell.start());
@@ -233,7 +206,8 @@ impl Mailbox {
     pub fn receive(&mut self) -> Result<Arrival> {
         let cell = match self.inbox {
             Inbox::At(cell) => cell.as_ptr(),
-            Inbox::Unopened => return self.open_inbox(),
+            Inbox::Unopened => return self.open_inbox(self.theirs.get().first_cell.get()),
+            Inbox::Unmapped(cell) => return self.open_inbox(cell),
             Inbox::Ended => {
                 self.reclaim(self.theirs.get().read.get() as u32);
                 return Ok(Arrival::Ended);
@@ -245,59 +219,55 @@ impl Mailbox {
             self.inbox = Inbox::Ended;
             return Ok(Arrival::Ended);
         }
-        let (data, len) = (self.payload(cell, envelope)?, envelope.len as usize);
+        let data = self.payload(cell, envelope);
         if self.outbox.sent > self.read + 1 {
-            self.look_ahead(envelope.next)?;
+            self.look_ahead(envelope.next);
         }
-        Ok(Arrival::Message(Message { data, len, signature: Some(envelope.signature), in_place: false }))
+        Ok(Arrival::Message(Message { label: envelope.label, len: envelope.len as usize, data }))
     }
 
+    /// Null if it cannot be mapped.
     #[inline(always)]
-    fn payload(&self, cell: *mut u8, envelope: Envelope) -> Result<*mut u8> {
+    fn payload(&self, cell: *mut u8, envelope: Envelope) -> *const u8 {
         if envelope.len as usize <= INLINE {
-            return Ok(inline_payload(cell));
+            return inline_payload(cell);
         }
         // SAFETY: the sender wrote the address before its post.
-        self.node.locate(unsafe { inline_payload(cell).cast::<Address>().read() })
+        self.node.locate(unsafe { inline_payload(cell).cast::<Address>().read() }).unwrap_or_default()
     }
 
     /// This side has sent further messages, so the other probably has too. Fetches the next one's payload
     /// and the cell after it while the present one is unpacked.
-    fn look_ahead(&self, next: Address) -> Result<()> {
-        let cell = self.node.locate(next)?;
+    fn look_ahead(&self, next: Address) {
+        let Ok(cell) = self.node.locate(next) else { return };
         if let Some(envelope) = header(cell).collect(self.read + 1).filter(|next| next.next != END_OF_CHAIN) {
-            prefetch::for_reading(self.node.locate(envelope.next)?, CELL);
-            prefetch::for_reading(self.payload(cell, envelope)?, PREFETCHED.min(envelope.len as usize));
+            prefetch::for_reading(self.node.locate(envelope.next).unwrap_or_default(), CELL);
+            prefetch::for_reading(self.payload(cell, envelope), PREFETCHED.min(envelope.len as usize));
         }
-        Ok(())
     }
 
     #[cold]
-    fn open_inbox(&mut self) -> Result<Arrival> {
-        self.inbox = match self.theirs.get().first_cell.get() {
+    fn open_inbox(&mut self, cell: Address) -> Result<Arrival> {
+        self.inbox = match cell {
             0 => return Ok(Arrival::Nothing),
             END_OF_CHAIN => Inbox::Ended,
-            first => self.inbox_at(first)?,
+            _ => NonNull::new(self.node.locate(cell)?).map_or(Inbox::Ended, Inbox::At),
         };
         self.receive()
     }
 
-    #[inline(always)]
-    fn inbox_at(&self, cell: Address) -> Result<Inbox> {
-        Ok(NonNull::new(self.node.locate(cell)?).map_or(Inbox::Ended, Inbox::At))
-    }
-
     /// Gives the received message back to its sender. Tells whether it came through the mailbox.
     #[inline(always)]
-    pub fn finish_reading(&mut self) -> Result<bool> {
-        let Inbox::At(cell) = self.inbox else { return Ok(false) };
-        let envelope =
+    pub fn finish_reading(&mut self) -> bool {
+        let Inbox::At(cell) = self.inbox else { return false };
+        let Envelope { next, read, .. } =
             header(cell.as_ptr()).collect(self.read).expect("a message is received before it is read");
-        self.inbox = self.inbox_at(envelope.next)?;
+        self.inbox =
+            self.node.locate(next).ok().and_then(NonNull::new).map_or(Inbox::Unmapped(next), Inbox::At);
         self.read += 1;
         self.mine.get().read.set(self.read);
-        self.reclaim(envelope.read);
-        Ok(true)
+        self.reclaim(read);
+        true
     }
 
     /// Takes back the messages that the neighbour has read. `read` may be older than what is known.
@@ -318,18 +288,27 @@ impl Mailbox {
 
     /// Frees what recent messages have not needed. On a mailbox in use, the messages themselves tell
     /// what has been read; asking too would make the number of buffers depend on timing.
-    pub fn trim(&mut self, idle: bool) {
-        if idle {
+    pub fn end_period(&mut self, is_idle: bool) {
+        if is_idle {
             self.reclaim(self.theirs.get().read.get() as u32);
         }
-        self.outbox.payloads.trim();
+        self.outbox.payloads.end_period();
     }
 
-    /// Frees all that the neighbour has read.
-    pub fn shrink(&mut self) {
+    /// Hands all that the neighbour has read back to the stock.
+    pub fn clear_out(&mut self) {
         self.reclaim(self.theirs.get().read.get() as u32);
-        self.outbox.payloads.clear();
-        self.outbox.spare.clear();
+        let out = &mut self.outbox;
+        self.stock.take_back(out.payloads.drain().chain(out.spare.drain(..).map(|slot| slot.cell)));
+    }
+
+    /// Hands everything back, once both ranks are done with the object. The neighbour's entry may be gone.
+    pub fn retire(self) {
+        let Outbox { announced, unread, spare, mut payloads, .. } = self.outbox;
+        let slots = announced.into_iter().chain(unread).chain(spare);
+        self.stock.take_back(
+            slots.flat_map(|slot| slot.payload.into_iter().chain([slot.cell])).chain(payloads.drain()),
+        );
     }
 
     pub fn staging_bytes(&self) -> usize {
@@ -338,9 +317,26 @@ impl Mailbox {
         unread + out.payloads.bytes() + CELL * (out.unread.len() + out.spare.len())
     }
 
-    /// Whether the neighbour has destroyed the object. What it sent before is visible once this is true.
-    pub fn is_closed(&self) -> bool {
-        self.their_own.get().closed.get() != 0
+    /// Whether the neighbour has said that the message of `turn` will never come.
+    pub fn rules_out(&self, turn: u64) -> bool {
+        (1..=turn + 1).contains(&self.theirs.get().closed.get())
+    }
+
+    /// The message of `turn` will be an offer.
+    #[inline]
+    pub fn offer(&self, turn: u64) {
+        self.mine.get().offers.make(turn);
+    }
+
+    /// Takes that offer back. If it is too late for that, the neighbour is about to finish both jobs.
+    pub fn withdraw(&self, turn: u64) -> bool {
+        self.mine.get().offers.withdraw(turn, self.theirs.get().read.get())
+    }
+
+    /// Accepts the neighbour's offer, unless that has been withdrawn. Both jobs must be attempted at once.
+    #[inline]
+    pub fn accept(&self, turn: u64) -> bool {
+        self.theirs.get().offers.accept(turn)
     }
 
     /// The direct copies into this rank's arrays, and those into the neighbour's.

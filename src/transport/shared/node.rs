@@ -5,22 +5,24 @@
 
 use super::protocol::Notice;
 use super::space::{segment, segment_of, Space, SEGMENTS, WINDOW_BITS};
-use crate::error::{error, Result};
+use crate::error::{ensure, error, Result};
 use crate::size;
 use crate::transport::memory::ALIGNMENT;
 use crate::transport::mpi::Comm;
-use std::cell::{Cell, RefCell};
+use crate::transport::tags;
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::MetadataExt;
-use std::rc::Rc;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// An offset into the file, which means the same on every rank of the node. No block has address 0.
 pub type Address = u64;
 
-/// How many tags MPI guarantees. A window starts with the address of each tag's root block.
-pub const TAGS: usize = 32768;
+/// A window starts with the address of each tag's root block.
+const ROOT_TABLE: usize = tags::OBJECTS.end as usize * size_of::<Notice>();
 
 /// Larger blocks take whole pages, which go back to the system when the block is released.
 const LARGE: usize = 64 << 10;
@@ -31,16 +33,18 @@ pub struct Node {
     ranks: Vec<usize>,
     seat: usize,
     /// For each seat and segment, its mapping or null.
-    mappings: Vec<[Cell<*mut u8>; SEGMENTS]>,
-    space: RefCell<Space>,
-    allowance: Cell<usize>,
+    mappings: Vec<[AtomicPtr<u8>; SEGMENTS]>,
+    /// What is free of this rank's window, and how much more it may take.
+    window: Mutex<(Space, usize)>,
+    /// So many bytes of this rank's table of roots have their pages.
+    table_backed: AtomicUsize,
     page: usize,
-    keep_contents: Cell<bool>,
+    keep_contents: AtomicBool,
 }
 
 impl Node {
     /// Collective. Either all ranks of a node get its memory, or none does. `local` holds those ranks.
-    pub fn join(comm: &Comm, local: &Comm, wanted: bool, limit: usize) -> Result<Option<Rc<Self>>> {
+    pub fn join(comm: &Comm, local: &Comm, wanted: bool, limit: usize) -> Result<Option<Arc<Self>>> {
         if local.size() == 1 {
             return Ok(None);
         }
@@ -52,18 +56,15 @@ impl Node {
         // This also keeps the first rank's descriptor open until everyone has used it.
         let opened = local.all_gather(&[u64::from(file.is_some())])?;
         Ok(file.filter(|_| !opened.contains(&0)).map(|file| {
-            Rc::new(Self {
+            Arc::new(Self {
                 file,
                 ranks: all.iter().map(|entry| entry[0] as usize).collect(),
                 seat: local.rank(),
-                mappings: all
-                    .iter()
-                    .map(|_| std::array::from_fn(|_| Cell::new(std::ptr::null_mut())))
-                    .collect(),
-                space: RefCell::new(Space::new(TAGS * size_of::<Notice>())),
-                allowance: Cell::new(limit),
+                mappings: all.iter().map(|_| Default::default()).collect(),
+                window: Mutex::new((Space::new(ROOT_TABLE), limit)),
+                table_backed: AtomicUsize::new(0),
                 page: size::page_size(),
-                keep_contents: Cell::new(false),
+                keep_contents: AtomicBool::new(false),
             })
         }))
     }
@@ -85,11 +86,11 @@ impl Node {
     pub fn locate(&self, address: Address) -> Result<*mut u8> {
         let (seat, offset) = (address as usize >> WINDOW_BITS, address as usize & ((1 << WINDOW_BITS) - 1));
         let number = segment_of(offset);
-        let mapping = &self.mappings[seat][number];
-        if mapping.get().is_null() {
-            mapping.set(self.map(seat, number)?);
+        let mut mapping = self.mappings[seat][number].load(Acquire);
+        if mapping.is_null() {
+            mapping = self.map(seat, number)?;
         }
-        Ok(mapping.get().wrapping_add(offset - segment(number).start))
+        Ok(mapping.wrapping_add(offset - segment(number).start))
     }
 
     #[cold]
@@ -113,18 +114,31 @@ impl Node {
         }
         // SAFETY: advice on the new mapping. A core dump would otherwise fill in all its holes.
         unsafe { libc::madvise(start, len, libc::MADV_DONTDUMP) };
-        Ok(start.cast())
+        let earlier =
+            self.mappings[seat][number].compare_exchange(std::ptr::null_mut(), start.cast(), AcqRel, Acquire);
+        // SAFETY: another thread's mapping has won, so nothing points into the new one.
+        Ok(earlier.inspect_err(|_| _ = unsafe { libc::munmap(start, len) }).err().unwrap_or(start.cast()))
     }
 
     /// The word in which `seat` gives the address of its root block for `tag`.
     pub(super) fn root_address(&self, seat: usize, tag: u16) -> Result<&Notice> {
-        let address = ((seat << WINDOW_BITS) + usize::from(tag) * size_of::<Notice>()) as Address;
-        let word = self.locate(address)?;
-        if seat == self.seat && !self.back_with_pages(address, word, size_of::<Notice>()) {
-            return Err(error!(Memory, "cannot reserve shared memory"));
+        let offset = usize::from(tag) * size_of::<Notice>();
+        let (table, end) = ((seat << WINDOW_BITS) as Address, (offset + 1).next_multiple_of(self.page));
+        if seat == self.seat && end > self.table_backed.load(Relaxed) {
+            ensure!(
+                self.back_with_pages(table, self.locate(table)?, end),
+                Memory,
+                "cannot reserve shared memory"
+            );
+            self.table_backed.store(end, Relaxed);
         }
+        let word = self.locate(table + offset as Address)?;
         // SAFETY: the table is mapped as long as `self`, and is only ever used as such words.
         Ok(unsafe { &*word.cast() })
+    }
+
+    fn window(&self) -> MutexGuard<'_, (Space, usize)> {
+        self.window.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn rounded(&self, len: usize) -> (usize, usize) {
@@ -139,10 +153,13 @@ impl Node {
         touch: impl FnOnce(*mut u8),
     ) -> Option<(Address, *mut u8)> {
         let (rounded, alignment) = self.rounded(len);
-        let allowance = self.allowance.get().checked_sub(rounded).filter(|_| fits_in_memory(rounded))?;
-        let address =
-            ((self.seat << WINDOW_BITS) + self.space.borrow_mut().take(rounded, alignment)?) as Address;
-        self.allowance.set(allowance);
+        let address = {
+            let (space, allowance) = &mut *self.window();
+            let left = allowance.checked_sub(rounded).filter(|_| fits_in_memory(rounded))?;
+            let offset = space.take(rounded, alignment)?;
+            *allowance = left;
+            ((self.seat << WINDOW_BITS) + offset) as Address
+        };
         let start = self
             .locate(address)
             .ok()
@@ -164,27 +181,28 @@ impl Node {
 
     pub(in crate::transport) fn release(&self, address: Address, len: usize) {
         let (rounded, _) = self.rounded(len);
-        if len >= LARGE && !self.keep_contents.get() {
+        if len >= LARGE && !self.keep_contents.load(Relaxed) {
             let punch = libc::FALLOC_FL_PUNCH_HOLE | libc::FALLOC_FL_KEEP_SIZE;
             // SAFETY: these pages belong to the released block alone.
             unsafe { libc::fallocate(self.file.as_raw_fd(), punch, address as _, rounded as _) };
         }
-        self.space.borrow_mut().give(address as usize - (self.seat << WINDOW_BITS), rounded);
-        self.allowance.set(self.allowance.get() + rounded);
+        let (space, allowance) = &mut *self.window();
+        space.give(address as usize - (self.seat << WINDOW_BITS), rounded);
+        *allowance += rounded;
     }
 
     /// From now on, released blocks stay readable for the ranks that outlive this one's context.
     pub fn keep_contents(&self) {
-        self.keep_contents.set(true);
+        self.keep_contents.store(true, Relaxed);
     }
 }
 
 impl Drop for Node {
     fn drop(&mut self) {
-        for (number, mapping) in self.mappings.iter().flat_map(|seat| seat.iter().enumerate()) {
-            if !mapping.get().is_null() {
+        for (number, mapping) in self.mappings.iter_mut().flat_map(|seat| seat.iter_mut().enumerate()) {
+            if !mapping.get_mut().is_null() {
                 // SAFETY: every block and mailbox holds the node alive, so nothing points here any more.
-                unsafe { libc::munmap(mapping.get().cast(), segment(number).len()) };
+                unsafe { libc::munmap(mapping.get_mut().cast(), segment(number).len()) };
             }
         }
     }

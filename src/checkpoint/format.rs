@@ -1,0 +1,42 @@
+//! What a kind of file must say. All are a header followed by frames. A reader compares the header with what
+//! it needs, and never takes a size from it, so no claim in a file can cause work or allocation.
+
+use crate::element::Element;
+use crate::error::{ensure, Result};
+use crate::plan::grid::Layout;
+
+/// What a file holds.
+#[derive(Clone, Copy)]
+pub struct Contents<'a> {
+    /// Its last axis is the batch.
+    pub layout: &'a Layout,
+    pub element: Element,
+    pub levels: usize,
+}
+
+pub trait FileFormat {
+    fn name(&self) -> &'static str;
+
+    /// Frames are ordered by delay and then batch element, or the other way round.
+    fn is_level_major(&self) -> bool;
+
+    /// Frames have their own times and the ghosts beyond walls, and the header has their checksum.
+    fn is_exact(&self) -> bool;
+
+    fn header_len(&self) -> usize;
+
+    /// It fails if the format cannot hold the contents.
+    fn header(&self, contents: Contents, time: f64, frames_checksum: u32) -> Result<Vec<u8>>;
+
+    /// Refuses a file whose `start`, which may be cut short, is that of another format.
+    fn recognise(&self, start: &[u8]) -> Result<()>;
+
+    /// Returns the frames' checksum, if the format has one.
+    fn check_header(&self, contents: Contents, header: &[u8]) -> Result<Option<u32>>;
+}
+
+/// Compares one value of a header.
+pub fn same<T: PartialEq + std::fmt::Debug>(name: &str, found: T, expected: T) -> Result<()> {
+    ensure!(found == expected, File, "its {name} is {found:?}, expected {expected:?}");
+    Ok(())
+}

@@ -1,0 +1,177 @@
+//! Runs a schedule's tables.
+//!
+//! The host runs them itself. A device first gathers its plan's cells into a packed buffer, and in the end
+//! scatters them from there. In between, the tables see only that buffer, or the host's copy of it.
+//!
+//! # Safety
+//! Every function needs the operands that the schedule was found for, with arrays that hold what their plans
+//! name, and messages that are as long as their routes say.
+
+use super::array::Place;
+use super::call::BoundPlan;
+use super::schedule::{Cells, Pair, Schedule, Step};
+use super::{Array, Call, Operands};
+use crate::device::{Combination, Device, Staging};
+use crate::element::Op;
+use crate::error::Result;
+use crate::kernels::{self, Workers};
+use crate::plan::packed::Packing;
+use crate::plan::Plan;
+use std::rc::Rc;
+
+/// What moves the cells of one plan.
+pub enum Mover {
+    Host,
+    /// With its buffers, from the gather until the exchange is over or given up.
+    Device(Rc<Device>, Option<Staging>),
+}
+
+impl Mover {
+    #[inline]
+    pub fn is_host(&self) -> bool {
+        matches!(self, Self::Host)
+    }
+
+    #[inline]
+    pub fn is_known_to_mpi(&self) -> bool {
+        matches!(self, Self::Device(device, _) if device.space.is_known_to_mpi())
+    }
+
+    pub fn staging(&self) -> Option<&Staging> {
+        match self {
+            Self::Device(_, staging) => staging.as_ref(),
+            Self::Host => None,
+        }
+    }
+}
+
+/// Queues the packing of every plan that lies on a device, and waits for it. Their arrays then start at the
+/// host's copy of the packed buffer.
+pub unsafe fn gather(schedule: &Schedule, call: Call, operands: &mut Operands) -> Result<()> {
+    let combination =
+        call.op.map(|op| if call.clears { Combination::SumOfValues } else { Combination::With(op) });
+    let mut unsynchronized: Option<Rc<Device>> = None;
+    for (plan, packing) in &schedule.packings {
+        let BoundPlan { plan, edition, first_array, mover } = &mut operands.plans[*plan];
+        let Mover::Device(device, staging) = mover else { continue };
+        let [from, to] = ends_of(plan, call).map(|array| *first_array + array);
+        let ends = [from, to].map(|array| operands.arrays[array].start);
+        let gathered =
+            device.gather((plan, *edition, packing), ends, operands.arrays[from].element, combination)?;
+        for array in [from, to] {
+            operands.arrays[array].start = gathered.on_host();
+        }
+        *staging = Some(gathered);
+        if let Some(other) = unsynchronized.replace(device.clone()).filter(|other| !Rc::ptr_eq(other, device))
+        {
+            other.space.synchronize()?;
+        }
+    }
+    unsynchronized.map_or(Ok(()), |device| device.space.synchronize())
+}
+
+/// The arrays that a plan reads and writes, if it has just one of each.
+pub fn ends_of(plan: &Plan, call: Call) -> [usize; 2] {
+    plan.peers.first().map_or([0, 0], |peer| peer.sides(call.backward).map(|(array, _)| array))
+}
+
+/// What is left once everything has arrived: a device's scatter, and the fills.
+pub unsafe fn finish(schedule: &Schedule, call: Call, operands: &Operands) -> Result<()> {
+    for bound in operands.plans.iter().filter(|bound| bound.mover.is_host() && call.is_plain_copy()) {
+        for fill in &bound.plan.fills {
+            let array = &operands.arrays[bound.first_array + fill.array];
+            kernels::fill(fill, array.start, array.element);
+        }
+    }
+    let scatter = |(plan, packing): &(usize, Packing)| {
+        operands.plans[*plan].mover.staging().map_or(Ok(()), |staging| staging.scatter(packing))
+    };
+    schedule.packings.iter().try_for_each(scatter)
+}
+
+/// The host's part, with the caller's threads.
+#[derive(Clone, Copy)]
+pub struct Host<'a> {
+    pub arrays: &'a [Array],
+    pub workers: &'a Workers,
+}
+
+impl Host<'_> {
+    /// `streaming` writes the message past the cache.
+    #[inline(always)]
+    pub unsafe fn pack(self, steps: &[Step], message: *mut u8, streaming: bool) {
+        for Step { array, cells, in_message } in steps {
+            let (array, to, len) = (&self.arrays[*array], message.add(in_message.start), in_message.len());
+            let (from, size, splits) = (array.start, array.element.size(), self.workers.would_split(len));
+            match cells {
+                Cells::From(start) if splits => self.workers.copy_bytes(from.add(*start), to, len),
+                Cells::From(start) if streaming => kernels::stream_bytes(from.add(*start), to, len),
+                Cells::From(start) => kernels::copy_bytes(from.add(*start), to, len),
+                Cells::Selected(cells) if splits => {
+                    self.workers.transfer::<false>(cells.get(), from, to, size)
+                }
+                Cells::Selected(cells) if streaming => kernels::pack_streaming(cells.get(), from, to, size),
+                Cells::Selected(cells) => kernels::pack(cells.get(), from, to, size),
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub unsafe fn unpack(self, steps: &[Step], message: *const u8, op: Option<Op>) {
+        for Step { array, cells, in_message } in steps {
+            let (array, from, len) = (&self.arrays[*array], message.add(in_message.start), in_message.len());
+            let (to, size, splits) = (array.start, array.element.size(), self.workers.would_split(len));
+            match (cells, op) {
+                (Cells::From(start), _) if splits => self.workers.copy_bytes(from, to.add(*start), len),
+                (Cells::From(start), _) => kernels::copy_bytes(from, to.add(*start), len),
+                (Cells::Selected(cells), Some(op)) => {
+                    kernels::combine(cells.get(), from, to, array.element, op)
+                }
+                (Cells::Selected(cells), None) if splits => {
+                    self.workers.transfer::<true>(cells.get(), from, to, size)
+                }
+                (Cells::Selected(cells), None) => kernels::unpack(cells.get(), from, to, size),
+            }
+        }
+    }
+
+    /// Prepares what `steps` combine into for a sum that starts afresh.
+    pub unsafe fn clear(self, steps: &[Step]) {
+        for Step { array, cells, .. } in steps {
+            if let Cells::Selected(cells) = cells {
+                kernels::clear(cells.get(), self.arrays[*array].start, self.arrays[*array].element);
+            }
+        }
+    }
+
+    /// Copies what the rank sends to itself, each pair in one pass.
+    pub unsafe fn copy_locally(self, pairs: &[Pair], call: Call) {
+        for Pair { arrays: [from, to], peer } in pairs {
+            let (peer, size) = (peer.get(), self.arrays[*from].element.size());
+            let (from, to) = (self.arrays[*from].start, self.arrays[*to].start);
+            let [(_, send), (_, receive)] = peer.sides(call.backward);
+            match (
+                peer.direct.as_ref().filter(|_| call.is_plain_copy()),
+                receive.contiguous(),
+                send.contiguous(),
+            ) {
+                (Some(direct), ..) => self.workers.copy_blocks(&direct.pull, from, to, size),
+                (None, Some(start), _) => kernels::pack(send, from, to.wrapping_add(start * size), size),
+                (None, None, start) => {
+                    kernels::unpack(receive, from.wrapping_add(start.unwrap_or(0) * size), to, size)
+                }
+            }
+        }
+    }
+
+    /// Pulls a pair's cells from a neighbour's array or, with `pushes`, writes them there.
+    #[inline]
+    pub unsafe fn copy_directly(self, pair: &Pair, theirs: *mut u8, pushes: bool) {
+        let direct = pair.peer.get().direct.as_ref().expect("a direct route has blocks");
+        let ours = &self.arrays[pair.arrays[usize::from(!pushes)]];
+        debug_assert!(matches!(ours.place, Place::Shared(_)));
+        let (blocks, from, to) =
+            if pushes { (&direct.push, ours.start, theirs) } else { (&direct.pull, theirs, ours.start) };
+        self.workers.copy_blocks(blocks, from, to, ours.element.size());
+    }
+}

@@ -1,0 +1,261 @@
+//! Delivers short notes to ranks that do not know who is writing to them.
+//!
+//! On a node, every rank posts to every other's mailbox, if only to say that it has nothing. Between
+//! nodes, notes are synchronous sends, and a rank whose notes have all been taken joins a nonblocking
+//! reduction: when that ends, all notes have arrived. A job on one node makes no MPI call at all.
+
+use super::notes::MAX_NOTE;
+use super::{Agreement, Notes};
+use crate::error::{error, Result};
+use crate::exchange::patience::name_ranks;
+use crate::reuse::Clock;
+use crate::size;
+use crate::transport::mpi::{Comm, Fold, Pending};
+use crate::transport::{tags, Kind, Label, Lane, Port, Remains};
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+/// A rank's status is a digest of its call, and these bits. A label on the node has it, and the note's value.
+const SUCCEEDED: u64 = 1;
+const HAS_NOTE: u64 = 2;
+
+/// What a round is for.
+#[derive(Clone, Copy)]
+pub struct Topic<'a> {
+    /// For messages.
+    pub action: &'a str,
+    /// Calls of one kind may meet in a round.
+    pub kind: &'static str,
+    /// The numbers that all ranks must share, with their names.
+    pub terms: &'a [(&'static str, usize)],
+}
+
+impl<'a> Topic<'a> {
+    pub fn new(action: &'static str) -> Self {
+        Self { action, kind: action, terms: &[] }
+    }
+
+    #[inline]
+    fn digest(self) -> u64 {
+        let digest = |so_far: u64, term: &(&str, usize)| FxBuildHasher.hash_one((so_far, term.1));
+        self.terms.iter().fold(FxBuildHasher.hash_one(self.kind), digest) << 2
+    }
+}
+
+pub struct Discovery {
+    /// To the node's other ranks in ascending order, if they can use their mailboxes.
+    lanes: Vec<Lane>,
+    /// It follows the lanes, whose mailboxes point into its root.
+    port: Port,
+    /// For each lane, where this round's message is written.
+    places: Vec<*mut u8>,
+    /// The lanes that have not been heard from in this round.
+    silent: Vec<usize>,
+    outgoing: Notes,
+    incoming: Notes,
+    sends: Vec<Pending>,
+    words: Vec<i64>,
+    rounds: usize,
+    clock: Clock,
+}
+
+impl Discovery {
+    pub fn new(port: Port) -> Self {
+        let ([outgoing, incoming], clock) = Default::default();
+        let (lanes, places, silent, sends, words) = Default::default();
+        Self { lanes, port, places, silent, outgoing, incoming, sends, words, rounds: 0, clock }
+    }
+
+    /// Collective. Sends the notes that `write` adds, and shows `read` those that arrive. If `write` fails on
+    /// any rank, or the topics differ, every rank gets the same error. What `read` gets is this rank's own.
+    #[inline]
+    pub fn discover<S, T>(
+        &mut self,
+        (agreement, topic): (&Agreement, Topic),
+        state: &mut S,
+        write: impl FnOnce(&mut S, &mut Notes) -> Result<()>,
+        read: impl FnOnce(&mut S, Result<&Notes>) -> T,
+    ) -> Result<T> {
+        // After a round that failed half-way, MPI may still be reading its notes.
+        agreement.check_in_step()?;
+        let ends_period = self.clock.ends_period();
+        self.outgoing.clear(ends_period);
+        self.incoming.clear(ends_period);
+        self.lanes.iter_mut().filter(|_| ends_period).for_each(Lane::end_period);
+
+        let mut written = write(state, &mut self.outgoing);
+        let mut verdict = [topic.digest() | u64::from(written.is_ok()), 0];
+        if let Some(comm) = agreement.others() {
+            written = written.and_then(|()| self.prepare(comm));
+            if written.is_err() {
+                self.outgoing.clear(false);
+                agreement.in_step(|| self.prepare_lanes(comm))?;
+            }
+            let status = topic.digest() | u64::from(written.is_ok());
+            verdict = agreement.in_step(|| self.round(agreement, comm, topic.action, status))?;
+        } else {
+            verdict[1] = !verdict[0];
+        }
+        if verdict[0] & SUCCEEDED == 0 {
+            return Err(agreement.first_error(topic.action, written.err())?);
+        }
+        if verdict[0] | verdict[1] != !0 {
+            return Err(explain(agreement, topic)?);
+        }
+        Ok(read(state, self.incoming.lost_note.clone().map_or(Ok(&self.incoming), Err)))
+    }
+
+    /// Finds the round's memory, while a failure can still be made known.
+    #[inline]
+    fn prepare(&mut self, comm: &Comm) -> Result<()> {
+        self.incoming.expect()?;
+        size::reserve("the notes that find senders", &mut self.sends, self.outgoing.iter().len())?;
+        self.prepare_lanes(comm)
+    }
+
+    #[inline]
+    fn prepare_lanes(&mut self, comm: &Comm) -> Result<()> {
+        if let (true, Some(_), Some(node)) = (self.lanes.is_empty(), &self.port.root, self.port.links.node())
+        {
+            let others = node.ranks().iter().filter(|&&rank| rank != comm.rank());
+            self.lanes = others.map(|&rank| Lane::open(&self.port, rank)).collect::<Result<_>>()?;
+        }
+        self.places.clear();
+        let mut notes = self.outgoing.iter().peekable();
+        for lane in &mut self.lanes {
+            while notes.next_if(|note| note.rank < lane.rank()).is_some() {}
+            let len = notes.next_if(|note| note.rank == lane.rank()).map_or(0, |note| note.payload.len());
+            self.places.push(lane.prepare_for_mailbox(len)?);
+        }
+        Ok(())
+    }
+
+    /// Returns the bitwise AND of all ranks' `status`, and that of its complement.
+    #[inline]
+    fn round(&mut self, agreement: &Agreement, comm: &Comm, action: &str, status: u64) -> Result<[u64; 2]> {
+        self.rounds += 1;
+        let tag = tags::ROUNDS[self.rounds % 2];
+        self.post(comm, tag, status)?;
+        let mut verdict = [status, !status];
+        if self.lanes.len() + 1 < comm.size() {
+            verdict = self.reach_consensus(agreement, comm, action, tag, verdict)?;
+        }
+        self.silent.extend(0..self.lanes.len());
+        let awaited = |all: &Self| {
+            format!("{action} waits for {}", name_ranks(all.silent.iter().map(|&at| all.lanes[at].rank())))
+        };
+        agreement.patience.wait(self, |all, _| all.hear_node(&mut verdict), awaited)?;
+        self.incoming.sort();
+        Ok(verdict)
+    }
+
+    #[inline]
+    fn post(&mut self, comm: &Comm, tag: u16, status: u64) -> Result<()> {
+        let mut notes = self.outgoing.iter().enumerate().peekable();
+        let mut send_far = |at: usize, rank: usize| {
+            // SAFETY: the notes stay until the round has ended, or for good if it never does.
+            unsafe { comm.send_synchronously(self.outgoing.whole(at), rank, tag) }
+                .map(|send| self.sends.push(send))
+        };
+        for (lane, &place) in self.lanes.iter_mut().zip(&self.places) {
+            while let Some((at, far)) = notes.next_if(|(_, note)| note.rank < lane.rank()) {
+                send_far(at, far.rank)?;
+            }
+            let note = notes.next_if(|(_, note)| note.rank == lane.rank()).map(|(_, note)| note);
+            let (signature, payload) = note.map_or(([status, 0], &[][..]), |note| {
+                ([status | HAS_NOTE, note.value as u64], note.payload)
+            });
+            // SAFETY: the place was prepared for this payload.
+            unsafe {
+                place.copy_from_nonoverlapping(payload.as_ptr(), payload.len());
+                lane.send(payload.len(), Label { kind: Kind::Data, signature })?;
+            }
+        }
+        notes.try_for_each(|(at, far)| send_far(at, far.rank))
+    }
+
+    fn reach_consensus(
+        &mut self,
+        agreement: &Agreement,
+        comm: &Comm,
+        action: &str,
+        tag: u16,
+        mine: [u64; 2],
+    ) -> Result<[u64; 2]> {
+        let mut folding = None;
+        let poll = || {
+            self.hear_far(comm, tag)?;
+            while self.sends.last_mut().map_or(Ok(false), Pending::is_done)? {
+                self.sends.pop();
+            }
+            if self.sends.is_empty() && folding.is_none() {
+                self.words.clear();
+                self.words.extend([mine, mine].as_flattened().iter().map(|&word| word as i64));
+                folding = Some(comm.start_fold(std::mem::take(&mut self.words), Fold::And)?);
+            }
+            folding.as_mut().map_or(Ok(None), |folding| folding.finished())
+        };
+        self.words = agreement.wait_for_all(comm, action, poll)?;
+        Ok([self.words[2] as u64, self.words[3] as u64])
+    }
+
+    #[inline]
+    fn hear_far(&mut self, comm: &Comm, tag: u16) -> Result<()> {
+        while let Some(room) = self.incoming.room() {
+            let Some((rank, len)) = comm.receive_any(tag, room)? else { return Ok(()) };
+            self.incoming.keep(rank, len);
+        }
+        discard_notes(comm, tag)
+    }
+
+    #[inline]
+    fn hear_node(&mut self, verdict: &mut [u64; 2]) -> Result<Option<()>> {
+        for at in (0..self.silent.len()).rev() {
+            let lane = &mut self.lanes[self.silent[at]];
+            let Some(message) = lane.receive()? else { continue };
+            let [status, value] = message.label.signature;
+            *verdict = [verdict[0] & status & !HAS_NOTE, verdict[1] & !(status & !HAS_NOTE)];
+            if status & HAS_NOTE != 0 {
+                let mut payload = &[][..];
+                match message.data.is_null() {
+                    true => self.incoming.lost_payload = Some(size::out_of_memory("a note", message.len)),
+                    // SAFETY: a message stays in place until it has been read.
+                    false => payload = unsafe { std::slice::from_raw_parts(message.data, message.len) },
+                }
+                self.incoming.keep_copy(lane.rank(), value as usize, payload);
+            }
+            lane.finish_reading();
+            self.silent.swap_remove(at);
+        }
+        Ok(self.silent.is_empty().then_some(()))
+    }
+
+    /// The context ends.
+    pub fn leave_to(&mut self, remains: &mut Remains) {
+        self.lanes.iter_mut().for_each(|lane| lane.leave_to(remains));
+        remains.add_sends(self.sends.drain(..), Arc::new(std::mem::take(&mut self.outgoing)));
+    }
+}
+
+/// For a rank that had no memory for the round. It has said so, but the others' notes must still be taken.
+#[cold]
+fn discard_notes(comm: &Comm, tag: u16) -> Result<()> {
+    let mut room = [0; MAX_NOTE];
+    while comm.receive_any(tag, &mut room)?.is_some() {}
+    Ok(())
+}
+
+/// Collective. The error for topics that differ.
+#[cold]
+fn explain(agreement: &Agreement, topic: Topic) -> Result<crate::error::Error> {
+    let agreed = agreement.agree(topic.kind, |terms| {
+        topic.terms.iter().for_each(|(name, value)| terms.same(name, value));
+        Ok(())
+    });
+    if agreement.is_broken() {
+        agreed.clone()?;
+    }
+    let difference = agreed.err().unwrap_or_else(|| error!(Mismatch, "they run different builds of halox"));
+    Ok(difference.about("the ranks made different calls"))
+}

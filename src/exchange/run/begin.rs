@@ -1,0 +1,210 @@
+//! Finding every buffer, and then packing and sending.
+
+use super::{checking, codec_for, Exchange, Manner, Progress, Stage, Stores};
+use crate::diagnosis::Statistics;
+use crate::error::Result;
+use crate::exchange::array::{Keeper, Place};
+use crate::exchange::lanes::Lanes;
+use crate::exchange::mover::{self, Host};
+use crate::exchange::schedule::{Path, Route, Schedule, Spot};
+use crate::kernels::Workers;
+use crate::reuse::Pool;
+use crate::size;
+use crate::transport::shared::Address;
+use crate::transport::{InPlace, Kind, Label, Lane, Memory, Order, Owner};
+use std::rc::Rc;
+
+/// A direct route's message has the addresses of both arrays of each pair.
+pub(super) fn addresses_len(route: &Route) -> usize {
+    route.pairs.len() * size_of::<[Address; 2]>()
+}
+
+impl Exchange {
+    /// All that can fail before anything is sent, so a failure does no harm.
+    ///
+    /// # Safety
+    /// See [`Self::launch`].
+    #[inline(always)]
+    pub unsafe fn prepare(
+        &mut self,
+        schedule: &Schedule,
+        lanes: &mut Lanes,
+        loopbacks: &mut Pool<Memory>,
+    ) -> Result<()> {
+        if !schedule.packings.is_empty() {
+            mover::gather(schedule, self.call, &mut self.operands)?;
+        }
+        self.progress.clear();
+        size::reserve("the neighbours", &mut self.progress, schedule.routes.len())?;
+        for route in &schedule.routes {
+            let message = match route.path {
+                Path::Mailbox => lanes.open[route.lane].0.prepare_for_mailbox(route.sends)?,
+                Path::Direct => lanes.open[route.lane].0.prepare_for_mailbox(addresses_len(route))?,
+                Path::Message => lanes.open[route.lane].0.prepare_for_mpi(self.order_for(route))?,
+                Path::Local if route.pairs.is_empty() => {
+                    self.loopback.insert(lanes.port.links.stock().private(loopbacks, route.sends)?).start()
+                }
+                Path::Local => std::ptr::null_mut(),
+            };
+            self.progress.push(Progress { stage: Stage::Receiving, turn: 0, message });
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn order_for(&self, route: &Route) -> Order {
+        Order {
+            sends: route.sends,
+            receives: route.receives,
+            source: route.in_place[0].and_then(|spot| self.in_place(spot)),
+            target: route.in_place[1].and_then(|spot| self.in_place(spot)),
+            is_scattered: route.is_scattered,
+            is_blocking: self.manner == Manner::Blocking,
+            declines: self.manner == Manner::Declining,
+        }
+    }
+
+    /// The bytes at `spot`, if somebody keeps them for as long as MPI may use them.
+    #[inline]
+    pub(super) fn in_place(&self, spot: Spot) -> Option<InPlace> {
+        let array = &self.operands.arrays[spot.array];
+        let (start, owner) = match (array.place, &array.keeper, self.manner) {
+            (Place::Device, ..) => {
+                let staging = self.operands.plans[0].mover.staging()?;
+                (staging.on_device(), Owner::Device(staging.hold()))
+            }
+            (_, _, Manner::Blocking) => (array.start, Owner::BlockedCaller),
+            (_, Keeper::Halox(allocation), Manner::Detached) => {
+                (array.start, Owner::Halox(allocation.memory.clone()))
+            }
+            _ => return None,
+        };
+        Some(InPlace { start: start.wrapping_add(spot.offset), owner })
+    }
+
+    /// Sends, and posts every receive. The rank's own copies come last, while the messages travel, unless they
+    /// are relayed. `checks` is the checking mode.
+    ///
+    /// # Safety
+    /// The arrays must hold what their plans name until the exchange is over or given up.
+    #[inline(always)]
+    pub unsafe fn launch(
+        &mut self,
+        schedule: Rc<Schedule>,
+        lanes: &mut Lanes,
+        (workers, checks): (&Workers, bool),
+        counts: &mut Statistics,
+    ) -> Result<()> {
+        if checks {
+            checking::poison(self.call, &self.operands);
+        }
+        if !schedule.is_short {
+            post_receives(&schedule, lanes)?;
+        }
+        if schedule.relays {
+            self.send_to_self(&schedule, workers, counts);
+        }
+        for (at, route) in schedule.routes.iter().enumerate().filter(|(_, route)| route.path != Path::Local) {
+            let host = Host { arrays: &self.operands.arrays, workers };
+            self.progress[at].turn = self.send(&schedule, at, &mut lanes.open[route.lane], host, counts)?;
+        }
+        if schedule.is_short {
+            post_receives(&schedule, lanes)?;
+        }
+        if !schedule.relays {
+            self.send_to_self(&schedule, workers, counts);
+        }
+        self.sent = if checks { checking::digest(self.call, &self.operands) } else { None };
+        (self.schedule, self.is_given_up) = (Some(schedule), self.manner == Manner::Declining);
+        Ok(())
+    }
+
+    /// Writes and sends the message of route number `at`, and returns its turn.
+    #[inline(always)]
+    unsafe fn send(
+        &self,
+        schedule: &Schedule,
+        at: usize,
+        (lane, stores): &mut (Lane, Stores),
+        host: Host,
+        counts: &mut Statistics,
+    ) -> Result<u64> {
+        let (route, message, signature) =
+            (&schedule.routes[at], self.progress[at].message, self.operands.signature.0);
+        if route.path == Path::Direct {
+            counts.bytes_direct += route.sends as u64;
+            return self.send_addresses(schedule, route, message.cast(), lane);
+        }
+        let codec = codec_for(&self.operands, route).filter(|_| lane.may_shorten());
+        let shortened = codec.and_then(|(codec, which, peer)| {
+            codec.encode(which, peer, std::slice::from_raw_parts_mut(message, route.sends))
+        });
+        let (packs, is_shared) = (&schedule.packs[route.packs.clone()], lane.sends_shared());
+        match shortened {
+            None if is_shared && route.sends >= Stores::SHORTEST => {
+                stores.write(route.sends, |streaming| host.pack(packs, message, streaming));
+            }
+            None if !message.is_null() => host.pack(packs, message, false),
+            _ => {}
+        }
+        let len = shortened.unwrap_or(route.sends);
+        let kind = if self.manner == Manner::Declining { Kind::Declined } else { Kind::Data };
+        let turn = lane.send(len, Label { kind, signature })?;
+        *if is_shared { &mut counts.bytes_mailbox } else { &mut counts.bytes_mpi } += len as u64;
+        Ok(turn)
+    }
+
+    #[inline(always)]
+    unsafe fn send_addresses(
+        &self,
+        schedule: &Schedule,
+        route: &Route,
+        message: *mut Address,
+        lane: &mut Lane,
+    ) -> Result<u64> {
+        let arrays = schedule.pairs[route.pairs.clone()].iter().flat_map(|pair| pair.arrays);
+        for (at, array) in arrays.enumerate() {
+            if let Place::Shared(address) = self.operands.arrays[array].place {
+                message.add(at).write(address);
+            }
+        }
+        let kind = if self.manner == Manner::Revocable { Kind::Offer } else { Kind::Addresses };
+        lane.mailbox()
+            .filter(|_| kind == Kind::Offer)
+            .into_iter()
+            .for_each(|mailbox| mailbox.offer(lane.turns()));
+        let turn = lane.send(addresses_len(route), Label { kind, signature: self.operands.signature.0 })?;
+        lane.mailbox().into_iter().for_each(|mailbox| mailbox.expect_copy());
+        Ok(turn)
+    }
+
+    #[inline(always)]
+    unsafe fn send_to_self(&mut self, schedule: &Schedule, workers: &Workers, counts: &mut Statistics) {
+        if let Some(at) = schedule.local {
+            counts.bytes_self += schedule.routes[at].sends as u64;
+            self.run_local_route(schedule, at, workers);
+        }
+    }
+
+    /// What is combined stays in the loopback until it is this rank's turn.
+    #[inline(never)]
+    unsafe fn run_local_route(&mut self, schedule: &Schedule, at: usize, workers: &Workers) {
+        let (route, progress) = (&schedule.routes[at], &mut self.progress[at]);
+        let (host, unpacks) =
+            (Host { arrays: &self.operands.arrays, workers }, &schedule.unpacks[route.unpacks.clone()]);
+        host.copy_locally(&schedule.pairs[route.pairs.clone()], self.call);
+        host.pack(&schedule.packs[route.packs.clone()], progress.message, false);
+        if self.call.op.is_none() {
+            host.unpack(unpacks, progress.message, None);
+            progress.stage = Stage::Done;
+        } else if self.call.clears {
+            host.clear(unpacks);
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn post_receives(schedule: &Schedule, lanes: &mut Lanes) -> Result<()> {
+    let mut by_mpi = schedule.routes.iter().filter(|route| route.path == Path::Message);
+    by_mpi.try_for_each(|route| lanes.open[route.lane].0.expect())
+}

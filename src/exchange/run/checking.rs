@@ -1,0 +1,37 @@
+//! The checking mode's view of an exchange: ghosts are spoilt until they arrive, and what is sent must not change.
+//!
+//! # Safety
+//! The arrays must hold what their plans name.
+
+use crate::exchange::{Call, Operands};
+use std::hash::{DefaultHasher, Hasher};
+
+/// The start and the bytes of every run on the host that leaves, or with `side` 1 arrives.
+fn runs(call: Call, operands: &Operands, side: usize) -> impl Iterator<Item = (*mut u8, usize)> + '_ {
+    operands.plans.iter().filter(|bound| bound.mover.is_host()).flat_map(move |bound| {
+        bound.plan.peers.iter().flat_map(move |peer| {
+            let (array, cells) = peer.sides(call.backward)[side];
+            let array = &operands.arrays[bound.first_array + array];
+            let size = array.element.size();
+            cells.each_run().map(move |run| (array.start.wrapping_add(run.start * size), run.len * size))
+        })
+    })
+}
+
+/// Sets all bits of what is about to be received, which makes NaN of any float.
+#[cold]
+pub unsafe fn poison(call: Call, operands: &Operands) {
+    if call.op.is_none() && !operands.may_overlap {
+        runs(call, operands, 1).for_each(|(start, len)| start.write_bytes(0xff, len));
+    }
+}
+
+/// A digest of what is sent, if the caller must leave that alone.
+#[cold]
+pub unsafe fn digest(call: Call, operands: &Operands) -> Option<u64> {
+    (call.holds_source && !call.clears).then(|| {
+        let mut hasher = DefaultHasher::new();
+        runs(call, operands, 0).for_each(|(start, len)| hasher.write(std::slice::from_raw_parts(start, len)));
+        hasher.finish()
+    })
+}

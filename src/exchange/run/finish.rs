@@ -1,0 +1,290 @@
+//! Receiving, checking and unpacking, and giving up.
+
+use super::begin::addresses_len;
+use super::{checking, codec_for, Exchange, Failure, Manner, Stage};
+use crate::error::{ensure, error, Error, Result};
+use crate::exchange::array::Place;
+use crate::exchange::lanes::Lanes;
+use crate::exchange::mover::{self, Host, Mover};
+use crate::exchange::patience::Patience;
+use crate::exchange::schedule::{Path, Route, Schedule};
+use crate::exchange::Signature;
+use crate::kernels::Workers;
+use crate::size;
+use crate::transport::shared::{Address, Mailbox};
+use crate::transport::{Kind, Message};
+
+/// How to look at an exchange.
+#[derive(Clone, Copy)]
+pub struct Poll<'a> {
+    pub workers: &'a Workers,
+    /// Puts one of the object's signatures into words.
+    pub describe: fn(Signature) -> String,
+    /// Adds checks that are too slow for a spin.
+    pub is_thorough: bool,
+    /// No earlier exchange has anything left to combine, perhaps into the same cells.
+    pub may_combine: bool,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self { error, is_passing: false }
+    }
+}
+
+impl Exchange {
+    /// Takes in what has arrived, and tells whether the exchange is over. A failure ends its own route only,
+    /// so that MPI and the neighbours are done with the arrays when it is reported.
+    #[inline(always)]
+    pub fn advance(&mut self, lanes: &mut Lanes, poll: Poll) -> bool {
+        let Some(schedule) = self.schedule.take() else { return true };
+        let (mut is_over, mut is_in_order) = (true, poll.may_combine);
+        for (at, route) in schedule.routes.iter().enumerate() {
+            if self.progress[at].stage != Stage::Done {
+                // SAFETY: `launch` was promised the arrays until the exchange is over or given up.
+                let advanced = unsafe { self.advance_route(&schedule, at, lanes, poll, is_in_order) };
+                if let Err(Failure { error, is_passing }) = advanced {
+                    let error = error.about(format_args!("with rank {}", route.rank));
+                    self.failure.take_if(|first| first.is_passing && !is_passing);
+                    self.failure.get_or_insert(Failure { error, is_passing });
+                }
+            }
+            is_over &= self.progress[at].stage == Stage::Done;
+            is_in_order &= self.progress[at].stage != Stage::Receiving;
+        }
+        if !is_over {
+            self.schedule = Some(schedule);
+        } else if self.failure.is_some() {
+            return_loans(&schedule, lanes);
+        } else if (schedule.has_last_steps || self.sent.is_some()) && !self.is_given_up {
+            // SAFETY: as above.
+            self.failure = unsafe { self.take_last_steps(&schedule) }.err().map(Failure::from);
+        }
+        is_over
+    }
+
+    #[inline(never)]
+    unsafe fn take_last_steps(&self, schedule: &Schedule) -> Result<()> {
+        mover::finish(schedule, self.call, &self.operands)?;
+        let is_intact = self.sent.is_none() || self.sent == checking::digest(self.call, &self.operands);
+        ensure!(is_intact, State, "cells that were being sent have been changed before the wait");
+        Ok(())
+    }
+
+    /// `is_in_order` says that nothing has to be combined before this route's values.
+    #[inline(always)]
+    unsafe fn advance_route(
+        &mut self,
+        schedule: &Schedule,
+        at: usize,
+        lanes: &mut Lanes,
+        poll: Poll,
+        is_in_order: bool,
+    ) -> std::result::Result<(), Failure> {
+        let (route, progress) = (&schedule.routes[at], self.progress[at]);
+        let (may_land, mut outcome) = (is_in_order || self.call.op.is_none(), Ok(()));
+        if route.path == Path::Local {
+            if may_land {
+                self.progress[at].stage = Stage::Done;
+                self.unpack(schedule, route, progress.message, poll.workers);
+            }
+            return outcome;
+        }
+        let lane = &mut lanes.open[route.lane].0;
+        if progress.stage != Stage::Sending {
+            if !lane.is_due(progress.turn) {
+                return outcome;
+            }
+            // A message is looked for even when it cannot land yet, since its sender may wait for an answer.
+            match lane.receive() {
+                Ok(Some(message)) if may_land => {
+                    match self.land(schedule, at, message, lane.mailbox(), poll) {
+                        Ok(false) => return outcome,
+                        landed => outcome = landed.map(drop),
+                    }
+                    lane.finish_reading();
+                }
+                Ok(None) if poll.is_thorough && lane.is_deserted(&lanes.port) => {
+                    lane.skip();
+                    outcome = Err(error!(
+                        Mismatch,
+                        "it has destroyed the object, or failed, without making this call"
+                    )
+                    .into());
+                }
+                Ok(_) => return outcome,
+                Err(error) => {
+                    lane.skip();
+                    outcome = Err(error.into());
+                }
+            }
+        }
+        let has_sent = if route.path == Path::Message { lane.has_sent(progress.turn) } else { Ok(true) };
+        self.progress[at].stage = if matches!(has_sent, Ok(false)) { Stage::Sending } else { Stage::Done };
+        outcome.and(has_sent.map(drop).map_err(Failure::from))
+    }
+
+    /// Checks a route's message, and moves what it brings. Tells whether that is finished.
+    #[inline(always)]
+    unsafe fn land(
+        &mut self,
+        schedule: &Schedule,
+        at: usize,
+        message: Message,
+        mailbox: Option<&Mailbox>,
+        poll: Poll,
+    ) -> std::result::Result<bool, Failure> {
+        let route = &schedule.routes[at];
+        let is_expected = match (route.path, message.label.kind) {
+            (Path::Direct, Kind::Addresses | Kind::Offer) => message.len == addresses_len(route),
+            (Path::Mailbox | Path::Message, Kind::Data) => {
+                message.len == route.receives
+                    || (message.len < route.receives && self.operands.codec.is_some())
+            }
+            _ => false,
+        };
+        if !is_expected || message.label.signature != self.operands.signature.0 || message.data.is_null() {
+            return self.refuse(route, message, is_expected, poll.describe).map(|()| true);
+        }
+        if let Some(mailbox) = mailbox.filter(|_| route.path == Path::Direct) {
+            return self.copy_directly(schedule, at, message, mailbox, poll.workers);
+        }
+        if message.len < route.receives && !self.is_given_up {
+            let (codec, which, peer) =
+                codec_for(&self.operands, route).expect("only a codec shortens messages");
+            codec.decode(which, peer, std::slice::from_raw_parts(message.data, message.len))?;
+        } else if route.path != Path::Message || !self.is_in_place(route, message)? {
+            self.unpack(schedule, route, message.data, poll.workers);
+        }
+        Ok(true)
+    }
+
+    #[inline(always)]
+    unsafe fn unpack(&self, schedule: &Schedule, route: &Route, message: *const u8, workers: &Workers) {
+        if !self.is_given_up {
+            let host = Host { arrays: &self.operands.arrays, workers };
+            host.unpack(&schedule.unpacks[route.unpacks.clone()], message, self.call.op);
+        }
+    }
+
+    /// Whether MPI has put the bytes where they belong. If a device expects them, they are brought there.
+    #[inline]
+    unsafe fn is_in_place(&self, route: &Route, message: Message) -> Result<bool> {
+        let Some(spot) = route.in_place[1].filter(|_| !self.is_given_up) else { return Ok(false) };
+        let array = &self.operands.arrays[spot.array];
+        match self.operands.plans[0].mover.staging().filter(|_| matches!(array.place, Place::Device)) {
+            Some(staging) => staging.take_in(message.data, spot.offset, message.len).map(|()| true),
+            None => Ok(message.data == array.start.wrapping_add(spot.offset)),
+        }
+    }
+
+    /// Says what is wrong with a message. Nothing is, if this rank has declined.
+    #[cold]
+    fn refuse(
+        &self,
+        route: &Route,
+        message: Message,
+        is_expected: bool,
+        describe: fn(Signature) -> String,
+    ) -> std::result::Result<(), Failure> {
+        let (ours, theirs) = (self.operands.signature, Signature(message.label.signature));
+        let (our_call, their_call) = (describe(ours), describe(theirs));
+        let error = match message.label.kind {
+            _ if self.manner == Manner::Declining => return Ok(()),
+            Kind::Declined => error!(Memory, "it has no memory to take part"),
+            _ if our_call != their_call => {
+                error!(
+                    Mismatch,
+                    "the calls differ: this rank's is {our_call}, but rank {}'s is {their_call}", route.rank
+                )
+            }
+            _ if ours != theirs => {
+                error!(
+                    Mismatch,
+                    "both calls are {our_call}, but they differ in a later array or follow other calls"
+                )
+            }
+            _ if is_expected => size::out_of_memory("its message", message.len),
+            kind if (kind == Kind::Data) == (route.path == Path::Direct) => {
+                error!(Mismatch, "both calls are {our_call}, but one rank passed memory that halox allocated and the other did not")
+            }
+            _ => error!(
+                Mismatch,
+                "both calls are {our_call}, but {} bytes arrived, expected {}", message.len, route.receives
+            ),
+        };
+        Err(error.into())
+    }
+
+    /// Pulls the neighbour's cells and, unless it is at work itself, pushes ours too.
+    #[inline(always)]
+    unsafe fn copy_directly(
+        &mut self,
+        schedule: &Schedule,
+        at: usize,
+        message: Message,
+        mailbox: &Mailbox,
+        workers: &Workers,
+    ) -> std::result::Result<bool, Failure> {
+        let (pairs, progress) = (&schedule.pairs[schedule.routes[at].pairs.clone()], &mut self.progress[at]);
+        let addresses = std::slice::from_raw_parts(message.data.cast::<[Address; 2]>(), pairs.len());
+        match progress.stage {
+            Stage::Withdrawn => return Ok(true),
+            Stage::Receiving => {
+                addresses
+                    .as_flattened()
+                    .iter()
+                    .try_for_each(|&address| mailbox.node().locate(address).map(drop))?;
+                if message.label.kind == Kind::Offer && !mailbox.accept(progress.turn) {
+                    let error = error!(State, "its call has timed out, and it has taken its arrays back");
+                    return Err(Failure { error, is_passing: true });
+                }
+                progress.stage = Stage::Copying;
+            }
+            _ => {}
+        }
+        // The caller's threads may be gone once it has given up.
+        let alone = Workers::default();
+        let host =
+            Host { arrays: &self.operands.arrays, workers: if self.is_given_up { &alone } else { workers } };
+        let copy = |pushes: bool| {
+            for (pair, theirs) in pairs.iter().zip(addresses) {
+                let theirs = mailbox.node().locate(theirs[usize::from(pushes)]).expect("it has been mapped");
+                host.copy_directly(pair, theirs, pushes);
+            }
+        };
+        let [pull, push] = mailbox.jobs();
+        Ok(pull.attempt(progress.turn, || copy(false)) & push.attempt(progress.turn, || copy(true)))
+    }
+
+    /// From now on the caller's arrays and memory spaces are left alone. The messages are still taken.
+    #[cold]
+    pub fn give_up(&mut self, lanes: &mut Lanes) {
+        let Some(schedule) = self.schedule.as_ref().filter(|_| !self.is_given_up) else { return };
+        self.is_given_up = true;
+        self.operands.plans.iter_mut().for_each(|bound| bound.mover = Mover::Host);
+        if self.manner == Manner::Blocking {
+            return_loans(schedule, lanes);
+        }
+        let routes =
+            schedule.routes.iter().zip(&mut self.progress).filter(|(route, _)| route.path == Path::Direct);
+        for (route, progress) in
+            routes.filter(|(_, progress)| self.manner == Manner::Revocable && progress.stage != Stage::Done)
+        {
+            let Some(mailbox) = lanes.open[route.lane].0.mailbox() else { continue };
+            if progress.stage == Stage::Receiving && mailbox.withdraw(progress.turn) {
+                progress.stage = Stage::Withdrawn;
+            } else {
+                // The neighbour is copying at this moment.
+                Patience::until(|| mailbox.jobs().iter().all(|job| job.is_finished(progress.turn)));
+            }
+        }
+    }
+}
+
+/// Only a failure of MPI can leave it with a blocked caller's arrays.
+#[cold]
+fn return_loans(schedule: &Schedule, lanes: &mut Lanes) {
+    let by_mpi = schedule.routes.iter().filter(|route| route.path == Path::Message);
+    by_mpi.for_each(|route| lanes.open[route.lane].0.return_loans());
+}

@@ -1,0 +1,122 @@
+//! One exchange: a schedule at work on a call's arrays, from the begin until everything has arrived.
+
+mod begin;
+mod checking;
+mod finish;
+mod stores;
+
+pub use finish::Poll;
+pub use stores::Stores;
+
+use super::schedule::{Path, Route, Schedule};
+use super::{Call, Codec, Operands, Waiting};
+use crate::error::Error;
+use crate::plan::Peer;
+use crate::transport::Memory;
+use std::rc::Rc;
+
+/// It is reused, so that its lists need no allocation.
+pub struct Exchange {
+    pub call: Call,
+    pub operands: Operands,
+    pub manner: Manner,
+    /// From the begin until it is over.
+    schedule: Option<Rc<Schedule>>,
+    /// For each route.
+    progress: Vec<Progress>,
+    /// Stages what the rank sends to itself, where that cannot be copied in one pass.
+    pub loopback: Option<Memory>,
+    /// In checking mode, a digest of what was sent.
+    sent: Option<u64>,
+    /// Nobody wants the result, and the caller's arrays may be gone.
+    pub is_given_up: bool,
+    /// The first.
+    pub failure: Option<Failure>,
+}
+
+/// What the way of waiting allows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Manner {
+    /// The caller may give it up. Neighbours may still use allocated arrays then.
+    Detached,
+    /// The caller is blocked until it is over, so MPI may use any array in place.
+    Blocking,
+    /// A time-out may end the call, and from then on no rank may touch its arrays.
+    Revocable,
+    /// The rank has no arrays to exchange, and only says so.
+    Declining,
+}
+
+impl Manner {
+    #[inline]
+    pub fn of(waiting: Waiting, has_timeout: bool) -> Self {
+        match (waiting, has_timeout) {
+            (Waiting::AtOnce, false) => Self::Blocking,
+            (Waiting::AtOnce | Waiting::Within, true) => Self::Revocable,
+            _ => Self::Detached,
+        }
+    }
+}
+
+pub struct Failure {
+    pub error: Error,
+    /// The ranks are still in step, whatever the object.
+    pub is_passing: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Progress {
+    stage: Stage,
+    /// Which of the lane's messages is this route's.
+    turn: u64,
+    /// Where its message is written. Null if that goes in place.
+    message: *mut u8,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Receiving,
+    /// The same, after this rank has taken its arrays back from a direct copy.
+    Withdrawn,
+    /// The neighbour's addresses are here, and it is making one of the direct copies.
+    Copying,
+    /// MPI still has this rank's message.
+    Sending,
+    Done,
+}
+
+impl Exchange {
+    pub fn new() -> Self {
+        Self {
+            call: Call::forward("", Waiting::Later),
+            operands: Operands::default(),
+            manner: Manner::Detached,
+            schedule: None,
+            progress: Vec::new(),
+            loopback: None,
+            sent: None,
+            is_given_up: false,
+            failure: None,
+        }
+    }
+
+    #[inline]
+    pub fn is_over(&self) -> bool {
+        self.schedule.is_none()
+    }
+
+    /// The ranks that it still waits for.
+    pub fn awaited(&self) -> impl Iterator<Item = usize> + '_ {
+        let routes = self.schedule.iter().flat_map(|schedule| &schedule.routes).zip(&self.progress);
+        routes
+            .filter(|(route, progress)| progress.stage != Stage::Done && route.path != Path::Local)
+            .map(|(route, _)| route.rank)
+    }
+}
+
+/// The call's codec, which of its arrays this is, and the plan's entry for `route`.
+#[inline(always)]
+fn codec_for<'a>(operands: &'a Operands, route: &Route) -> Option<(&'a dyn Codec, usize, &'a Peer)> {
+    let (codec, which) = operands.codec.as_ref()?;
+    Some((&**codec, *which, operands.plans[0].plan.peer(route.rank)?))
+}

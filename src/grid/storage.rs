@@ -1,0 +1,50 @@
+//! Arrays that halox allocates for a field.
+
+use super::Field;
+use crate::element::Value;
+use crate::error::Result;
+use crate::exchange::Allocation;
+use crate::transport::ALIGNMENT;
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// An array that halox has allocated. Ranks of one node copy between such arrays directly.
+pub struct FieldStorage(pub(crate) Rc<Allocation>);
+
+impl FieldStorage {
+    /// The whole array. It is empty if `T` is not plain numbers.
+    pub fn cells<T: Value>(&self) -> &[Cell<T>] {
+        let len =
+            self.0.len().checked_div(size_of::<T>()).filter(|_| align_of::<T>() <= ALIGNMENT).unwrap_or(0);
+        // SAFETY: the memory is aligned and initialised. Neighbours touch it only during an exchange.
+        unsafe {
+            std::slice::from_raw_parts(
+                if len == 0 { std::ptr::dangling() } else { self.0.start().cast() },
+                len,
+            )
+        }
+    }
+}
+
+impl Field {
+    /// Collective. A zeroed array for this field, in shared memory where that is possible.
+    pub fn allocate(&self) -> Result<FieldStorage> {
+        self.allocate_if(Ok(()))
+    }
+
+    pub(crate) fn allocate_if(&self, checked: Result<()>) -> Result<FieldStorage> {
+        let (context, geometry) = (self.grid.context(), &self.geometry);
+        let (memory, unanimous) = context.vote("allocating an array", |terms| {
+            checked?;
+            Allocation::reserve(
+                context,
+                "the array",
+                (1, geometry.bytes()),
+                geometry.layout.dense_everywhere,
+                terms,
+            )
+        })?;
+        Ok(FieldStorage(Allocation::new(Arc::new(memory), unanimous)))
+    }
+}

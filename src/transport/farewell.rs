@@ -1,0 +1,94 @@
+//! Tells ranks that share no mailbox with this one that it has destroyed an object, or the whole context.
+
+use super::mpi::{Comm, Pending};
+use super::tags;
+use bytemuck::{bytes_of, bytes_of_mut, Pod, Zeroable};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Notice {
+    /// An object's tag, or one of the values below.
+    subject: u64,
+    /// Which of the objects that have had the tag, or the number of a round.
+    serial: u64,
+    /// How many messages the object has sent to the receiver.
+    turns: u64,
+}
+
+const ROUND: u64 = u64::MAX;
+const GAVE_UP: u64 = u64::MAX - 1;
+
+#[derive(Default)]
+pub struct Farewells {
+    /// The latest for each tag and rank.
+    heard: FxHashMap<(u16, usize), Notice>,
+    /// Those that their receivers have not taken yet.
+    sends: Vec<(Pending, Box<Notice>)>,
+    /// A bit for each round of the goodbye that has been heard.
+    rounds: u64,
+    somebody_gave_up: bool,
+}
+
+impl Farewells {
+    // Failures are passed over here: they will show in a call that somebody waits for.
+    fn send(&mut self, comm: &Comm, rank: usize, notice: Notice) {
+        if self.sends.try_reserve(1).is_ok() {
+            let notice = Box::new(notice);
+            // SAFETY: the notice is kept with the request, and leaked if that is let go.
+            let send = unsafe { comm.send_synchronously(bytes_of(&*notice), rank, tags::FAREWELLS) };
+            self.sends.extend(send.map(|send| (send, notice)));
+        }
+    }
+
+    /// Tells `rank` that no more than `turns` messages come from an object.
+    pub fn bid(&mut self, comm: &Comm, rank: usize, (tag, serial): (u16, u64), turns: u64) {
+        self.send(comm, rank, Notice { subject: tag.into(), serial, turns });
+    }
+
+    /// Whether `rank` has said that message `turn` of an object will never come.
+    pub fn rules_out(&self, rank: usize, (tag, serial): (u16, u64), turn: u64) -> bool {
+        self.heard.get(&(tag, rank)).is_some_and(|notice| notice.serial == serial && notice.turns <= turn)
+    }
+
+    /// Tells `rank` that this one has reached a `round` of the goodbye, or with `None` that it never will.
+    pub fn pass_on(&mut self, comm: &Comm, rank: usize, round: Option<u32>) {
+        let (subject, serial) = round.map_or((GAVE_UP, 0), |round| (ROUND, round.into()));
+        self.send(comm, rank, Notice { subject, serial, turns: 0 });
+    }
+
+    pub fn has_heard_round(&self, round: u32) -> bool {
+        self.rounds >> round & 1 == 1
+    }
+
+    pub fn somebody_gave_up(&self) -> bool {
+        self.somebody_gave_up
+    }
+
+    /// Takes what has arrived. It ends with a probe that finds nothing, and only such a one surely drives MPI.
+    pub fn listen(&mut self, comm: &Comm) {
+        let mut notice = Notice::zeroed();
+        while let Ok(Some((rank, _))) = comm.receive_any(tags::FAREWELLS, bytes_of_mut(&mut notice)) {
+            match notice.subject {
+                ROUND => self.rounds |= 1 << notice.serial,
+                GAVE_UP => self.somebody_gave_up = true,
+                tag if self.heard.try_reserve(1).is_ok() => _ = self.heard.insert((tag as u16, rank), notice),
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether the others have taken all that this rank said.
+    pub fn are_taken(&mut self) -> bool {
+        self.sends.retain_mut(|(send, _)| !send.is_done().unwrap_or(true));
+        self.sends.is_empty()
+    }
+
+    /// Leaves what has not been taken to MPI, which is about to end.
+    pub fn let_go(&mut self) {
+        for (send, notice) in self.sends.drain(..) {
+            send.let_go();
+            std::mem::forget(notice);
+        }
+    }
+}

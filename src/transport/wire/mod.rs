@@ -1,0 +1,223 @@
+//! A lane's MPI messages.
+//!
+//! A receive must never meet a longer message, whatever call the other rank has made: Open MPI would write past
+//! it, and MPICH 4.0 abort. So a message starts with a *head* on the object's tag, where every receive has the
+//! same room. The head has the label and, if they fit, the bytes. Otherwise those follow as a [body](bodies).
+
+mod bodies;
+mod incoming;
+mod outgoing;
+
+pub use bodies::Bodies;
+
+use super::link::Link;
+use super::{Hold, Memory, Remains, Room};
+use crate::error::Result;
+use crate::reuse::Pool;
+use bytemuck::{Pod, Zeroable};
+use incoming::{Incoming, Piece};
+use outgoing::Outgoing;
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+/// Every lane has this much room. Up to here, copying costs less than a further message.
+const SHORT: usize = 16 << 10;
+
+/// A staging buffer starts with room for a head, which ends where the aligned bytes begin.
+const PREFIX: usize = 64;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Head {
+    signature: [u64; 2],
+    len: usize,
+    /// The length of the message that the sender expects in this turn.
+    expects: usize,
+    /// The number of the body's first piece in its class.
+    first_piece: u64,
+    /// The sender takes the pieces below this number of the body that it expects, without a further call.
+    ready_for: u64,
+    kind: u32,
+    carriage: u32,
+}
+
+const HEAD: usize = size_of::<Head>();
+
+/// How the bytes of a message travel.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Carriage {
+    InHead,
+    /// As a body on the object's tag, which only agreed lengths allow.
+    AfterHead,
+    /// As a body in its class.
+    InClass,
+}
+
+/// Who keeps memory valid that MPI may use where it lies.
+#[derive(Clone)]
+#[expect(dead_code, reason = "a hold works by being kept")]
+pub enum Owner {
+    /// The caller, until the turn has ended.
+    BlockedCaller,
+    /// halox, but the caller uses it again once the turn has ended.
+    Halox(Hold),
+    /// A memory space. The host cannot touch it, and nobody else uses it while it is held.
+    Device(Hold),
+}
+
+/// A message's bytes, where they lie together.
+#[derive(Clone)]
+pub struct InPlace {
+    pub start: *mut u8,
+    pub owner: Owner,
+}
+
+/// One turn of a lane without a mailbox.
+#[derive(Default)]
+pub struct Order {
+    pub sends: usize,
+    pub receives: usize,
+    pub source: Option<InPlace>,
+    pub target: Option<InPlace>,
+    /// Neither rank can use its arrays in place. Ranks that make the same call must agree on this.
+    pub is_scattered: bool,
+    /// The caller waits for the end of the turn, however long it takes.
+    pub is_blocking: bool,
+    /// It declines, so it must do without memory.
+    pub declines: bool,
+}
+
+/// A wire must not be dropped before it has been [cleared out](Self::clear_out) or [left](Self::leave_to).
+pub struct Wire {
+    link: Rc<Link>,
+    tag: u16,
+    /// The most bytes in a head.
+    room: usize,
+    lengths_are_agreed: bool,
+    /// It carries all of its lane's messages, and not just those that overflow a mailbox.
+    is_foreseen: bool,
+    /// The turn that is about to begin.
+    next_send: Option<Outgoing>,
+    next_receive: Option<Incoming>,
+    sends: VecDeque<Outgoing>,
+    receives: VecDeque<Incoming>,
+    send_buffers: Pool<Memory>,
+    receive_buffers: Pool<Memory>,
+    /// Emptied lists, kept for their memory.
+    spare_lists: Vec<Vec<Piece>>,
+}
+
+fn head_in(buffer: &Memory) -> *mut Head {
+    buffer.start().wrapping_add(PREFIX - HEAD).cast()
+}
+
+fn bytes_in(buffer: &Memory) -> *mut u8 {
+    buffer.start().wrapping_add(PREFIX)
+}
+
+impl Wire {
+    /// Without a `room`, it takes a mailbox's overflow.
+    pub fn new(link: Rc<Link>, tag: u16, room: Option<&Room>) -> Self {
+        let most = match room {
+            None => 0,
+            Some(Room::Usual) => SHORT,
+            Some(Room::For(bytes)) => bytes(link.rank).max(SHORT),
+            Some(Room::Agreed) => usize::MAX,
+        };
+        Self {
+            room: most.min(link.split.saturating_sub(HEAD)),
+            lengths_are_agreed: matches!(room, Some(Room::Agreed)),
+            is_foreseen: room.is_some(),
+            link,
+            tag,
+            next_send: None,
+            next_receive: None,
+            sends: VecDeque::new(),
+            receives: VecDeque::new(),
+            send_buffers: Pool::default(),
+            receive_buffers: Pool::default(),
+            spare_lists: Vec::new(),
+        }
+    }
+
+    pub fn tag(&self) -> u16 {
+        self.tag
+    }
+
+    /// What both ranks expect of a message of `len` bytes.
+    #[inline]
+    fn carriage(&self, len: usize, is_scattered: bool) -> Carriage {
+        match len <= self.room && (len <= SHORT || is_scattered) {
+            true => Carriage::InHead,
+            false if self.lengths_are_agreed => Carriage::AfterHead,
+            false => Carriage::InClass,
+        }
+    }
+
+    /// Finds all memory for a turn. Returns where to write its message, or null if that goes in place.
+    #[inline]
+    pub fn prepare(&mut self, mut order: Order) -> Result<*mut u8> {
+        // Only the oldest turn's head is looked at, so only then is a blocked caller sure to answer it.
+        order.is_blocking &= self.receives.is_empty();
+        let ready_for = self.prepare_receive(&mut order)?;
+        self.prepare_send(order, ready_for)
+    }
+
+    /// The same for a message that does not fit into the mailbox.
+    #[cold]
+    pub fn prepare_overflow(&mut self, len: usize) -> Result<*mut u8> {
+        self.prepare_send(Order { sends: len, ..Order::default() }, 0)
+    }
+
+    fn list_for(&mut self, pieces: usize) -> Result<Vec<Piece>> {
+        let mut list = self.spare_lists.pop().unwrap_or_default();
+        crate::size::reserve("the pieces of a message", &mut list, pieces).map(|()| list)
+    }
+
+    #[inline]
+    fn keep_list(&mut self, mut list: Vec<Piece>) {
+        if list.capacity() > 0 {
+            list.drain(..)
+                .filter_map(|piece| piece.buffer)
+                .for_each(|buffer| self.receive_buffers.give(buffer));
+            // Without room it is simply freed.
+            let _ = crate::size::push("", &mut self.spare_lists, list);
+        }
+    }
+
+    /// See [`super::Lane::return_loans`]. It follows a failure that is being reported already.
+    pub fn return_loans(&mut self) {
+        self.receives.iter_mut().for_each(Incoming::return_loan);
+        self.sends.iter_mut().for_each(Outgoing::return_loan);
+    }
+
+    pub fn end_period(&mut self, is_idle: bool) {
+        self.collect_sends(if is_idle { 0 } else { outgoing::UNASKED });
+        self.link.bodies.borrow_mut().collect_discarded();
+        self.send_buffers.end_period();
+        self.receive_buffers.end_period();
+    }
+
+    /// Hands all unused buffers back to the context, and tells whether MPI is done with the others.
+    pub fn clear_out(&mut self) -> bool {
+        self.collect_sends(0);
+        (self.next_send, self.next_receive) = (None, None);
+        self.link.stock.take_back(self.send_buffers.drain().chain(self.receive_buffers.drain()));
+        self.sends.is_empty() && self.receives.is_empty()
+    }
+
+    pub fn leave_to(&mut self, remains: &mut Remains) {
+        self.sends.drain(..).for_each(|send| send.leave_to(remains));
+        self.receives.drain(..).for_each(|receive| receive.leave_to(remains));
+    }
+
+    pub fn staging_bytes(&self) -> usize {
+        let in_use = self.sends.iter().map(Outgoing::bytes).chain(self.receives.iter().map(Incoming::bytes));
+        self.send_buffers.bytes() + self.receive_buffers.bytes() + in_use.sum::<usize>()
+    }
+}
+
+/// The pieces of a body of `len` bytes: where each starts, and its length.
+fn pieces(len: usize, split: usize) -> impl ExactSizeIterator<Item = (usize, usize)> {
+    (0..len).step_by(split).map(move |at| (at, split.min(len - at)))
+}

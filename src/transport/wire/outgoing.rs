@@ -1,0 +1,242 @@
+//! Sending a head, and then its body.
+//!
+//! A sender waits for its message only if the receiver's head shows that it will be taken without a further call.
+//! Any other goes from memory that the sender can leave behind. So a blocked caller's array is held back until
+//! that head has arrived.
+
+use super::bodies::Body;
+use super::incoming::{are_done, Piece};
+use super::{bytes_in, head_in, pieces, Carriage, Head, InPlace, Order, Owner, Wire, HEAD, PREFIX};
+use crate::error::Result;
+use crate::size;
+use crate::transport::mpi::Pending;
+use crate::transport::{Kind, Label, Memory, Remains};
+use std::sync::Arc;
+
+/// The latest messages that nobody waits for may or may not have arrived. Asking about them would make the
+/// number of buffers depend on timing.
+pub const UNASKED: usize = 2;
+
+/// The message of one turn.
+pub struct Outgoing {
+    turn: u64,
+    len: usize,
+    carriage: Carriage,
+    /// For the head, and the bytes unless they have a source.
+    buffer: Memory,
+    source: Option<InPlace>,
+    is_held_back: bool,
+    is_awaited: bool,
+    head: Option<Pending>,
+    pieces: Vec<Piece>,
+}
+
+impl Outgoing {
+    #[inline]
+    fn is_done(&mut self) -> Result<bool> {
+        Ok(!self.is_held_back && Pending::finish(&mut self.head)? && are_done(&mut self.pieces)?)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.buffer.len()
+    }
+
+    pub fn return_loan(&mut self) {
+        if self.source.take_if(|source| matches!(source.owner, Owner::BlockedCaller)).is_some() {
+            self.is_held_back = false;
+            self.pieces.iter_mut().filter_map(|piece| piece.request.take()).for_each(Pending::wait);
+        }
+    }
+
+    pub fn leave_to(mut self, remains: &mut Remains) {
+        let copy = self.pieces.iter_mut().find_map(|piece| piece.buffer.take());
+        let requests = self.head.into_iter().chain(self.pieces.into_iter().filter_map(|piece| piece.request));
+        remains.add_sends(requests, Arc::new((self.buffer, copy, self.source.map(|source| source.owner))));
+    }
+}
+
+impl Wire {
+    #[inline]
+    pub(super) fn prepare_send(&mut self, order: Order, ready_for: u64) -> Result<*mut u8> {
+        self.next_send.take().into_iter().for_each(|unsent| self.send_buffers.give(unsent.buffer));
+        self.sends.try_reserve(1).map_err(|_| size::out_of_memory("a message", order.sends))?;
+        let (len, mut carriage) = (order.sends, self.carriage(order.sends, order.is_scattered));
+        let source = order.source.filter(|_| len > 0).and_then(|source| match (&source.owner, carriage) {
+            (Owner::Device(_), Carriage::InHead) => {
+                carriage = Carriage::InClass;
+                Some(source)
+            }
+            (Owner::Device(_), _) | (Owner::Halox(_), Carriage::AfterHead) => Some(source),
+            (_, Carriage::InHead) => None,
+            _ => order.is_blocking.then_some(source),
+        });
+        let is_held_back = source.as_ref().is_some_and(|source| match source.owner {
+            Owner::BlockedCaller => true,
+            Owner::Halox(_) => carriage == Carriage::InClass,
+            Owner::Device(_) => false,
+        });
+        let pieces = match carriage {
+            Carriage::InHead => Vec::new(),
+            _ => self.list_for(len.div_ceil(self.link.split))?,
+        };
+        let staged = if source.is_some() { 0 } else { len };
+        let buffer = self.link.stock.private(&mut self.send_buffers, PREFIX + staged)?;
+        let head = Head {
+            expects: order.receives,
+            ready_for,
+            carriage: carriage as u32,
+            ..bytemuck::Zeroable::zeroed()
+        };
+        // SAFETY: the buffer is aligned, and its prefix has room.
+        unsafe { head_in(&buffer).write(head) };
+        let place = if source.is_some() { std::ptr::null_mut() } else { bytes_in(&buffer) };
+        let is_awaited = self.is_foreseen;
+        self.next_send = Some(Outgoing {
+            turn: 0,
+            len,
+            carriage,
+            buffer,
+            source,
+            is_held_back,
+            is_awaited,
+            head: None,
+            pieces,
+        });
+        Ok(place)
+    }
+
+    pub fn may_shorten(&self) -> bool {
+        self.next_send.as_ref().is_some_and(|next| next.carriage == Carriage::InHead)
+    }
+
+    /// # Safety
+    /// See [`crate::transport::Lane::send`].
+    #[inline]
+    pub unsafe fn send(&mut self, turn: u64, len: usize, label: Label) -> Result<()> {
+        let mut outgoing = self.next_send.take().expect("a message is prepared before it is sent");
+        (outgoing.turn, outgoing.len) = (turn, len);
+        let (link, head) = (&*self.link, &mut *head_in(&outgoing.buffer));
+        (head.signature, head.kind, head.len) = (label.signature, label.kind as u32, len);
+        if outgoing.carriage == Carriage::InClass {
+            head.first_piece = link.bodies.borrow_mut().number(Body::of(len, link.split));
+        }
+        let with_head = if outgoing.carriage == Carriage::InHead { len } else { 0 };
+        outgoing.head =
+            Some(link.comm.send(head_in(&outgoing.buffer).cast(), HEAD + with_head, link.rank, self.tag)?);
+        let start = outgoing.source.as_ref().map_or(bytes_in(&outgoing.buffer), |source| source.start);
+        let has_body = outgoing.carriage != Carriage::InHead && !outgoing.is_held_back;
+        self.sends.push_back(outgoing);
+        if has_body {
+            self.send_body(self.sends.len() - 1, Some(start))?;
+        }
+        if !self.is_foreseen {
+            self.collect_sends(UNASKED);
+        }
+        Ok(())
+    }
+
+    /// Without a `start` the pieces are empty: the receiver counts on them, but does not want the bytes.
+    unsafe fn send_body(&mut self, at: usize, start: Option<*mut u8>) -> Result<()> {
+        let (link, outgoing) = (&*self.link, &mut self.sends[at]);
+        let tag = if outgoing.carriage == Carriage::InClass {
+            Body::of(outgoing.len, link.split).tag()
+        } else {
+            self.tag
+        };
+        for (at, len) in pieces(outgoing.len, link.split) {
+            let (data, len) = start.map_or((outgoing.buffer.start(), 0), |start| (start.add(at), len));
+            let request = link.comm.send(data, len, link.rank, tag)?;
+            outgoing.pieces.push(Piece { request: Some(request), buffer: None });
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn position(&self, turn: u64) -> Option<usize> {
+        match self.sends.front()?.turn == turn {
+            true => Some(0),
+            false => self.sends.binary_search_by_key(&turn, |send| send.turn).ok(),
+        }
+    }
+
+    /// Acts on the other rank's head for `turn`, or on the news that there will be none.
+    #[inline]
+    pub(super) fn answer(&mut self, turn: u64, theirs: Option<&Head>) -> Result<()> {
+        let Some(at) = self.position(turn).filter(|_| self.is_foreseen) else { return Ok(()) };
+        let outgoing = &mut self.sends[at];
+        let theirs = theirs.filter(|head| head.kind != Kind::Declined as u32);
+        let wanted = theirs.filter(|head| head.expects == outgoing.len);
+        outgoing.is_awaited = match outgoing.carriage {
+            Carriage::InHead | Carriage::AfterHead => theirs.is_some(),
+            Carriage::InClass => wanted.is_some_and(|head| {
+                // SAFETY: this rank's own head is still in its buffer.
+                let first = unsafe { (*head_in(&outgoing.buffer)).first_piece };
+                first + Body::of(outgoing.len, self.link.split).pieces <= head.ready_for
+            }),
+        };
+        match std::mem::take(&mut outgoing.is_held_back) {
+            true => self.release_body(at, wanted.is_some()),
+            false => Ok(()),
+        }
+    }
+
+    fn release_body(&mut self, at: usize, is_wanted: bool) -> Result<()> {
+        let outgoing = &mut self.sends[at];
+        let mut start = outgoing.source.as_ref().map(|source| source.start).filter(|_| is_wanted);
+        let mut copy = None;
+        if let Some(source) = start.filter(|_| !outgoing.is_awaited) {
+            // Without memory for a copy, all that is left is to wait for the receiver's next call.
+            copy = self.link.stock.private(&mut self.send_buffers, outgoing.len).ok();
+            outgoing.is_awaited = copy.is_none();
+            // SAFETY: the source is valid until the turn has ended, and the copy is as long.
+            copy.iter().for_each(|copy| unsafe { source.copy_to_nonoverlapping(copy.start(), outgoing.len) });
+            start = copy.as_ref().map(Memory::start).or(start);
+        }
+        if !outgoing.is_awaited || !is_wanted {
+            outgoing.source = None;
+        }
+        // SAFETY: a source is waited for, and a copy is kept with the requests.
+        let sent = unsafe { self.send_body(at, start) };
+        self.sends[at].pieces.first_mut().into_iter().for_each(|first| first.buffer = copy.take());
+        sent
+    }
+
+    /// See [`crate::transport::Lane::has_sent`].
+    #[inline]
+    pub fn has_sent(&mut self, turn: u64) -> Result<bool> {
+        let Some(at) = self.position(turn) else { return Ok(true) };
+        if !self.sends[at].is_done()? {
+            return Ok(!self.sends[at].is_awaited);
+        }
+        self.recycle(at);
+        if at > 0 {
+            self.collect_sends(0);
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn recycle(&mut self, at: usize) {
+        let done = if at == 0 { self.sends.pop_front() } else { self.sends.remove(at) };
+        if let Some(Outgoing { buffer, mut pieces, .. }) = done {
+            self.send_buffers.give(buffer);
+            pieces
+                .first_mut()
+                .and_then(|first| first.buffer.take())
+                .into_iter()
+                .for_each(|copy| self.send_buffers.give(copy));
+            self.keep_list(pieces);
+        }
+    }
+
+    /// Takes back the oldest messages that were left behind and have gone, but for the `latest`.
+    pub(super) fn collect_sends(&mut self, latest: usize) {
+        // Nobody waits for them, so nobody is left to hear of a failure.
+        while self.sends.len() > latest
+            && !self.sends[0].is_awaited
+            && self.sends[0].is_done().unwrap_or(true)
+        {
+            self.recycle(0);
+        }
+    }
+}
