@@ -5,10 +5,14 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* The test defines this. It runs on MPI's threads too, and before main. */
+/* The test defines one of these. It runs on MPI's threads too, and before main. */
+#ifdef ALLOCATOR_CAN_FAIL
+static int allocation_fails(void *caller, size_t size);
+#define NOTED(size, call) (allocation_fails(__builtin_return_address(0), (size)) ? NULL : call)
+#else
 static void note_allocation(void *caller, size_t size);
-
 #define NOTED(size, call) (note_allocation(__builtin_return_address(0), (size)), call)
+#endif
 
 #ifdef __cplusplus
 #define NO_THROW noexcept

@@ -640,7 +640,7 @@ hx_status hx_halo_exchange(hx_halo *halo, int64_t count, const hx_halo_array *ar
 hx_status hx_halo_begin(hx_halo *halo, int64_t count, const hx_halo_array *arrays, hx_request **request);
 
 // Combines every ghost into its owner, in ascending order of the ghosts' ranks, so with the same bits on
-// every run. The ghosts keep their values. A NaN wins a minimum or maximum.
+// every run. The ghosts keep their values. A NaN wins a minimum or maximum, and -0.0 is less than 0.0.
 hx_status hx_halo_exchange_reverse(hx_halo *halo, hx_op op, int64_t count, const hx_halo_array *arrays);
 
 // Begins `hx_halo_exchange_reverse`. The ghosts may be changed at once; the owned elements must live until
@@ -1079,13 +1079,16 @@ hx_status hx_context_thread_level(const hx_context *context, int *level);
 
 // `MPI_Barrier`. This and the following calls, up to `hx_context_all_to_all`, are MPI's own collectives
 // behind local checks: they have no time-out, and an argument that is bad on one rank only leaves the others
-// waiting. Counts are of `type`, and a rank's share is at most 2^31 - 1 of them.
+// waiting. Counts are of `type`, and a rank's share is at most 2^31 - 1 of them. In checking mode the ranks
+// first compare their arguments, with the context's time-out.
 hx_status hx_context_barrier(const hx_context *context);
 
 // Replaces `data` with that of `root`. Collective.
 hx_status hx_context_broadcast(const hx_context *context, hx_type type, int root, int64_t count, void *data);
 
-// Combines `send` of all ranks, element by element, into `receive` on all ranks. Collective.
+// Combines `send` of all ranks, element by element, into `receive` on all ranks. Collective. The result has the
+// same bits on every rank and MPI, whichever rank holds which value: a sum of floats is exact and then rounded
+// once, integers wrap round, a NaN wins, and -0.0 is less than 0.0.
 hx_status hx_context_all_reduce(const hx_context *context,
                                 hx_type type,
                                 hx_op op,
@@ -1277,8 +1280,9 @@ hx_status hx_position3(int ranks, int rank, const int *grid, int *position);
 // ===========================================================================================================
 
 // Memory that the host cannot touch, such as a GPU's. While a space exists, the exchanges of borders, grids,
-// halos, irregular plans and communication plans on its context recognise arrays that lie in it. Their
-// work follows what is queued on the space's stream at the begin, and precedes what is queued after the wait.
+// halos, irregular plans and communication plans on its context and its blocks recognise arrays that lie in it.
+// Their work follows what is queued on the space's stream at the begin, and precedes what is queued after
+// the wait.
 typedef struct hx_space hx_space;
 
 typedef struct {
@@ -1343,7 +1347,7 @@ typedef struct {
 
 // Adds a program's own space to a context. The callbacks are copied. They are called with `user` until the
 // space has been destroyed and all exchanges that began in it have been waited for. If one was given up or
-// timed out, that is until the context has gone too.
+// timed out, that is until the context and its objects have gone too. Memory that MPI still holds then is leaked.
 hx_status hx_space_create(const hx_context *context,
                           const hx_space_callbacks *callbacks,
                           void *user,

@@ -5,6 +5,8 @@ halox_mpi_test(SOURCE device/callbacks.cpp RANKS 1 2 MODES messages LABELS devic
 halox_mpi_test(SOURCE device/callbacks.cpp RANKS 3 MODES shared LABELS device)
 halox_mpi_test(SOURCE device/callbacks.cpp RANKS 4 MODES two-nodes LABELS device)
 target_compile_options(test_device_callbacks_cpp PRIVATE ${kernel_options})
+halox_mpi_test(SOURCE device/lent.cpp RANKS 4 LABELS device)
+target_compile_options(test_device_lent_cpp PRIVATE ${kernel_options})
 
 add_library(halox_mock_cuda SHARED mock.cpp)
 set(mock_directory "${CMAKE_CURRENT_BINARY_DIR}/mock")

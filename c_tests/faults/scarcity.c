@@ -112,6 +112,20 @@ static void sizes_are_absurd(hx_context *context, int64_t size) {
   row_destroy(&row);
 }
 
+// Each halo is within its limit, but together they would need more boxes than any memory holds.
+static void plans_are_absurd(hx_context *context) {
+  const hx_axis axes[3] = {
+      {.cells = 2, .periodic = 1}, {.cells = 1, .periodic = 1}, {.cells = 1, .periodic = 1}};
+  hx_grid *grid = NULL;
+  hx_field *field = NULL;
+  for (int count = 2; count <= 3; count++) {
+    const hx_field_spec spec = {.type = HX_BYTE, .halo = count == 2 ? 65536 : 2000};
+    CHECK_OK(hx_grid_create(context, count, axes, NULL, &grid));
+    CHECK_FAILS(hx_field_create(grid, &spec, &field), HX_ERROR_ARGUMENT, "boxes");
+    CHECK_OK(hx_grid_destroy(grid));
+  }
+}
+
 int main(int argc, char **argv) {
   test_start(&argc, &argv);
   CHECK(test_size() == 2);
@@ -126,6 +140,7 @@ int main(int argc, char **argv) {
   sizes_are_absurd(context, INT64_C(1) << 40);
   sizes_are_absurd(context, INT64_C(1) << 61);
   sizes_are_absurd(context, INT64_MAX);
+  plans_are_absurd(context);
   CHECK_OK(hx_context_destroy(context));
   return test_finish();
 }

@@ -22,6 +22,9 @@ endforeach()
 lama_serial_test(values.cpp)
 
 lama_test(pitfalls.c RANKS 4)
+lama_test(reductions.c RANKS 1 2 3 7 MODES shared)
+# With single copies, the receiver could fetch what was left behind.
+lama_test(nothing_left_behind.c RANKS 2 ENVIRONMENT OMPI_MCA_btl_vader_single_copy_mechanism=none)
 lama_test(unequal.cpp RANKS 3)
 lama_test(unequal.cpp RANKS 3 NAME split ENVIRONMENT HALOX_SPLIT_BYTES=1000)
 lama_test(late_partner.cpp RANKS 3)

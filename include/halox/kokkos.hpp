@@ -53,6 +53,8 @@ template <class Number, class Wrapping> struct Combine {
         result = Number(Wrapping(result) + Wrapping(value));
       else if (value != value || (job.op == HX_MIN ? value < result : value > result))
         result = value;
+      else if (value == 0 && result == 0) // -0.0 is the less
+        result = job.op == HX_MIN ? Number(-(-value - result)) : Number(value + result);
     }
     target = result;
   }

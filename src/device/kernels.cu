@@ -63,6 +63,8 @@ __device__ void combine(Index count, Index size, Index how, const void *from, co
         result = (Number)((Wrapping)result + (Wrapping)value);
       else if (value != value || (how == MIN ? value < result : value > result))
         result = value;
+      else if (value == 0 && result == 0) // -0.0 is the less
+        result = how == MIN ? (Number) - (-value - result) : (Number)(value + result);
     }
     *target = result;
   });

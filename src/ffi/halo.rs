@@ -177,7 +177,7 @@ pub unsafe extern "C" fn hx_halo_begin(
 }
 
 /// Combines every ghost into its owner, in ascending order of the ghosts' ranks, so with the same bits on
-/// every run. The ghosts keep their values. A NaN wins a minimum or maximum.
+/// every run. The ghosts keep their values. A NaN wins a minimum or maximum, and -0.0 is less than 0.0.
 #[no_mangle]
 pub unsafe extern "C" fn hx_halo_exchange_reverse(
     halo: *mut hx_halo,

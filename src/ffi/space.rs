@@ -10,8 +10,9 @@ use std::ffi::{c_int, c_void};
 use std::rc::Rc;
 
 /// Memory that the host cannot touch, such as a GPU's. While a space exists, the exchanges of borders, grids,
-/// halos, irregular plans and communication plans on its context recognise arrays that lie in it. Their
-/// work follows what is queued on the space's stream at the begin, and precedes what is queued after the wait.
+/// halos, irregular plans and communication plans on its context and its blocks recognise arrays that lie in it.
+/// Their work follows what is queued on the space's stream at the begin, and precedes what is queued after
+/// the wait.
 pub struct hx_space {
     context: Context,
     space: Rc<dyn MemorySpace>,
@@ -185,7 +186,7 @@ unsafe impl MemorySpace for Callbacks {
 
 /// Adds a program's own space to a context. The callbacks are copied. They are called with `user` until the
 /// space has been destroyed and all exchanges that began in it have been waited for. If one was given up or
-/// timed out, that is until the context has gone too.
+/// timed out, that is until the context and its objects have gone too. Memory that MPI still holds then is leaked.
 #[no_mangle]
 pub unsafe extern "C" fn hx_space_create(
     context: *const hx_context,

@@ -69,7 +69,7 @@ impl Irregular {
         &mut self,
         arguments: Result<(&[i32], &[u8], usize)>,
     ) -> Result<(*mut u8, usize)> {
-        self.forget_plan(true);
+        self.forget_plan();
         let (destinations, datums, size) = arguments.clone().unwrap_or_default();
         let topic = Topic { terms: &[self.identity(), ("the datum size", size)], ..Topic::new("migrate") };
         let (channel, context, spare) = (&self.channel, self.channel.context(), &mut self.migration.spare);
@@ -94,9 +94,9 @@ impl Irregular {
             finish_routes(channel, routes, notes.clone())?;
             Ok(start_result(routes, notes?, size, |bytes| context.stock().private(spare, bytes)))
         };
-        let result = context
-            .discover(topic, &mut self.routes, write, read)?
-            .and_then(|result| self.move_long_loads(datums, size, result))?;
+        let result = context.discover(topic, &mut self.routes, write, read)?;
+        self.count_plan();
+        let result = self.move_long_loads(datums, size, result?)?;
         let start = result.start();
         self.migration.keep(result);
         self.planned = true;

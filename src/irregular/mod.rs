@@ -116,12 +116,13 @@ impl Irregular {
         self.channel.context()
     }
 
-    /// Starts a planning call that all ranks make, or else an augment.
-    fn forget_plan(&mut self, is_collective: bool) {
+    fn forget_plan(&mut self) {
         (self.planned, self.variable, self.undeliverable) = (false, None, None);
-        let [plans, augments] = self.plan_number;
-        self.plan_number =
-            if is_collective { [plans.wrapping_add(1), 0] } else { [plans, augments.wrapping_add(1)] };
+    }
+
+    /// All ranks have met in a planning call on this object.
+    fn count_plan(&mut self) {
+        self.plan_number = [self.plan_number[0].wrapping_add(1), 0];
     }
 
     #[inline]
@@ -144,7 +145,7 @@ impl Irregular {
         (action, kind): (&str, &'static str),
         sort_out: impl FnOnce(&mut Routes) -> Result<()>,
     ) -> Result<Result<usize>> {
-        self.forget_plan(true);
+        self.forget_plan();
         let (terms, channel, context) = (&[self.identity()], &self.channel, self.channel.context());
         let write = |routes: &mut Routes, notes: &mut Notes| {
             sort_out(routes)?;
@@ -158,6 +159,7 @@ impl Irregular {
         };
         let read = |routes: &mut Routes, notes: Result<&Notes>| finish_routes(channel, routes, notes);
         let finished = context.discover(Topic { action, kind, terms }, &mut self.routes, write, read)?;
+        self.count_plan();
         self.planned = finished.is_ok();
         Ok(finished.map(|()| self.routes.received))
     }

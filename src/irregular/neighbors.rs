@@ -57,7 +57,7 @@ impl Irregular {
     }
 
     pub(crate) fn plan_procs(&mut self, listed: Result<&[i32]>) -> Result<()> {
-        self.forget_plan(true);
+        self.forget_plan();
         self.neighbors = None;
         let (context, topic) =
             (self.channel.context(), Topic { terms: &[self.identity()], ..Topic::new("create_procs") });
@@ -84,6 +84,7 @@ impl Irregular {
         };
         self.neighbors =
             Some(context.confirm(topic, context.discover(topic, &mut Vec::new(), write, read)?)?);
+        self.count_plan();
         Ok(())
     }
 
@@ -97,7 +98,8 @@ impl Irregular {
     }
 
     pub(crate) fn augment(&mut self, destinations: Result<&[i32]>) -> Result<usize> {
-        self.forget_plan(false);
+        self.forget_plan();
+        self.plan_number[1] = self.plan_number[1].wrapping_add(1);
         let signature = self.signature(Operation::Augment, 0);
         let (routes, context) = (&mut self.routes, self.channel.context());
         let neighbors = self

@@ -108,13 +108,15 @@ macro_rules! integers {
 }
 integers!(i8 u8 i16 u16 i32 u32 i64 u64);
 
-// A NaN wins, so that a run that has blown up does not look healthy.
+// A NaN wins, so that a run that has blown up does not look healthy. -0.0 is less than 0.0.
 macro_rules! floats {
     ($($T:ty)+) => {$(
         impl Number for $T {
             fn plus(self, other: Self) -> Self { self + other }
-            fn lesser(self, other: Self) -> Self { if other < self || other.is_nan() { other } else { self } }
-            fn greater(self, other: Self) -> Self { if other > self || other.is_nan() { other } else { self } }
+            fn lesser(self, other: Self) -> Self {
+                if other < self || other.is_nan() || (other == self && other.is_sign_negative()) { other } else { self }
+            }
+            fn greater(self, other: Self) -> Self { -(-self).lesser(-other) }
             fn negated(self) -> Self { -self }
         }
     )+};

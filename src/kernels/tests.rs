@@ -140,3 +140,16 @@ fn fills_set_and_negate() {
     }
     assert_eq!(array, [7, -7, 3, 4, -5]);
 }
+
+#[test]
+fn minus_zero_is_the_less_whichever_comes_first() {
+    let (cells, message) = (Selection::classify(&[0, 1]).unwrap(), [0.0f64, -0.0]);
+    for (op, expected) in [(Op::Min, -0.0f64), (Op::Max, 0.0)] {
+        let mut array = [-0.0f64, 0.0];
+        // SAFETY: both have the two cells.
+        unsafe {
+            combine(&cells, message.as_ptr().cast(), array.as_mut_ptr().cast(), Element::of::<f64>(), op)
+        };
+        assert_eq!(array.map(f64::to_bits), [expected.to_bits(); 2]);
+    }
+}

@@ -108,6 +108,8 @@ impl Routes {
             }
             return Ok(());
         }
+        let missing = RECENT - self.recent.len();
+        size::reserve(PARTNERS, &mut self.recent, missing)?;
         self.recent.resize(RECENT, NOBODY);
         let peers = &mut self.plan.edit().peers;
         for (at, &destination) in destinations.iter().enumerate() {

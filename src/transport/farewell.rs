@@ -3,11 +3,11 @@
 use super::mpi::{Comm, Pending};
 use super::tags;
 use bytemuck::{bytes_of, bytes_of_mut, Pod, Zeroable};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Notice {
+pub struct Notice {
     /// An object's tag, or one of the values below.
     subject: u64,
     /// Which of the objects that have had the tag, or the number of a round.
@@ -18,11 +18,14 @@ struct Notice {
 
 const ROUND: u64 = u64::MAX;
 const GAVE_UP: u64 = u64::MAX - 1;
+const ENDED: u64 = u64::MAX - 2;
 
 #[derive(Default)]
 pub struct Farewells {
     /// The latest for each tag and rank.
     heard: FxHashMap<(u16, usize), Notice>,
+    /// The ranks that have said that their context has ended.
+    ended: FxHashSet<usize>,
     /// Those that their receivers have not taken yet.
     sends: Vec<(Pending, Box<Notice>)>,
     /// A bit for each round of the goodbye that has been heard.
@@ -33,6 +36,11 @@ pub struct Farewells {
 impl Farewells {
     // Failures are passed over here: they will show in a call that somebody waits for.
     fn send(&mut self, comm: &Comm, rank: usize, notice: Notice) {
+        // Only when the list is full, so that a burst of farewells takes linear time.
+        if self.sends.len() == self.sends.capacity() {
+            self.are_taken();
+            let _ = self.sends.try_reserve(self.sends.len());
+        }
         if self.sends.try_reserve(1).is_ok() {
             let notice = Box::new(notice);
             // SAFETY: the notice is kept with the request, and leaked if that is let go.
@@ -46,9 +54,23 @@ impl Farewells {
         self.send(comm, rank, Notice { subject: tag.into(), serial, turns });
     }
 
+    /// Makes room for a notice from `rank`, which may come in the midst of exchanges that must not allocate.
+    pub fn expect(&mut self, rank: usize, tag: u16) -> Option<&mut Notice> {
+        if !self.heard.contains_key(&(tag, rank)) {
+            self.heard.try_reserve(1).ok()?;
+        }
+        Some(self.heard.entry((tag, rank)).or_insert(Notice { serial: u64::MAX, ..Notice::zeroed() }))
+    }
+
     /// Whether `rank` has said that message `turn` of an object will never come.
     pub fn rules_out(&self, rank: usize, (tag, serial): (u16, u64), turn: u64) -> bool {
-        self.heard.get(&(tag, rank)).is_some_and(|notice| notice.serial == serial && notice.turns <= turn)
+        let notice = self.heard.get(&(tag, rank)).filter(|notice| notice.serial == serial);
+        notice.map_or(self.ended.contains(&rank), |notice| notice.turns <= turn)
+    }
+
+    /// Tells `rank` that the objects that have not bid it farewell have sent it nothing, and never will.
+    pub fn announce_end(&mut self, comm: &Comm, rank: usize) {
+        self.send(comm, rank, Notice { subject: ENDED, serial: 0, turns: 0 });
     }
 
     /// Tells `rank` that this one has reached a `round` of the goodbye, or with `None` that it never will.
@@ -71,9 +93,9 @@ impl Farewells {
         while let Ok(Some((rank, _))) = comm.receive_any(tags::FAREWELLS, bytes_of_mut(&mut notice)) {
             match notice.subject {
                 ROUND => self.rounds |= 1 << notice.serial,
+                ENDED => _ = self.ended.insert(rank),
                 GAVE_UP => self.somebody_gave_up = true,
-                tag if self.heard.try_reserve(1).is_ok() => _ = self.heard.insert((tag as u16, rank), notice),
-                _ => {}
+                tag => self.expect(rank, tag as u16).into_iter().for_each(|heard| *heard = notice),
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::shared::{Arrival, Mailbox, Root};
 use super::wire::{Order, Wire};
-use super::{tags, Label, Links, Message, Remains};
+use super::{Label, Links, Message, Remains};
 use crate::error::Result;
 use std::rc::Rc;
 
@@ -38,7 +38,6 @@ impl Port {
         let (Some(comm), mut farewells) = (self.links.comm(), self.links.farewells.borrow_mut()) else {
             return;
         };
-        farewells.are_taken();
         for rank in neighbours.filter(|&rank| !self.has_mailbox_for(rank)) {
             farewells.bid(comm, rank, (self.tag, self.serial), turns(rank));
         }
@@ -59,6 +58,9 @@ pub struct Lane {
 impl Lane {
     pub fn open(port: &Port, rank: usize) -> Result<Self> {
         let mailbox = port.root.as_ref().map(|root| root.mailbox(rank)).transpose()?.flatten();
+        if mailbox.is_none() {
+            port.links.farewells.borrow_mut().expect(rank, port.tag);
+        }
         let wire = Wire::new(port.links.to(rank)?, port.tag, mailbox.is_none().then_some(&port.room));
         Ok(Self { rank, mailbox, wire, begun: 0, read: 0, begun_before_period: 0 })
     }
@@ -199,9 +201,6 @@ impl Lane {
 
     /// The context ends.
     pub fn leave_to(&mut self, remains: &mut Remains) {
-        if self.wire.tag() == tags::PARTNERS {
-            remains.note_told(self.rank);
-        }
         self.wire.leave_to(remains);
     }
 

@@ -2,7 +2,8 @@
 //!
 //! A rank cannot know what the others will still send it. So ranks that use messages say goodbye: once its
 //! own sends are done, a rank joins a barrier, and until that ends it takes and discards whatever comes.
-//! The barrier is made of messages, because a time-out may have left MPI's collectives out of step.
+//! A second barrier sees to its answers to those. Both are made of messages, because a time-out may have left
+//! MPI's collectives out of step.
 
 use super::farewell::Farewells;
 use super::mpi::{Comm, Pending};
@@ -18,7 +19,7 @@ pub struct Remains {
     sends: Vec<(Pending, Hold)>,
     receives: Vec<(Pending, Hold)>,
     farewells: Farewells,
-    /// The ranks that know that no further exchange between partners comes from this one.
+    /// The ranks that have been told of the end.
     told: FxHashSet<usize>,
     stage: Stage,
 }
@@ -48,11 +49,6 @@ impl Remains {
         self.receives.extend(receives.into_iter().map(|receive| (receive, hold.clone())));
     }
 
-    /// `rank` has had its farewell from the exchanges between partners.
-    pub(super) fn note_told(&mut self, rank: usize) {
-        self.told.insert(rank);
-    }
-
     /// Keeps the communicator for good, because a collective that was given up may still use it.
     pub fn keep_communicator(&mut self) {
         self.comm.keep();
@@ -63,9 +59,24 @@ impl Remains {
         self.farewells.somebody_gave_up()
     }
 
+    /// Those of one barrier.
+    fn rounds(&self) -> u32 {
+        self.comm.size().next_power_of_two().ilog2()
+    }
+
     /// The rank that hears of this one in `round`, while there are rounds left.
     fn listener(&self, round: u32) -> Option<usize> {
-        (1 << round < self.comm.size()).then(|| (self.comm.rank() + (1 << round)) % self.comm.size())
+        (round < 2 * self.rounds())
+            .then(|| (self.comm.rank() + (1 << (round % self.rounds()))) % self.comm.size())
+    }
+
+    /// Whether some rank may not have ended the context yet.
+    fn is_in_first_barrier(&self) -> bool {
+        match self.stage {
+            Stage::Sending { says_goodbye } => says_goodbye,
+            Stage::Round(round) => round < self.rounds(),
+            Stage::Cancelling => false,
+        }
     }
 
     fn enter(&mut self, round: Option<u32>) {
@@ -78,7 +89,7 @@ impl Remains {
         }
     }
 
-    /// Takes the messages that no receive was posted for. A partner that waits for this rank gets an answer.
+    /// Takes the messages that no receive was posted for. Their sender may be waiting, so it gets an answer.
     fn discard_strays(&mut self) {
         self.farewells.listen(&self.comm);
         while let Ok(Some((rank, tag, len))) = self.comm.probe() {
@@ -90,9 +101,8 @@ impl Remains {
             // SAFETY: the buffer is long enough, and is kept with the request.
             let Ok(receive) = (unsafe { self.comm.receive(buffer.start(), len, rank, tag) }) else { return };
             self.receives.push((receive, Arc::new(buffer)));
-            let is_waiting = matches!(self.stage, Stage::Sending { says_goodbye: true } | Stage::Round(_));
-            if tag == tags::PARTNERS && is_waiting && self.told.insert(rank) {
-                self.farewells.bid(&self.comm, rank, (tags::PARTNERS, 0), 0);
+            if self.is_in_first_barrier() && self.told.insert(rank) {
+                self.farewells.announce_end(&self.comm, rank);
             }
         }
     }
@@ -110,6 +120,7 @@ impl Remains {
             let has_sent = self.farewells.are_taken() && self.sends.is_empty();
             match self.stage {
                 Stage::Sending { says_goodbye } if has_sent => self.enter(says_goodbye.then_some(0)),
+                Stage::Round(round) if round + 1 == self.rounds() && !has_sent => return false,
                 Stage::Round(round) if self.farewells.has_heard_round(round) => self.enter(Some(round + 1)),
                 Stage::Cancelling => return has_sent && self.receives.is_empty(),
                 _ => return false,
@@ -125,7 +136,7 @@ impl Remains {
     /// Leaves everything to MPI, which is about to end, and may use the memory until then.
     pub fn let_go(mut self) {
         if self.says_goodbye() && !self.is_hopeless() {
-            for listener in (0..).map_while(|round| self.listener(round)).collect::<Vec<_>>() {
+            for listener in (0..self.rounds()).map_while(|round| self.listener(round)).collect::<Vec<_>>() {
                 self.farewells.pass_on(&self.comm, listener, None);
             }
         }

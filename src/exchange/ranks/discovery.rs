@@ -20,6 +20,8 @@ use std::sync::Arc;
 const SUCCEEDED: u64 = 1;
 const HAS_NOTE: u64 = 2;
 
+const LANES: &str = "the lanes to the node's ranks";
+
 /// What a round is for.
 #[derive(Clone, Copy)]
 pub struct Topic<'a> {
@@ -64,7 +66,28 @@ impl Discovery {
     pub fn new(port: Port) -> Self {
         let ([outgoing, incoming], clock) = Default::default();
         let (lanes, places, silent, sends, words) = Default::default();
-        Self { lanes, port, places, silent, outgoing, incoming, sends, words, rounds: 0, clock }
+        let mut new =
+            Self { lanes, port, places, silent, outgoing, incoming, sends, words, rounds: 0, clock };
+        // A rank that is short of memory later needs the lanes to say so. A failure here is met again then.
+        let _ = new.make_room();
+        new
+    }
+
+    fn make_room(&mut self) -> Result<()> {
+        let others = self.port.links.node().map_or(0, |node| node.ranks().len() - 1);
+        size::reserve(LANES, &mut self.lanes, others)?;
+        size::reserve(LANES, &mut self.places, others)?;
+        size::reserve(LANES, &mut self.silent, others)
+    }
+
+    #[cold]
+    fn open_lanes(&mut self, own_rank: usize) -> Result<()> {
+        self.make_room()?;
+        let ranks = self.port.links.node().into_iter().flat_map(|node| node.ranks());
+        let opened = ranks
+            .filter(|&&rank| rank != own_rank)
+            .try_for_each(|&rank| Lane::open(&self.port, rank).map(|lane| self.lanes.push(lane)));
+        opened.inspect_err(|_| self.lanes.clear())
     }
 
     /// Collective. Sends the notes that `write` adds, and shows `read` those that arrive. If `write` fails on
@@ -116,10 +139,8 @@ impl Discovery {
 
     #[inline]
     fn prepare_lanes(&mut self, comm: &Comm) -> Result<()> {
-        if let (true, Some(_), Some(node)) = (self.lanes.is_empty(), &self.port.root, self.port.links.node())
-        {
-            let others = node.ranks().iter().filter(|&&rank| rank != comm.rank());
-            self.lanes = others.map(|&rank| Lane::open(&self.port, rank)).collect::<Result<_>>()?;
+        if self.lanes.is_empty() && self.port.root.is_some() {
+            self.open_lanes(comm.rank())?;
         }
         self.places.clear();
         let mut notes = self.outgoing.iter().peekable();

@@ -140,10 +140,6 @@ impl Wire {
         }
     }
 
-    pub fn tag(&self) -> u16 {
-        self.tag
-    }
-
     /// What both ranks expect of a message of `len` bytes.
     #[inline]
     fn carriage(&self, len: usize, is_scattered: bool) -> Carriage {
