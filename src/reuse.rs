@@ -69,13 +69,13 @@ impl<B> Default for Pool<B> {
 impl<B: Buffer> Pool<B> {
     /// An idle buffer of at least `len` bytes. Otherwise one that is too small makes way, and the result
     /// is the size to allocate, with room for messages that grow a little each time.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, len: usize) -> Result<B, usize> {
         self.take_up_to(len, usize::MAX).ok_or_else(|| self.idle.pop().map_or(len, |_| len + len / 4))
     }
 
     /// An idle buffer of `len` to `most` bytes.
-    #[inline]
+    #[inline(always)]
     pub fn take_up_to(&mut self, len: usize, most: usize) -> Option<B> {
         self.demand.note(len);
         self.takes += 1;
@@ -84,7 +84,7 @@ impl<B: Buffer> Pool<B> {
         Some(self.idle.swap_remove(at))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn give(&mut self, buffer: B) {
         // A buffer that is in use at the end of every period would otherwise stay for good.
         if buffer.bytes() <= self.demand.worth_keeping() && self.idle.try_reserve(1).is_ok() {

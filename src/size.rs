@@ -33,16 +33,25 @@ pub(crate) fn out_of_memory(what: &str, bytes: usize) -> Error {
 }
 
 /// Makes room for `more` further items of `what`.
-#[inline]
+#[inline(always)]
 pub(crate) fn reserve<T>(what: &str, items: &mut Vec<T>, more: usize) -> Result<()> {
-    items
-        .try_reserve(more)
-        .map_err(|_| out_of_memory(what, items.len().saturating_add(more).saturating_mul(size_of::<T>())))
+    match items.capacity() - items.len() >= more {
+        true => Ok(()),
+        false => grow(what, items, more),
+    }
 }
 
-#[inline]
+#[cold]
+fn grow<T>(what: &str, items: &mut Vec<T>, more: usize) -> Result<()> {
+    let bytes = items.len().saturating_add(more).saturating_mul(size_of::<T>());
+    items.try_reserve(more).map_err(|_| out_of_memory(what, bytes))
+}
+
+#[inline(always)]
 pub(crate) fn push<T>(what: &str, items: &mut Vec<T>, item: T) -> Result<()> {
-    reserve(what, items, 1).map(|()| items.push(item))
+    reserve(what, items, 1)?;
+    items.push(item);
+    Ok(())
 }
 
 /// Collects `items`, however many they are. Too many are refused at once if they tell their number.

@@ -88,10 +88,24 @@ impl Channel {
     /// The call must be waited for as it says.
     #[inline(always)]
     pub unsafe fn begin(&self, call: Call, fill: impl FnOnce(&mut Operands) -> Result<()>) -> Result<u64> {
+        self.begin_in(Manner::of(call.waiting, self.context.settings().timeout.is_some()), call, fill)
+    }
+
+    #[inline(always)]
+    unsafe fn begin_in(
+        &self,
+        manner: Manner,
+        call: Call,
+        fill: impl FnOnce(&mut Operands) -> Result<()>,
+    ) -> Result<u64> {
         self.context.check_running()?;
-        let (start, mut queue, settings) = (self.clock(), self.queue.borrow_mut(), self.context.settings());
-        let manner = Manner::of(call.waiting, settings.timeout.is_some());
-        let number = queue.begin((call, manner), fill, (self.context.equipment(), settings.check))?;
+        let (start, mut queue) = (self.clock(), self.queue.borrow_mut());
+        let mut exchange = queue.new_exchange(call, manner);
+        if let Err(error) = fill(&mut exchange.operands) {
+            queue.recycle(exchange);
+            return Err(error);
+        }
+        let number = queue.begin(exchange, self.context.equipment(), self.context.settings().check)?;
         self.account(&mut queue, "begin", number, start);
         Ok(number)
     }
@@ -140,15 +154,8 @@ impl Channel {
                 let (plan, nothing) =
                     (KeptPlan::new(Plan::of(peers)), || Array::lent(std::ptr::null(), Element::of::<u8>()));
                 let fill = |operands: &mut Operands| operands.add(&plan, [nothing(), nothing()]);
-                context.check_running()?;
                 // SAFETY: the plan names no element.
-                unsafe {
-                    self.queue.borrow_mut().begin(
-                        (call, Manner::Declining),
-                        fill,
-                        (context.equipment(), false),
-                    )
-                }
+                unsafe { self.begin_in(Manner::Declining, call, fill) }
             });
         if declined.is_err() && context.check_running().is_ok() {
             others.for_each(drop);

@@ -41,10 +41,16 @@ impl Lanes {
     }
 
     /// The position of the lane to another `rank`.
+    #[inline]
     pub fn open(&mut self, rank: usize) -> Result<usize> {
-        if let Some(&Some(position)) = self.neighbours.get(&rank) {
-            return Ok(position);
+        match self.neighbours.get(&rank) {
+            Some(&Some(position)) => Ok(position),
+            _ => self.add(rank),
         }
+    }
+
+    #[cold]
+    fn add(&mut self, rank: usize) -> Result<usize> {
         self.make_room()?;
         size::push("the neighbours", &mut self.open, (Lane::open(&self.port, rank)?, Stores::new()))?;
         self.neighbours.insert(rank, Some(self.open.len() - 1));

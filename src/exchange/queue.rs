@@ -8,8 +8,8 @@ use super::lanes::Lanes;
 use super::ledger::Ledger;
 use super::patience::name_ranks;
 use super::run::{Exchange, Failure, Manner, Poll};
-use super::schedule::Schedules;
-use super::{Call, Operands, Signature};
+use super::schedule::{Schedule, Schedules};
+use super::{Call, Signature};
 use crate::diagnosis::Statistics;
 use crate::error::{error, Error, ErrorKind, Result};
 use crate::kernels::Workers;
@@ -17,6 +17,7 @@ use crate::reuse::{Clock, Pool};
 use crate::size;
 use crate::transport::{Memory, Port, Remains};
 use std::collections::VecDeque;
+use std::rc::Rc;
 use std::time::Duration;
 
 pub struct Queue {
@@ -71,48 +72,37 @@ impl Queue {
         self.solitary
     }
 
-    /// Begins an exchange of the operands that `fill` adds, and returns its number. `checks` is the checking mode.
+    /// A record for the next exchange, to be filled in and [begun](Self::begin), or [recycled](Self::recycle).
+    #[inline(always)]
+    pub fn new_exchange(&mut self, call: Call, manner: Manner) -> Box<Exchange> {
+        let mut exchange = self.spare.pop().unwrap_or_else(Exchange::new);
+        (exchange.call, exchange.manner) = (call, manner);
+        exchange
+    }
+
+    /// Returns the exchange's number. `checks` is the checking mode.
     ///
     /// # Safety
     /// See [`Exchange::launch`].
-    #[inline(always)]
+    #[inline(never)]
     pub unsafe fn begin(
         &mut self,
-        (call, manner): (Call, Manner),
-        fill: impl FnOnce(&mut Operands) -> Result<()>,
-        (equipment, checks): (&Equipment, bool),
+        mut exchange: Box<Exchange>,
+        equipment: &Equipment,
+        checks: bool,
     ) -> Result<u64> {
         let workers = equipment.workers();
         if self.flying.front().is_some_and(|oldest| oldest.is_given_up) {
             self.end_given_up(&workers);
         }
-        if let Some((_, error)) = &self.breakdown {
-            return Err(error.clone());
-        }
-        if self.clock.ends_period() {
-            self.end_period();
-        }
-        let number = self.ended + self.flying.len() as u64;
-        self.flying
-            .try_reserve(1)
-            .map_err(|_| size::out_of_memory("the exchanges in flight", 8 * self.flying.len()))?;
-        let mut exchange = self.spare.pop().unwrap_or_else(|| Box::new(Exchange::new()));
-        (exchange.call, exchange.manner) = (call, manner);
-
-        let prepared = fill(&mut exchange.operands).and_then(|()| {
-            if equipment.has_spaces() {
-                equipment.locate(call, &mut exchange.operands)?;
-            }
-            let schedule = self.schedules.find(call, &exchange.operands, &mut self.lanes)?;
-            exchange.prepare(&schedule, &mut self.lanes, &mut self.loopbacks).map(|()| schedule)
-        });
-        let schedule = match prepared {
+        let schedule = match self.prepare(&mut exchange, equipment) {
             Ok(schedule) => schedule,
             Err(error) => {
                 self.recycle(exchange);
                 return Err(error);
             }
         };
+        let (number, call) = (self.ended + self.flying.len() as u64, exchange.call);
         self.solitary += u64::from(schedule.routes.len() == usize::from(schedule.local.is_some()));
         if let Err(error) =
             exchange.launch(schedule, &mut self.lanes, (&workers, checks), &mut self.ledger.counts)
@@ -128,6 +118,25 @@ impl Queue {
         Ok(number)
     }
 
+    /// Finds the exchange's schedule and buffers. A failure has sent nothing.
+    #[inline(always)]
+    unsafe fn prepare(&mut self, exchange: &mut Exchange, equipment: &Equipment) -> Result<Rc<Schedule>> {
+        if let Some((_, error)) = &self.breakdown {
+            return Err(error.clone());
+        }
+        if self.clock.ends_period() {
+            self.end_period();
+        }
+        self.flying
+            .try_reserve(1)
+            .map_err(|_| size::out_of_memory("the exchanges in flight", 8 * self.flying.len()))?;
+        if equipment.has_spaces() {
+            equipment.locate(exchange.call, &mut exchange.operands)?;
+        }
+        let schedule = self.schedules.find(exchange.call, &exchange.operands, &mut self.lanes)?;
+        exchange.prepare(&schedule, &mut self.lanes, &mut self.loopbacks).map(|()| schedule)
+    }
+
     /// Nobody will wait for them, so a begin is the only place where they can end.
     #[cold]
     fn end_given_up(&mut self, workers: &Workers) {
@@ -137,7 +146,7 @@ impl Queue {
     }
 
     #[inline(always)]
-    fn recycle(&mut self, mut exchange: Box<Exchange>) {
+    pub fn recycle(&mut self, mut exchange: Box<Exchange>) {
         exchange.operands.clear();
         exchange.loopback.take().into_iter().for_each(|buffer| self.loopbacks.give(buffer));
         // Without room it is simply freed.

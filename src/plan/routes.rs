@@ -78,9 +78,19 @@ impl Routes {
         peers: &mut Vec<Peer>,
         rank: usize,
     ) -> Result<usize> {
-        if let Some(&position) = positions.get(&rank) {
-            return Ok(position);
+        match positions.get(&rank) {
+            Some(&position) => Ok(position),
+            None => Self::add(positions, spare, peers, rank),
         }
+    }
+
+    #[inline(never)]
+    fn add(
+        positions: &mut FxHashMap<usize, usize>,
+        spare: &mut Vec<Peer>,
+        peers: &mut Vec<Peer>,
+        rank: usize,
+    ) -> Result<usize> {
         positions.try_reserve(1).map_err(|_| size::out_of_memory(PARTNERS, size_of_val(&peers[..])))?;
         size::push(PARTNERS, peers, Peer { rank, ..spare.pop().unwrap_or(Peer::between_arrays(rank)) })?;
         positions.insert(rank, peers.len() - 1);

@@ -101,7 +101,7 @@ impl Lane {
     }
 
     /// The same on a lane without. It is null if the message goes from the order's source.
-    #[inline]
+    #[inline(always)]
     pub fn prepare_for_mpi(&mut self, order: Order) -> Result<*mut u8> {
         self.wire.prepare(order)
     }
@@ -127,6 +127,12 @@ impl Lane {
         }
         self.begun += 1;
         Ok(self.begun - 1)
+    }
+
+    /// Does what need not wait for the other rank, while the first messages travel.
+    #[inline]
+    pub fn use_journey(&mut self) -> Result<()> {
+        self.wire.use_journey()
     }
 
     /// Whether all messages before that of `turn` have been read.

@@ -30,10 +30,14 @@ impl Stock {
     /// At least `len` bytes with arbitrary contents: from an object's own `pool`, or else for it.
     #[inline]
     pub fn private(&self, pool: &mut Pool<Memory>, len: usize) -> Result<Memory> {
-        pool.take(len).or_else(|size| {
-            let stocked = self.private.borrow_mut().take_up_to(len, 2 * size);
-            stocked.map_or_else(|| Memory::scratch("a message", size), Ok)
-        })
+        pool.take(len).or_else(|size| self.private_anew(len, size))
+    }
+
+    /// The same for a pool that has nothing suitable, and asks for `size` bytes.
+    #[cold]
+    pub fn private_anew(&self, len: usize, size: usize) -> Result<Memory> {
+        let stocked = self.private.borrow_mut().take_up_to(len, 2 * size);
+        stocked.map_or_else(|| Memory::scratch("a message", size), Ok)
     }
 
     /// At least `len` bytes with arbitrary contents that the node's other ranks can map, if there is enough.

@@ -105,21 +105,23 @@ impl Discovery {
         let ends_period = self.clock.ends_period();
         self.outgoing.clear(ends_period);
         self.incoming.clear(ends_period);
-        self.lanes.iter_mut().filter(|_| ends_period).for_each(Lane::end_period);
+        if ends_period {
+            self.lanes.iter_mut().for_each(Lane::end_period);
+        }
 
         let mut written = write(state, &mut self.outgoing);
-        let mut verdict = [topic.digest() | u64::from(written.is_ok()), 0];
         if let Some(comm) = agreement.others() {
             written = written.and_then(|()| self.prepare(comm));
             if written.is_err() {
                 self.outgoing.clear(false);
                 agreement.in_step(|| self.prepare_lanes(comm))?;
             }
-            let status = topic.digest() | u64::from(written.is_ok());
-            verdict = agreement.in_step(|| self.round(agreement, comm, topic.action, status))?;
-        } else {
-            verdict[1] = !verdict[0];
         }
+        let status = topic.digest() | u64::from(written.is_ok());
+        let verdict = match agreement.others() {
+            Some(comm) => agreement.in_step(|| self.round(agreement, comm, topic.action, status))?,
+            None => [status, !status],
+        };
         if verdict[0] & SUCCEEDED == 0 {
             return Err(agreement.first_error(topic.action, written.err())?);
         }
@@ -130,24 +132,21 @@ impl Discovery {
     }
 
     /// Finds the round's memory, while a failure can still be made known.
-    #[inline]
+    #[inline(always)]
     fn prepare(&mut self, comm: &Comm) -> Result<()> {
         self.incoming.expect()?;
         size::reserve("the notes that find senders", &mut self.sends, self.outgoing.iter().len())?;
         self.prepare_lanes(comm)
     }
 
-    #[inline]
+    #[inline(always)]
     fn prepare_lanes(&mut self, comm: &Comm) -> Result<()> {
         if self.lanes.is_empty() && self.port.root.is_some() {
             self.open_lanes(comm.rank())?;
         }
         self.places.clear();
-        let mut notes = self.outgoing.iter().peekable();
         for lane in &mut self.lanes {
-            while notes.next_if(|note| note.rank < lane.rank()).is_some() {}
-            let len = notes.next_if(|note| note.rank == lane.rank()).map_or(0, |note| note.payload.len());
-            self.places.push(lane.prepare_for_mailbox(len)?);
+            self.places.push(lane.prepare_for_mailbox(self.outgoing.payload_len(lane.rank()))?);
         }
         Ok(())
     }

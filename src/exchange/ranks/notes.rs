@@ -81,6 +81,12 @@ impl Notes {
         self.lost_payload.clone().map_or(Ok(()), Err)
     }
 
+    /// That of the outgoing note for `rank`, or 0.
+    #[inline]
+    pub(super) fn payload_len(&self, rank: usize) -> usize {
+        self.entries.binary_search_by_key(&rank, |entry| entry.0).map_or(0, |at| self.entries[at].2.len())
+    }
+
     /// An outgoing note as it travels between nodes.
     pub(super) fn whole(&self, at: usize) -> &[u8] {
         let payload = &self.entries[at].2;
@@ -88,6 +94,7 @@ impl Notes {
     }
 
     /// Empties the list. At the end of a period, it gives back memory that has not been needed.
+    #[inline]
     pub(super) fn clear(&mut self, ends_period: bool) {
         self.demand.note(std::mem::take(&mut self.used) + MAX_NOTE);
         self.entries.clear();
@@ -101,16 +108,19 @@ impl Notes {
     }
 
     /// From now on there is always room for one more note to arrive.
+    #[inline]
     pub(super) fn expect(&mut self) -> Result<()> {
         size::reserve(WHAT, &mut self.entries, USUAL_NOTES).and_then(|()| self.grow_to(MAX_NOTE))
     }
 
     /// Where the next note arrives, if [`Self::expect`] has succeeded.
+    #[inline]
     pub(super) fn room(&mut self) -> Option<&mut [u8]> {
         self.bytes.get_mut(self.used..self.used + MAX_NOTE)
     }
 
     /// Keeps the `len` bytes that have arrived there.
+    #[inline]
     pub(super) fn keep(&mut self, rank: usize, len: usize) {
         let (start, mut end) = (self.used + VALUE, self.used + len);
         let value = bytemuck::pod_read_unaligned(&self.bytes[self.used..start]);
@@ -125,6 +135,7 @@ impl Notes {
     }
 
     /// Keeps a note from a mailbox.
+    #[inline]
     pub(super) fn keep_copy(&mut self, rank: usize, value: usize, payload: &[u8]) {
         if let Some(room) = self.room() {
             room[..VALUE].copy_from_slice(&value.to_ne_bytes());
@@ -133,6 +144,7 @@ impl Notes {
         }
     }
 
+    #[inline]
     pub(super) fn sort(&mut self) {
         self.entries.sort_unstable_by_key(|entry| entry.0);
     }

@@ -40,7 +40,7 @@ impl Exchange {
             let message = match route.path {
                 Path::Mailbox => lanes.open[route.lane].0.prepare_for_mailbox(route.sends)?,
                 Path::Direct => lanes.open[route.lane].0.prepare_for_mailbox(addresses_len(route))?,
-                Path::Message => lanes.open[route.lane].0.prepare_for_mpi(self.order_for(route))?,
+                Path::Message => self.prepare_for_mpi(route, &mut lanes.open[route.lane].0)?,
                 Path::Local if route.pairs.is_empty() => {
                     self.loopback.insert(lanes.port.links.stock().private(loopbacks, route.sends)?).start()
                 }
@@ -51,9 +51,9 @@ impl Exchange {
         Ok(())
     }
 
-    #[inline]
-    fn order_for(&self, route: &Route) -> Order {
-        Order {
+    #[inline(never)]
+    fn prepare_for_mpi(&self, route: &Route, lane: &mut Lane) -> Result<*mut u8> {
+        lane.prepare_for_mpi(Order {
             sends: route.sends,
             receives: route.receives,
             source: route.in_place[0].and_then(|spot| self.in_place(spot)),
@@ -61,12 +61,12 @@ impl Exchange {
             is_scattered: route.is_scattered,
             is_blocking: self.manner == Manner::Blocking,
             declines: self.manner == Manner::Declining,
-        }
+        })
     }
 
     /// The bytes at `spot`, if somebody keeps them for as long as MPI may use them.
     #[inline]
-    pub(super) fn in_place(&self, spot: Spot) -> Option<InPlace> {
+    fn in_place(&self, spot: Spot) -> Option<InPlace> {
         let array = &self.operands.arrays[spot.array];
         let (start, owner) = match (array.place, &array.keeper, self.manner) {
             (Place::Device, ..) => {
@@ -98,8 +98,9 @@ impl Exchange {
         if checks {
             checking::poison(self.call, &self.operands);
         }
+        // A lane posts each receive once, so the second pass is for short exchanges.
         if !schedule.is_short {
-            post_receives(&schedule, lanes)?;
+            each_message_lane(&schedule, lanes, |lane| lane.expect())?;
         }
         if schedule.relays {
             self.send_to_self(&schedule, workers, counts);
@@ -108,9 +109,7 @@ impl Exchange {
             let host = Host { arrays: &self.operands.arrays, workers };
             self.progress[at].turn = self.send(&schedule, at, &mut lanes.open[route.lane], host, counts)?;
         }
-        if schedule.is_short {
-            post_receives(&schedule, lanes)?;
-        }
+        each_message_lane(&schedule, lanes, |lane| lane.expect().and_then(|()| lane.use_journey()))?;
         if !schedule.relays {
             self.send_to_self(&schedule, workers, counts);
         }
@@ -204,7 +203,14 @@ impl Exchange {
 }
 
 #[inline(always)]
-unsafe fn post_receives(schedule: &Schedule, lanes: &mut Lanes) -> Result<()> {
+fn each_message_lane(
+    schedule: &Schedule,
+    lanes: &mut Lanes,
+    mut visit: impl FnMut(&mut Lane) -> Result<()>,
+) -> Result<()> {
+    if !schedule.has_messages {
+        return Ok(());
+    }
     let mut by_mpi = schedule.routes.iter().filter(|route| route.path == Path::Message);
-    by_mpi.try_for_each(|route| lanes.open[route.lane].0.expect())
+    by_mpi.try_for_each(|route| visit(&mut lanes.open[route.lane].0))
 }

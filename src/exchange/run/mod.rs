@@ -86,8 +86,9 @@ enum Stage {
 }
 
 impl Exchange {
-    pub fn new() -> Self {
-        Self {
+    #[cold]
+    pub fn new() -> Box<Self> {
+        Box::new(Self {
             call: Call::forward("", Waiting::Later),
             operands: Operands::default(),
             manner: Manner::Detached,
@@ -97,7 +98,7 @@ impl Exchange {
             sent: None,
             is_given_up: false,
             failure: None,
-        }
+        })
     }
 
     #[inline]

@@ -3,7 +3,9 @@
 use super::bodies::Body;
 use super::{bytes_in, head_in, pieces, Carriage, Head, InPlace, Order, Owner, Wire, HEAD, PREFIX};
 use crate::error::Result;
+use crate::reuse::Buffer;
 use crate::size;
+use crate::transport::link::Link;
 use crate::transport::mpi::Pending;
 use crate::transport::{Kind, Label, Memory, Message, Remains};
 use std::sync::Arc;
@@ -24,8 +26,14 @@ impl Piece {
 }
 
 /// Whether all are done. They tend to end in order, so testing stops at the first that is not.
+#[inline]
 pub fn are_done(pieces: &mut [Piece]) -> Result<bool> {
-    pieces.iter_mut().try_fold(true, |so_far, piece| Ok(so_far && piece.is_done()?))
+    for piece in pieces {
+        if !piece.is_done()? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 #[derive(Clone, Copy)]
@@ -47,15 +55,23 @@ pub struct Incoming {
     promised: Option<Body>,
     target: Option<InPlace>,
     /// For the head, and a body that follows it and has no target.
-    buffer: Option<Memory>,
+    pub(super) buffer: Option<Memory>,
     head: Option<Pending>,
     pieces: Vec<Piece>,
 }
 
+impl Buffer for Box<Incoming> {
+    #[inline]
+    fn bytes(&self) -> usize {
+        self.buffer.as_ref().map_or(0, Memory::len)
+    }
+}
+
 impl Incoming {
-    fn new(expects: usize, carriage: Carriage) -> Self {
-        let (stage, pieces) = (Stage::Unposted, Vec::new());
-        Self { stage, expects, carriage, promised: None, target: None, buffer: None, head: None, pieces }
+    #[cold]
+    fn new(expects: usize, buffer: Option<Memory>) -> Box<Self> {
+        let (stage, carriage, pieces) = (Stage::Unposted, Carriage::InHead, Vec::new());
+        Box::new(Self { stage, expects, carriage, promised: None, target: None, buffer, head: None, pieces })
     }
 
     fn buffer(&self) -> &Memory {
@@ -69,7 +85,23 @@ impl Incoming {
         unsafe { head_in(self.buffer()).read() }
     }
 
-    pub fn bytes(&self) -> usize {
+    #[inline]
+    unsafe fn post(&mut self, link: &Link, tag: u16, room: usize) -> Result<()> {
+        let (head, staging) = (head_in(self.buffer()).cast(), bytes_in(self.buffer()));
+        self.head = Some(link.comm.receive(head, HEAD + room, link.rank, tag)?);
+        self.stage = Stage::Head;
+        if self.carriage == Carriage::AfterHead {
+            let start = self.target.as_ref().map_or(staging, |target| target.start);
+            for (at, len) in pieces(self.expects, link.split) {
+                let request = link.comm.receive(start.add(at), len, link.rank, tag)?;
+                self.pieces.push(Piece { request: Some(request), buffer: None });
+            }
+        }
+        Ok(())
+    }
+
+    /// With its body's.
+    pub fn staging_bytes(&self) -> usize {
         self.buffer.iter().chain(self.pieces.iter().flat_map(|piece| &piece.buffer)).map(Memory::len).sum()
     }
 
@@ -90,53 +122,74 @@ impl Incoming {
 }
 
 impl Wire {
-    /// The most bytes that can come with the head of `incoming`.
+    /// The most bytes that can come with the head of a message that is expected to have `len`.
     #[inline]
-    fn room_of(&self, incoming: &Incoming) -> usize {
-        match incoming.carriage {
+    fn room_for(&self, len: usize, carriage: Carriage) -> usize {
+        match carriage {
             _ if !self.lengths_are_agreed => self.room,
-            Carriage::InHead => incoming.expects,
+            Carriage::InHead => len,
             _ => 0,
         }
     }
 
-    #[inline]
-    fn find_buffer(&mut self, incoming: &mut Incoming) -> Result<()> {
-        let is_staged_body = incoming.carriage == Carriage::AfterHead && incoming.target.is_none();
-        let len = PREFIX + if is_staged_body { incoming.expects } else { self.room_of(incoming) };
-        incoming.buffer = Some(self.link.stock.private(&mut self.receive_buffers, len)?);
-        Ok(())
+    /// One whose buffer has `room` behind the head.
+    #[inline(always)]
+    fn find_incoming(&mut self, expects: usize, carriage: Carriage, room: usize) -> Result<Box<Incoming>> {
+        let mut incoming = match self.spare_receives.take(PREFIX + room) {
+            Ok(spare) => spare,
+            Err(size) => Incoming::new(0, Some(self.link.stock.private_anew(PREFIX + room, size)?)),
+        };
+        (incoming.stage, incoming.expects, incoming.carriage) = (Stage::Unposted, expects, carriage);
+        Ok(incoming)
     }
 
     /// Returns what the head may say that this rank is ready for.
-    #[inline]
+    #[inline(always)]
     pub(super) fn prepare_receive(&mut self, order: &mut Order) -> Result<u64> {
         self.receives.try_reserve(1).map_err(|_| size::out_of_memory("a message", order.receives))?;
-        let mut incoming = Incoming::new(order.receives, self.carriage(order.receives, order.is_scattered));
         if order.declines {
-            self.next_receive = Some(incoming);
+            self.next_receive = Some(Incoming::new(order.receives, None));
             return Ok(0);
         }
-        self.post_heads()?;
+        if self.receives.back().is_some_and(|last| matches!(last.stage, Stage::Unposted)) {
+            self.post_heads()?;
+        }
+        let (len, carriage) = (order.receives, self.carriage(order.receives, order.is_scattered));
+        let mut ready_for = if order.is_blocking { u64::MAX } else { 0 };
+        self.next_receive = Some(match carriage == Carriage::InHead && order.target.is_none() {
+            true => self.find_incoming(len, carriage, self.room_for(len, carriage))?,
+            false => self.prepare_for_body(order, carriage, &mut ready_for)?,
+        });
+        Ok(ready_for)
+    }
+
+    #[inline(never)]
+    fn prepare_for_body(
+        &mut self,
+        order: &mut Order,
+        carriage: Carriage,
+        ready_for: &mut u64,
+    ) -> Result<Box<Incoming>> {
         // A target in a class is posted only once the head has shown that the body is its own, and fits.
-        incoming.target = order.target.take().filter(|target| match (&target.owner, incoming.carriage) {
+        let target = order.target.take().filter(|target| match (&target.owner, carriage) {
             (Owner::Device(_), _) | (_, Carriage::AfterHead) => true,
             (_, Carriage::InClass) => order.is_blocking,
             (_, Carriage::InHead) => false,
         });
-        let mut ready_for = if order.is_blocking { u64::MAX } else { 0 };
-        if incoming.carriage != Carriage::InHead {
-            let body = Body::of(order.receives, self.link.split);
-            incoming.pieces = self.list_for(body.pieces as usize)?;
-            if incoming.carriage == Carriage::InClass && incoming.target.is_none() {
-                let posted =
-                    self.link.bodies.borrow_mut().foresee(body, &self.link, &mut self.receive_buffers)?;
-                (incoming.promised, ready_for) = (Some(body), ready_for.max(posted));
-            }
+        let (len, body) = (order.receives, Body::of(order.receives, self.link.split));
+        let is_staged_body = carriage == Carriage::AfterHead && target.is_none();
+        let mut incoming = self.find_incoming(
+            len,
+            carriage,
+            if is_staged_body { len } else { self.room_for(len, carriage) },
+        )?;
+        size::reserve("the pieces of a message", &mut incoming.pieces, body.pieces as usize)?;
+        if carriage == Carriage::InClass && target.is_none() {
+            let posted = self.link.bodies.borrow_mut().foresee(body, &self.link, &mut self.body_buffers)?;
+            (incoming.promised, *ready_for) = (Some(body), posted.max(*ready_for));
         }
-        self.find_buffer(&mut incoming)?;
-        self.next_receive = Some(incoming);
-        Ok(ready_for)
+        incoming.target = target;
+        Ok(incoming)
     }
 
     /// # Safety
@@ -145,47 +198,41 @@ impl Wire {
     pub unsafe fn expect(&mut self) -> Result<()> {
         let Some(mut incoming) = self.next_receive.take() else { return Ok(()) };
         incoming.promised.into_iter().for_each(|body| self.link.bodies.borrow_mut().promise(body));
-        let posted = if incoming.buffer.is_some() { self.post(&mut incoming) } else { Ok(()) };
+        let room = self.room_for(incoming.expects, incoming.carriage);
+        let posted =
+            if incoming.buffer.is_some() { incoming.post(&self.link, self.tag, room) } else { Ok(()) };
         self.receives.push_back(incoming);
         posted
     }
 
-    #[inline]
-    unsafe fn post(&self, incoming: &mut Incoming) -> Result<()> {
-        let (link, buffer) = (&*self.link, incoming.buffer());
-        let (head, staging) = (head_in(buffer).cast(), bytes_in(buffer));
-        incoming.head = Some(link.comm.receive(head, HEAD + self.room_of(incoming), link.rank, self.tag)?);
-        incoming.stage = Stage::Head;
-        if incoming.carriage == Carriage::AfterHead {
-            let start = incoming.target.as_ref().map_or(staging, |target| target.start);
-            for (at, len) in pieces(incoming.expects, link.split) {
-                let request = link.comm.receive(start.add(at), len, link.rank, self.tag)?;
-                incoming.pieces.push(Piece { request: Some(request), buffer: None });
-            }
-        }
-        Ok(())
-    }
-
     /// Posts the receives that were put off. MPI matches in order, so they must precede any further one.
-    #[inline]
+    #[cold]
     fn post_heads(&mut self) -> Result<()> {
         let unposted = self.receives.iter().rev().take_while(|last| matches!(last.stage, Stage::Unposted));
         for at in self.receives.len() - unposted.count()..self.receives.len() {
-            let mut incoming = Incoming::new(0, Carriage::InHead);
-            incoming.expects = self.receives[at].expects;
-            self.find_buffer(&mut incoming)?;
+            let expects = self.receives[at].expects;
+            let room = self.room_for(expects, Carriage::InHead);
+            if self.receives[at].buffer.is_none() {
+                self.receives[at] = self.find_incoming(expects, Carriage::InHead, room)?;
+            }
             // SAFETY: it has no target.
-            unsafe { self.post(&mut incoming) }?;
-            self.receives[at] = incoming;
+            unsafe { self.receives[at].post(&self.link, self.tag, room) }?;
         }
         Ok(())
     }
 
+    /// A mailbox's overflow, of any length.
+    #[cold]
+    fn expect_overflow(&mut self) {
+        let found = self.find_incoming(usize::MAX, Carriage::InHead, self.room);
+        self.receives.push_back(found.unwrap_or_else(|_| Incoming::new(usize::MAX, None)));
+    }
+
     /// The message of `turn`, which is the oldest that has not been read, if it has arrived.
-    #[inline]
+    #[inline(never)]
     pub fn receive(&mut self, turn: u64) -> Result<Option<Message>> {
         if self.receives.is_empty() {
-            self.receives.push_back(Incoming::new(usize::MAX, Carriage::InHead));
+            self.expect_overflow();
         }
         loop {
             let incoming = &mut self.receives[0];
@@ -226,25 +273,25 @@ impl Wire {
         Ok(())
     }
 
+    #[inline(never)]
     fn claim_body(&mut self, head: &Head) {
         let body = (Body::of(head.len, self.link.split), head.first_piece);
-        let list = if self.receives[0].pieces.capacity() == 0 { self.spare_lists.pop() } else { None };
         let (incoming, mut bodies) = (&mut self.receives[0], self.link.bodies.borrow_mut());
-        list.into_iter().for_each(|list| incoming.pieces = list);
         let target =
             incoming.target.as_ref().filter(|_| head.len == incoming.expects).map(|target| target.start);
-        let (list, memory) = (&mut incoming.pieces, (&*self.link, &mut self.receive_buffers));
+        let (list, memory) = (&mut incoming.pieces, (&*self.link, &mut self.body_buffers));
         let is_claimed = head.len <= incoming.expects
             && size::reserve("a message", list, body.0.pieces as usize).is_ok()
             // SAFETY: `expect` was promised the target, and the body is as long as that.
             && unsafe { bodies.claim(body, target, list, memory) }.is_ok();
         if !is_claimed {
-            bodies.discard(body, &self.link, &mut self.receive_buffers);
+            bodies.discard(body, &self.link, &mut self.body_buffers);
             incoming.stage = Stage::Complete(std::ptr::null());
         }
     }
 
     /// Where the oldest message's body is, now that all its pieces have arrived.
+    #[inline(never)]
     fn join_pieces(&mut self) -> *const u8 {
         let incoming = &mut self.receives[0];
         let (len, staging) = (incoming.head().len, bytes_in(incoming.buffer()));
@@ -254,7 +301,7 @@ impl Wire {
             }
             [Piece { buffer: Some(only), .. }] => only.start(),
             several => {
-                let Ok(whole) = self.link.stock.private(&mut self.receive_buffers, len) else {
+                let Ok(whole) = self.link.stock.private(&mut self.body_buffers, len) else {
                     return std::ptr::null();
                 };
                 for (piece, (at, len)) in
@@ -264,11 +311,7 @@ impl Wire {
                     unsafe { piece.start().copy_to_nonoverlapping(whole.start().add(at), len) };
                 }
                 let start = whole.start();
-                several[0]
-                    .buffer
-                    .replace(whole)
-                    .into_iter()
-                    .for_each(|first| self.receive_buffers.give(first));
+                several[0].buffer.replace(whole).into_iter().for_each(|first| self.body_buffers.give(first));
                 start
             }
         }
@@ -276,9 +319,10 @@ impl Wire {
 
     #[inline]
     pub fn finish_reading(&mut self) {
-        if let Some(Incoming { buffer, pieces, .. }) = self.receives.pop_front() {
-            buffer.into_iter().for_each(|buffer| self.receive_buffers.give(buffer));
-            self.keep_list(pieces);
+        if let Some(mut incoming) = self.receives.pop_front().filter(|incoming| incoming.buffer.is_some()) {
+            incoming.target = None;
+            self.take_back(&mut incoming.pieces);
+            self.spare_receives.give(incoming);
         }
     }
 

@@ -13,15 +13,18 @@ pub use bodies::Bodies;
 use super::link::Link;
 use super::{Hold, Memory, Remains, Room};
 use crate::error::Result;
-use crate::reuse::Pool;
+use crate::reuse::{Buffer, Pool};
 use bytemuck::{Pod, Zeroable};
 use incoming::{Incoming, Piece};
 use outgoing::Outgoing;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-/// Every lane has this much room. Up to here, copying costs less than a further message.
-const SHORT: usize = 16 << 10;
+/// Up to here, copying a message behind its head costs less than sending it in place as a further one.
+pub const SHORT: usize = 4 << 10;
+
+/// Every lane has so much room, for messages that are packed anyway.
+const USUAL_ROOM: usize = 16 << 10;
 
 /// A staging buffer starts with room for a head, which ends where the aligned bytes begin.
 const PREFIX: usize = 64;
@@ -97,14 +100,15 @@ pub struct Wire {
     /// It carries all of its lane's messages, and not just those that overflow a mailbox.
     is_foreseen: bool,
     /// The turn that is about to begin.
-    next_send: Option<Outgoing>,
-    next_receive: Option<Incoming>,
-    sends: VecDeque<Outgoing>,
-    receives: VecDeque<Incoming>,
-    send_buffers: Pool<Memory>,
-    receive_buffers: Pool<Memory>,
-    /// Emptied lists, kept for their memory.
-    spare_lists: Vec<Vec<Piece>>,
+    next_send: Option<Box<Outgoing>>,
+    next_receive: Option<Box<Incoming>>,
+    sends: VecDeque<Box<Outgoing>>,
+    receives: VecDeque<Box<Incoming>>,
+    /// These keep their buffers and lists, so that a turn only sets a few fields.
+    spare_sends: Pool<Box<Outgoing>>,
+    spare_receives: Pool<Box<Incoming>>,
+    /// For bodies that have a buffer of their own.
+    body_buffers: Pool<Memory>,
 }
 
 fn head_in(buffer: &Memory) -> *mut Head {
@@ -120,8 +124,8 @@ impl Wire {
     pub fn new(link: Rc<Link>, tag: u16, room: Option<&Room>) -> Self {
         let most = match room {
             None => 0,
-            Some(Room::Usual) => SHORT,
-            Some(Room::For(bytes)) => bytes(link.rank).max(SHORT),
+            Some(Room::Usual) => USUAL_ROOM,
+            Some(Room::For(bytes)) => bytes(link.rank).max(USUAL_ROOM),
             Some(Room::Agreed) => usize::MAX,
         };
         Self {
@@ -134,9 +138,9 @@ impl Wire {
             next_receive: None,
             sends: VecDeque::new(),
             receives: VecDeque::new(),
-            send_buffers: Pool::default(),
-            receive_buffers: Pool::default(),
-            spare_lists: Vec::new(),
+            spare_sends: Pool::default(),
+            spare_receives: Pool::default(),
+            body_buffers: Pool::default(),
         }
     }
 
@@ -151,7 +155,7 @@ impl Wire {
     }
 
     /// Finds all memory for a turn. Returns where to write its message, or null if that goes in place.
-    #[inline]
+    #[inline(always)]
     pub fn prepare(&mut self, mut order: Order) -> Result<*mut u8> {
         // Only the oldest turn's head is looked at, so only then is a blocked caller sure to answer it.
         order.is_blocking &= self.receives.is_empty();
@@ -165,40 +169,34 @@ impl Wire {
         self.prepare_send(Order { sends: len, ..Order::default() }, 0)
     }
 
-    fn list_for(&mut self, pieces: usize) -> Result<Vec<Piece>> {
-        let mut list = self.spare_lists.pop().unwrap_or_default();
-        crate::size::reserve("the pieces of a message", &mut list, pieces).map(|()| list)
-    }
-
     #[inline]
-    fn keep_list(&mut self, mut list: Vec<Piece>) {
-        if list.capacity() > 0 {
-            list.drain(..)
-                .filter_map(|piece| piece.buffer)
-                .for_each(|buffer| self.receive_buffers.give(buffer));
-            // Without room it is simply freed.
-            let _ = crate::size::push("", &mut self.spare_lists, list);
+    fn take_back(&mut self, pieces: &mut Vec<Piece>) {
+        while let Some(piece) = pieces.pop() {
+            piece.buffer.into_iter().for_each(|buffer| self.body_buffers.give(buffer));
         }
     }
 
     /// See [`super::Lane::return_loans`]. It follows a failure that is being reported already.
     pub fn return_loans(&mut self) {
-        self.receives.iter_mut().for_each(Incoming::return_loan);
-        self.sends.iter_mut().for_each(Outgoing::return_loan);
+        self.receives.iter_mut().for_each(|receive| receive.return_loan());
+        self.sends.iter_mut().for_each(|send| send.return_loan());
     }
 
     pub fn end_period(&mut self, is_idle: bool) {
         self.collect_sends(if is_idle { 0 } else { outgoing::UNASKED });
         self.link.bodies.borrow_mut().collect_discarded();
-        self.send_buffers.end_period();
-        self.receive_buffers.end_period();
+        self.spare_sends.end_period();
+        self.spare_receives.end_period();
+        self.body_buffers.end_period();
     }
 
     /// Hands all unused buffers back to the context, and tells whether MPI is done with the others.
     pub fn clear_out(&mut self) -> bool {
         self.collect_sends(0);
         (self.next_send, self.next_receive) = (None, None);
-        self.link.stock.take_back(self.send_buffers.drain().chain(self.receive_buffers.drain()));
+        let sends = self.spare_sends.drain().map(|send| send.buffer);
+        let receives = self.spare_receives.drain().filter_map(|receive| receive.buffer);
+        self.link.stock.take_back(sends.chain(receives).chain(self.body_buffers.drain()));
         self.sends.is_empty() && self.receives.is_empty()
     }
 
@@ -208,8 +206,15 @@ impl Wire {
     }
 
     pub fn staging_bytes(&self) -> usize {
-        let in_use = self.sends.iter().map(Outgoing::bytes).chain(self.receives.iter().map(Incoming::bytes));
-        self.send_buffers.bytes() + self.receive_buffers.bytes() + in_use.sum::<usize>()
+        let in_use = self
+            .sends
+            .iter()
+            .map(Buffer::bytes)
+            .chain(self.receives.iter().map(|receive| receive.staging_bytes()));
+        self.spare_sends.bytes()
+            + self.spare_receives.bytes()
+            + self.body_buffers.bytes()
+            + in_use.sum::<usize>()
     }
 }
 

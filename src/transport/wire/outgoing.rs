@@ -8,14 +8,19 @@ use super::bodies::Body;
 use super::incoming::{are_done, Piece};
 use super::{bytes_in, head_in, pieces, Carriage, Head, InPlace, Order, Owner, Wire, HEAD, PREFIX};
 use crate::error::Result;
+use crate::reuse::Buffer;
 use crate::size;
 use crate::transport::mpi::Pending;
 use crate::transport::{Kind, Label, Memory, Remains};
+use bytemuck::Zeroable;
 use std::sync::Arc;
 
 /// The latest messages that nobody waits for may or may not have arrived. Asking about them would make the
 /// number of buffers depend on timing.
 pub const UNASKED: usize = 2;
+
+/// MPIs send so much without waiting for the receiver.
+const EAGER: usize = 3 << 10;
 
 /// The message of one turn.
 pub struct Outgoing {
@@ -23,7 +28,7 @@ pub struct Outgoing {
     len: usize,
     carriage: Carriage,
     /// For the head, and the bytes unless they have a source.
-    buffer: Memory,
+    pub(super) buffer: Memory,
     source: Option<InPlace>,
     is_held_back: bool,
     is_awaited: bool,
@@ -31,14 +36,24 @@ pub struct Outgoing {
     pieces: Vec<Piece>,
 }
 
-impl Outgoing {
+impl Buffer for Box<Outgoing> {
     #[inline]
-    fn is_done(&mut self) -> Result<bool> {
-        Ok(!self.is_held_back && Pending::finish(&mut self.head)? && are_done(&mut self.pieces)?)
+    fn bytes(&self) -> usize {
+        self.buffer.len()
+    }
+}
+
+impl Outgoing {
+    #[cold]
+    fn new(buffer: Memory) -> Box<Self> {
+        let (carriage, (source, head, pieces)) = (Carriage::InHead, Default::default());
+        let (turn, len, is_held_back, is_awaited) = Default::default();
+        Box::new(Self { turn, len, carriage, buffer, source, is_held_back, is_awaited, head, pieces })
     }
 
-    pub fn bytes(&self) -> usize {
-        self.buffer.len()
+    #[inline(always)]
+    fn is_done(&mut self) -> Result<bool> {
+        Ok(!self.is_held_back && Pending::finish(&mut self.head)? && are_done(&mut self.pieces)?)
     }
 
     pub fn return_loan(&mut self) {
@@ -56,52 +71,39 @@ impl Outgoing {
 }
 
 impl Wire {
-    #[inline]
+    #[inline(always)]
     pub(super) fn prepare_send(&mut self, order: Order, ready_for: u64) -> Result<*mut u8> {
-        self.next_send.take().into_iter().for_each(|unsent| self.send_buffers.give(unsent.buffer));
         self.sends.try_reserve(1).map_err(|_| size::out_of_memory("a message", order.sends))?;
         let (len, mut carriage) = (order.sends, self.carriage(order.sends, order.is_scattered));
-        let source = order.source.filter(|_| len > 0).and_then(|source| match (&source.owner, carriage) {
-            (Owner::Device(_), Carriage::InHead) => {
-                carriage = Carriage::InClass;
-                Some(source)
-            }
-            (Owner::Device(_), _) | (Owner::Halox(_), Carriage::AfterHead) => Some(source),
-            (_, Carriage::InHead) => None,
-            _ => order.is_blocking.then_some(source),
+        let source = order.source.filter(|source| match (&source.owner, carriage) {
+            (Owner::Device(_), _) | (Owner::Halox(_), Carriage::AfterHead) => len > 0,
+            (_, Carriage::InHead) => false,
+            _ => order.is_blocking,
         });
-        let is_held_back = source.as_ref().is_some_and(|source| match source.owner {
-            Owner::BlockedCaller => true,
-            Owner::Halox(_) => carriage == Carriage::InClass,
-            Owner::Device(_) => false,
-        });
-        let pieces = match carriage {
-            Carriage::InHead => Vec::new(),
-            _ => self.list_for(len.div_ceil(self.link.split))?,
+        let needed = PREFIX + if source.is_some() { 0 } else { len };
+        let mut outgoing = match self.spare_sends.take(needed) {
+            Ok(spare) => spare,
+            Err(size) => Outgoing::new(self.link.stock.private_anew(needed, size)?),
         };
-        let staged = if source.is_some() { 0 } else { len };
-        let buffer = self.link.stock.private(&mut self.send_buffers, PREFIX + staged)?;
-        let head = Head {
-            expects: order.receives,
-            ready_for,
-            carriage: carriage as u32,
-            ..bytemuck::Zeroable::zeroed()
-        };
+        let mut place = bytes_in(&outgoing.buffer);
+        if let Some(source) = source {
+            carriage = if carriage == Carriage::InHead { Carriage::InClass } else { carriage };
+            outgoing.is_held_back = match source.owner {
+                Owner::BlockedCaller => true,
+                Owner::Halox(_) => carriage == Carriage::InClass,
+                Owner::Device(_) => false,
+            };
+            (outgoing.source, place) = (Some(source), std::ptr::null_mut());
+        }
+        if carriage != Carriage::InHead {
+            size::reserve("the pieces of a message", &mut outgoing.pieces, len.div_ceil(self.link.split))?;
+        }
+        let head =
+            Head { expects: order.receives, ready_for, carriage: carriage as u32, ..Zeroable::zeroed() };
         // SAFETY: the buffer is aligned, and its prefix has room.
-        unsafe { head_in(&buffer).write(head) };
-        let place = if source.is_some() { std::ptr::null_mut() } else { bytes_in(&buffer) };
-        let is_awaited = self.is_foreseen;
-        self.next_send = Some(Outgoing {
-            turn: 0,
-            len,
-            carriage,
-            buffer,
-            source,
-            is_held_back,
-            is_awaited,
-            head: None,
-            pieces,
-        });
+        unsafe { head_in(&outgoing.buffer).write(head) };
+        (outgoing.carriage, outgoing.is_awaited) = (carriage, self.is_foreseen);
+        self.next_send = Some(outgoing);
         Ok(place)
     }
 
@@ -136,6 +138,7 @@ impl Wire {
     }
 
     /// Without a `start` the pieces are empty: the receiver counts on them, but does not want the bytes.
+    #[inline(never)]
     unsafe fn send_body(&mut self, at: usize, start: Option<*mut u8>) -> Result<()> {
         let (link, outgoing) = (&*self.link, &mut self.sends[at]);
         let tag = if outgoing.carriage == Carriage::InClass {
@@ -151,7 +154,7 @@ impl Wire {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn position(&self, turn: u64) -> Option<usize> {
         match self.sends.front()?.turn == turn {
             true => Some(0),
@@ -160,7 +163,7 @@ impl Wire {
     }
 
     /// Acts on the other rank's head for `turn`, or on the news that there will be none.
-    #[inline]
+    #[inline(always)]
     pub(super) fn answer(&mut self, turn: u64, theirs: Option<&Head>) -> Result<()> {
         let Some(at) = self.position(turn).filter(|_| self.is_foreseen) else { return Ok(()) };
         let outgoing = &mut self.sends[at];
@@ -180,13 +183,14 @@ impl Wire {
         }
     }
 
+    #[inline(never)]
     fn release_body(&mut self, at: usize, is_wanted: bool) -> Result<()> {
         let outgoing = &mut self.sends[at];
         let mut start = outgoing.source.as_ref().map(|source| source.start).filter(|_| is_wanted);
         let mut copy = None;
         if let Some(source) = start.filter(|_| !outgoing.is_awaited) {
             // Without memory for a copy, all that is left is to wait for the receiver's next call.
-            copy = self.link.stock.private(&mut self.send_buffers, outgoing.len).ok();
+            copy = self.link.stock.private(&mut self.body_buffers, outgoing.len).ok();
             outgoing.is_awaited = copy.is_none();
             // SAFETY: the source is valid until the turn has ended, and the copy is as long.
             copy.iter().for_each(|copy| unsafe { source.copy_to_nonoverlapping(copy.start(), outgoing.len) });
@@ -201,8 +205,16 @@ impl Wire {
         sent
     }
 
-    /// See [`crate::transport::Lane::has_sent`].
+    /// See [`crate::transport::Lane::use_journey`].
     #[inline]
+    pub fn use_journey(&mut self) -> Result<()> {
+        let latest =
+            self.sends.back_mut().filter(|send| send.carriage != Carriage::InHead || send.len < EAGER);
+        latest.map_or(Ok(()), |send| Pending::finish(&mut send.head).map(drop))
+    }
+
+    /// See [`crate::transport::Lane::has_sent`].
+    #[inline(never)]
     pub fn has_sent(&mut self, turn: u64) -> Result<bool> {
         let Some(at) = self.position(turn) else { return Ok(true) };
         if !self.sends[at].is_done()? {
@@ -215,17 +227,13 @@ impl Wire {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn recycle(&mut self, at: usize) {
         let done = if at == 0 { self.sends.pop_front() } else { self.sends.remove(at) };
-        if let Some(Outgoing { buffer, mut pieces, .. }) = done {
-            self.send_buffers.give(buffer);
-            pieces
-                .first_mut()
-                .and_then(|first| first.buffer.take())
-                .into_iter()
-                .for_each(|copy| self.send_buffers.give(copy));
-            self.keep_list(pieces);
+        if let Some(mut outgoing) = done {
+            (outgoing.source, outgoing.is_held_back) = (None, false);
+            self.take_back(&mut outgoing.pieces);
+            self.spare_sends.give(outgoing);
         }
     }
 

@@ -1,0 +1,131 @@
+//! An object's schedules, found by the shape of a call.
+
+use super::Schedule;
+use crate::error::Result;
+use crate::exchange::array::Place;
+use crate::exchange::lanes::Lanes;
+use crate::exchange::{Array, Call, Operands};
+use crate::plan::Edition;
+use crate::size;
+use std::rc::Rc;
+
+/// An object keeps so many. A further one takes the place of one of them.
+const MOST_SCHEDULES: usize = 64;
+
+const WHAT: &str = "the shape of a call";
+
+/// All that a schedule depends on.
+#[derive(Default)]
+struct Shape {
+    /// Tells most shapes apart at a glance.
+    gist: Option<(u64, u8)>,
+    /// Each with whether MPI takes its mover's pointers.
+    plans: Vec<(Edition, bool)>,
+    arrays: Vec<usize>,
+}
+
+/// The first plan, and how data flows.
+#[inline(always)]
+fn gist(call: Call, operands: &Operands) -> Option<(u64, u8)> {
+    let flow =
+        [call.backward, call.op.is_some(), call.clears, operands.may_overlap, operands.codec.is_some()];
+    let first = operands.plans.first().map_or(u64::MAX, |bound| bound.edition.identity);
+    Some((first, flow.into_iter().fold(0, |bits, flag| bits << 1 | u8::from(flag))))
+}
+
+#[inline(always)]
+fn size_and_place(array: &Array) -> usize {
+    let place = match array.place {
+        Place::Private => 0,
+        Place::Shared(_) => 1,
+        Place::Device => 2,
+    };
+    array.element.size() << 2 | place
+}
+
+impl Shape {
+    /// Whether it has the call's arrays and plans. If so, whether those are in the same revision too.
+    #[inline(always)]
+    fn compare(&self, operands: &Operands) -> Option<bool> {
+        let (mut is_like, mut is_current) =
+            ((self.plans.len(), self.arrays.len()) == (operands.plans.len(), operands.arrays.len()), true);
+        for ((edition, goes_to_mpi), bound) in self.plans.iter().zip(&operands.plans) {
+            is_like &=
+                edition.identity == bound.edition.identity && *goes_to_mpi == bound.mover.is_known_to_mpi();
+            is_current &= edition.revision == bound.edition.revision;
+        }
+        (is_like
+            && self.arrays.iter().zip(&operands.arrays).all(|(known, array)| *known == size_and_place(array)))
+        .then_some(is_current)
+    }
+
+    #[cold]
+    fn of(call: Call, operands: &Operands) -> Result<Self> {
+        let plans = operands.plans.iter().map(|bound| (bound.edition, bound.mover.is_known_to_mpi()));
+        let arrays = operands.arrays.iter().map(size_and_place);
+        Ok(Self {
+            gist: gist(call, operands),
+            plans: size::collect(WHAT, plans)?,
+            arrays: size::collect(WHAT, arrays)?,
+        })
+    }
+}
+
+#[derive(Default)]
+pub struct Schedules {
+    all: Vec<(Shape, Rc<Schedule>)>,
+    /// The one that was used last. Calls tend to repeat, or to come in the same order.
+    latest: usize,
+}
+
+impl Schedules {
+    /// The schedule for a call, which is compiled if it is new or its plans have changed.
+    #[inline(always)]
+    pub fn find(&mut self, call: Call, operands: &Operands, lanes: &mut Lanes) -> Result<Rc<Schedule>> {
+        let (gist, mut at) = (gist(call, operands), self.latest);
+        for _ in 0..self.all.len() {
+            let (shape, schedule) = &self.all[at];
+            if let Some(is_current) =
+                Some(shape).filter(|shape| shape.gist == gist).and_then(|shape| shape.compare(operands))
+            {
+                self.latest = at;
+                return if is_current {
+                    Ok(schedule.clone())
+                } else {
+                    self.compile_latest(call, operands, lanes)
+                };
+            }
+            at = if at + 1 < self.all.len() { at + 1 } else { 0 };
+        }
+        self.add(Shape::of(call, operands)?)?;
+        self.compile_latest(call, operands, lanes)
+    }
+
+    /// When all are taken, the one just used makes way: a longer cycle of calls then keeps most of the others.
+    #[cold]
+    fn add(&mut self, shape: Shape) -> Result<()> {
+        if self.all.len() < MOST_SCHEDULES {
+            size::push(WHAT, &mut self.all, Default::default())?;
+            self.latest = self.all.len() - 1;
+        }
+        self.all[self.latest].0 = shape;
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn compile_latest(&mut self, call: Call, operands: &Operands, lanes: &mut Lanes) -> Result<Rc<Schedule>> {
+        let (shape, schedule) = &mut self.all[self.latest];
+        if Rc::get_mut(schedule).is_none() {
+            *schedule = Rc::default();
+        }
+        let compiled = Rc::get_mut(schedule).expect("no exchange has it").compile(call, operands, lanes);
+        compiled.inspect_err(|_| shape.gist = None)?;
+        shape.plans.iter_mut().zip(&operands.plans).for_each(|(known, bound)| known.0 = bound.edition);
+        Ok(schedule.clone())
+    }
+
+    #[cfg(test)]
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+}

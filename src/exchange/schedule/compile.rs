@@ -1,0 +1,246 @@
+//! Chooses each route's path, and writes the tables.
+
+use super::{Cells, InPlan, Pair, Path, Route, Schedule, Spot, Step};
+use crate::element::Element;
+use crate::error::Result;
+use crate::exchange::array::Place;
+use crate::exchange::lanes::Lanes;
+use crate::exchange::{Call, Context, Operands};
+use crate::plan::packed::{Distance, Packing};
+use crate::plan::{Peer, Plan, Selection};
+use crate::size;
+use crate::transport::SHORT;
+use std::ops::Range;
+
+/// The bytes that can be packed in about the time that it takes to post a message, and for one to travel.
+const MESSAGE_COST: usize = 1 << 10;
+const SHORT_EXCHANGE: usize = 8 << 10;
+
+const WHAT: &str = "a schedule";
+
+/// A direct copy saves a pass over the data, but costs a second handshake and, on short runs, whole cache
+/// lines for a few bytes. `bytes` and `runs` count both directions, so both ranks get the same answer.
+fn direct_copy_wins(bytes: usize, runs: usize) -> bool {
+    bytes >= 8192 && bytes >= runs * 192
+}
+
+/// Whether an exchange of one array by `plan` would gain from having it in shared memory.
+pub fn would_copy_directly(context: &Context, plan: &Plan, element: Element) -> bool {
+    let is_near =
+        |rank| rank != context.rank() && context.node().is_some_and(|node| node.seat_of(rank).is_some());
+    let gains = |peer: &Peer| {
+        let bytes = (peer.send.len() + peer.receive.len()).saturating_mul(element.size());
+        peer.direct.as_ref().is_some_and(|direct| direct_copy_wins(bytes, direct.rows))
+    };
+    plan.peers.iter().any(|peer| is_near(peer.rank) && gains(peer))
+}
+
+/// A plan's entry with the call's arrays.
+#[derive(Clone, Copy)]
+struct Entry<'a> {
+    peer: &'a Peer,
+    /// The array and the cells that leave, and those that arrive.
+    sides: [(usize, &'a Selection); 2],
+    size: usize,
+    /// On a device: where both sides lie in the packed buffer, and whether MPI uses them there.
+    packed: Option<([usize; 2], bool)>,
+}
+
+impl Entry<'_> {
+    /// Where the cells of a side start, if they lie together. A device combines by itself, from its packed buffer.
+    #[inline(always)]
+    fn first_byte(&self, side: usize, call: Call) -> Option<usize> {
+        let first = match self.packed {
+            Some((starts, _)) => Some(starts[side]),
+            None => self.sides[side].1.contiguous().filter(|_| side == 0 || call.op.is_none()),
+        };
+        first.map(|first| first * self.size)
+    }
+
+    #[inline(always)]
+    fn is_far(&self) -> bool {
+        self.packed.is_some_and(|(_, is_far)| is_far)
+    }
+
+    /// Adds the step of one side to a message that has `len` bytes so far, and returns its new length.
+    #[inline(always)]
+    fn add_step(&self, side: usize, call: Call, steps: &mut Vec<Step>, len: usize) -> Result<usize> {
+        let (array, selection) = self.sides[side];
+        let end =
+            size::product("a message", &[selection.len().saturating_mul(self.size).saturating_add(len)])?;
+        if end > len && !self.is_far() {
+            let cells =
+                self.first_byte(side, call).map_or(Cells::Selected(InPlan(selection.into())), Cells::From);
+            size::push(WHAT, steps, Step { array, cells, in_message: len..end })?;
+        }
+        Ok(end)
+    }
+
+    /// Where MPI may use a side of a route that has no other entry.
+    #[inline(always)]
+    fn in_place(&self, side: usize, call: Call, operands: &Operands) -> Option<Spot> {
+        let (array, len) = (self.sides[side].0, self.sides[side].1.len() * self.size);
+        // Points that are about to be cleared or overwritten must be packed first.
+        let must_copy =
+            self.packed.is_some() || call.clears || operands.may_overlap || operands.codec.is_some();
+        let gains = if self.is_far() { len > 0 } else { len > SHORT && !must_copy };
+        self.first_byte(side, call).filter(|_| gains).map(|offset| Spot { array, offset })
+    }
+
+    /// Whether a rank can send it to itself without a buffer.
+    fn takes_one_pass(&self, call: Call) -> bool {
+        (call.is_plain_copy() && self.peer.direct.is_some())
+            || self.sides.iter().any(|side| side.1.contiguous().is_some())
+    }
+}
+
+impl Schedule {
+    #[inline(always)]
+    pub(super) fn compile(&mut self, call: Call, operands: &Operands, lanes: &mut Lanes) -> Result<()> {
+        self.routes.clear();
+        self.packs.clear();
+        self.unpacks.clear();
+        self.pairs.clear();
+        (self.local, self.has_messages, self.relays, self.has_last_steps) = (None, false, false, false);
+        self.list_entries(call, operands, lanes)?;
+        let (mut first, mut cost) = (0, 0);
+        while let Some(&[rank, ..]) = self.entries.get(first) {
+            let count = self.entries[first..].iter().take_while(|entry| entry[0] == rank).count();
+            cost += MESSAGE_COST + self.add_route(rank, first..first + count, (call, operands), lanes)?;
+            first += count;
+        }
+        self.is_short = cost <= SHORT_EXCHANGE;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn list_entries(&mut self, call: Call, operands: &Operands, lanes: &Lanes) -> Result<()> {
+        self.entries.clear();
+        self.packings.clear();
+        for (plan, bound) in operands.plans.iter().enumerate() {
+            let is_on_host = bound.mover.is_host();
+            self.relays |= bound.plan.relays;
+            self.has_last_steps |= !is_on_host || (call.is_plain_copy() && !bound.plan.fills.is_empty());
+            if !is_on_host {
+                self.add_packing(plan, call, operands, lanes)?;
+            }
+            size::reserve(WHAT, &mut self.entries, bound.plan.peers.len())?;
+            // What a device sends itself never reaches the host.
+            for (at, rank) in bound.plan.ranks().enumerate() {
+                if is_on_host || rank != lanes.own_rank() {
+                    self.entries.push([rank, plan, at]);
+                }
+            }
+        }
+        if operands.plans.len() > 1 {
+            self.entries.sort_unstable();
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn add_packing(&mut self, plan: usize, call: Call, operands: &Operands, lanes: &Lanes) -> Result<()> {
+        let bound = &operands.plans[plan];
+        // Several arrays travel as one message, which is put together on the host.
+        let goes_to_mpi = operands.plans.len() == 1 && bound.mover.is_known_to_mpi();
+        let distance = |rank| match lanes.path_to(rank) {
+            Path::Local => Distance::Own,
+            Path::Message if goes_to_mpi => Distance::Far,
+            _ => Distance::Near,
+        };
+        size::push(WHAT, &mut self.packings, (plan, Packing::new(&bound.plan, call.backward, distance)?))
+    }
+
+    #[inline(always)]
+    fn entry<'a>(&self, number: usize, call: Call, operands: &'a Operands) -> Entry<'a> {
+        let [_, plan, at] = self.entries[number];
+        let bound = &operands.plans[plan];
+        let peer = &bound.plan.peers[at];
+        let [send, receive] = peer.sides(call.backward);
+        let sides = [(bound.first_array + send.0, send.1), (bound.first_array + receive.0, receive.1)];
+        let size = operands.arrays[sides[0].0].element.size();
+        assert_eq!(size, operands.arrays[sides[1].0].element.size(), "an entry's arrays have like elements");
+        let mut packed = None;
+        if !bound.mover.is_host() {
+            let packing = &self.packings[self.packings.partition_point(|packing| packing.0 < plan)].1;
+            packed = Some((packing.starts[at], packing.distance(at) == Distance::Far));
+        }
+        Entry { peer, sides, size, packed }
+    }
+
+    /// Adds a route with packs and unpacks, for the entries of one rank. Returns the bytes that it packs.
+    #[inline(always)]
+    fn add_route(
+        &mut self,
+        rank: usize,
+        entries: Range<usize>,
+        (call, operands): (Call, &Operands),
+        lanes: &mut Lanes,
+    ) -> Result<usize> {
+        let (path, packs, unpacks) = (lanes.path_to(rank), self.packs.len(), self.unpacks.len());
+        let (mut sends, mut receives, mut rows, mut in_place) = (0, 0, Some(0), [None; 2]);
+        for number in entries.clone() {
+            let entry = self.entry(number, call, operands);
+            sends = entry.add_step(0, call, &mut self.packs, sends)?;
+            receives = entry.add_step(1, call, &mut self.unpacks, receives)?;
+            rows = rows.zip(entry.peer.direct.as_ref()).map(|(rows, direct)| rows + direct.rows);
+            if path == Path::Message && entries.len() == 1 {
+                in_place = [entry.in_place(0, call, operands), entry.in_place(1, call, operands)];
+            }
+        }
+        let route = Route {
+            rank,
+            path,
+            lane: if path == Path::Local { 0 } else { lanes.open(rank)? },
+            sends,
+            receives,
+            packs: packs..self.packs.len(),
+            unpacks: unpacks..self.unpacks.len(),
+            pairs: 0..0,
+            in_place,
+            is_scattered: operands.codec.is_some() || entries.len() > 1 || rows.is_some_and(|rows| rows > 2),
+        };
+        self.has_messages |= path == Path::Message;
+        self.local = self.local.or((path == Path::Local).then_some(self.routes.len()));
+        size::push(WHAT, &mut self.routes, route)?;
+        let may_gain =
+            path == Path::Mailbox && rows.is_some_and(|rows| direct_copy_wins(sends + receives, rows));
+        if may_gain || path == Path::Local {
+            self.pair_up(entries, call, operands)?;
+        }
+        Ok(if in_place[0].is_some() { 0 } else { sends })
+    }
+
+    /// Replaces the last route's packs and unpacks by copies from array to array, if its arrays allow that.
+    #[inline(never)]
+    fn pair_up(&mut self, entries: Range<usize>, call: Call, operands: &Operands) -> Result<()> {
+        let last = self.routes.len() - 1;
+        let (mut all, is_local) = (
+            entries.clone().map(|number| self.entry(number, call, operands)),
+            self.routes[last].path == Path::Local,
+        );
+        let is_shared = |(array, _): (usize, _)| matches!(operands.arrays[array].place, Place::Shared(_));
+        let is_allowed = match is_local {
+            true => call.op.is_none() && !operands.may_overlap && all.all(|entry| entry.takes_one_pass(call)),
+            false => call.is_plain_copy() && all.flat_map(|entry| entry.sides).all(is_shared),
+        };
+        if !is_allowed {
+            return Ok(());
+        }
+        for number in entries.clone() {
+            let Entry { peer, sides, .. } = self.entry(number, call, operands);
+            size::push(
+                WHAT,
+                &mut self.pairs,
+                Pair { arrays: sides.map(|side| side.0), peer: InPlan(peer.into()) },
+            )?;
+        }
+        let route = &mut self.routes[last];
+        self.packs.truncate(route.packs.start);
+        self.unpacks.truncate(route.unpacks.start);
+        (route.packs, route.unpacks, route.pairs) =
+            (0..0, 0..0, self.pairs.len() - entries.len()..self.pairs.len());
+        route.path = if is_local { Path::Local } else { Path::Direct };
+        Ok(())
+    }
+}

@@ -1,0 +1,108 @@
+//! Plans compiled for the arrays of a call: a path to each neighbour, and flat tables of copies.
+//!
+//! A schedule holds no array's address, so it serves every call of the same shape.
+
+mod cache;
+mod compile;
+
+pub use cache::Schedules;
+pub use compile::would_copy_directly;
+
+use crate::plan::packed::Packing;
+use crate::plan::{Peer, Selection};
+use std::ops::Range;
+use std::ptr::NonNull;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Path {
+    /// To the rank itself.
+    Local,
+    /// From array to array on a node. The lane's messages hold the arrays' addresses.
+    Direct,
+    /// Packed into shared memory.
+    Mailbox,
+    /// By MPI.
+    Message,
+}
+
+/// All that passes between this rank and one other, as one message each way. Even an empty one is sent: it
+/// keeps a rank from running ahead without bound, and gives its buffers back.
+pub struct Route {
+    pub rank: usize,
+    pub path: Path,
+    /// Its place among the object's lanes, unless the path is local.
+    pub lane: usize,
+    /// The bytes that leave and arrive.
+    pub sends: usize,
+    pub receives: usize,
+    /// Its rows of the schedule's tables. It has either packs and unpacks, or pairs.
+    pub packs: Range<usize>,
+    pub unpacks: Range<usize>,
+    pub pairs: Range<usize>,
+    /// Where the bytes that leave and that arrive lie, if MPI could use them there.
+    pub in_place: [Option<Spot>; 2],
+    /// Neither rank has its bytes in one piece. It follows from the plans alone, so both see it alike.
+    pub is_scattered: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Spot {
+    pub array: usize,
+    /// In bytes: from the array's start or, on a device, from that of its packed buffer.
+    pub offset: usize,
+}
+
+/// A copy between an array and a message.
+pub struct Step {
+    pub array: usize,
+    pub cells: Cells,
+    pub in_message: Range<usize>,
+}
+
+pub enum Cells {
+    /// They follow one another from this byte on. On a device, it counts in the host's copy of the packed buffer.
+    From(usize),
+    Selected(InPlan<Selection>),
+}
+
+/// A plan's entry that is copied from array to array.
+pub struct Pair {
+    /// This rank's arrays that send and receive.
+    pub arrays: [usize; 2],
+    pub peer: InPlan<Peer>,
+}
+
+/// A part of a plan that a schedule was compiled from.
+pub struct InPlan<T>(NonNull<T>);
+
+impl<T> InPlan<T> {
+    /// # Safety
+    /// The caller must hold the schedule's plans in the same edition, as an exchange does.
+    #[inline(always)]
+    pub unsafe fn get(&self) -> &T {
+        self.0.as_ref()
+    }
+}
+
+#[derive(Default)]
+pub struct Schedule {
+    /// In ascending order of rank.
+    pub routes: Vec<Route>,
+    pub packs: Vec<Step>,
+    pub unpacks: Vec<Step>,
+    pub pairs: Vec<Pair>,
+    /// For each plan on a device: its number, and where its entries lie in its packed buffer.
+    pub packings: Vec<(usize, Packing)>,
+    /// Which route is local.
+    pub local: Option<usize>,
+    /// Some route goes by MPI.
+    pub has_messages: bool,
+    /// What it copies is sent on to others.
+    pub relays: bool,
+    /// There is work left once everything has arrived.
+    pub has_last_steps: bool,
+    /// Sending takes less time than a message's journey, so the receives can be posted during that.
+    pub is_short: bool,
+    /// While compiling: the rank, plan and position of every entry.
+    entries: Vec<[usize; 3]>,
+}
