@@ -17,6 +17,7 @@ faults_test(mismatches.c NAME cramped RANKS 2 MODES shared messages
   ENVIRONMENT HALOX_SHARED_MEMORY_LIMIT=200K HALOX_SPLIT_BYTES=30000)
 faults_test(departures.c RANKS 2)
 faults_test(given_up.c RANKS 2)
+faults_test(crossing.c RANKS 2)
 faults_test(crowded.c RANKS 8 MODES shared messages)
 faults_test(leak.c RANKS 1)
 faults_test(threads.c RANKS 2 MODES shared messages)

@@ -181,6 +181,17 @@ static void calls_are_compared_by_effect(hx_context *context) {
   object_destroy(&o);
 }
 
+// A rank may repeat a call in which it has no neighbour.
+static void solitary_calls_do_not_count(hx_context *context) {
+  Object o = object_create(context, GRID, 5);
+  hx_field *without_halo = object_add_field(&o, HX_FLOAT, 0);
+  for (int call = 0; call < 3 * test_rank(); call++)
+    CHECK_OK(on_grid(&o, 0, call % 2, &(hx_grid_array){without_halo, spare[0]}, NULL));
+  object_check_exchange(&o, 1);
+  CHECK_OK(hx_field_destroy(without_halo));
+  object_destroy(&o);
+}
+
 int main(int argc, char **argv) {
   test_start(&argc, &argv);
   hx_context *context = NULL;
@@ -198,6 +209,7 @@ int main(int argc, char **argv) {
     CHECK(object_has_ghosts(&bystander, (int)which));
   }
   calls_are_compared_by_effect(context);
+  solitary_calls_do_not_count(context);
   object_destroy(&bystander);
   CHECK_OK(hx_context_destroy(context));
   return test_finish();

@@ -125,8 +125,8 @@ static const struct {
   int may_fail_alone;
 } calls[] = {
     CALL(make_grid, make_field, 0),           CALL(make_both, allocate, 0),
-    CALL(make_both, publish_field, 0),        CALL(make_large_field, gather, 1),
-    CALL(make_large_field, scatter, 1),       CALL(make_block, make_publisher, 0),
+    CALL(make_both, publish_field, 0),        CALL(make_large_field, gather, 0),
+    CALL(make_large_field, scatter, 0),       CALL(make_block, make_publisher, 0),
     CALL(fill_publisher, save_exact, 0),      CALL(fill_publisher, save_pvp, 0),
     CALL(make_exact_file, load_exact, 0),     CALL(make_pvp_file, load_pvp, 0),
     CALL(nothing, make_general, 0),           CALL(make_general, find_owners, 0),

@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 #[derive(Clone, Copy)]
 pub struct Call {
-    /// For messages.
+    /// For error messages.
     pub operation: &'static str,
     /// Data flows from each plan's receive side to its send side.
     pub backward: bool,
@@ -21,7 +21,7 @@ pub struct Call {
     /// The caller must not change what is sent until the exchange has ended.
     pub holds_source: bool,
     /// A failure of this exchange says nothing about the object's later ones.
-    pub fails_alone: bool,
+    pub object_survives: bool,
     pub waiting: Waiting,
 }
 
@@ -30,8 +30,7 @@ pub struct Call {
 pub enum Waiting {
     /// Whenever it likes, or never.
     Later,
-    /// After work of its own, but before the call returns.
-    Within,
+    /// Right after the begin: a blocking call.
     AtOnce,
 }
 
@@ -43,7 +42,7 @@ impl Call {
             op: None,
             clears: false,
             holds_source: false,
-            fails_alone: false,
+            object_survives: false,
             waiting,
         }
     }

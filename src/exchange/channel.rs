@@ -15,7 +15,7 @@ use std::time::Instant;
 
 /// What the engine knows of a kind of object.
 pub struct Subject {
-    /// Its name in messages.
+    /// Its name in error messages.
     pub kind: &'static str,
     /// Puts the signature of one of its calls into words.
     pub describe: fn(Signature) -> String,
@@ -134,7 +134,7 @@ impl Channel {
         exchange: Result<(&KeptPlan, Element, [*const u8; 2])>,
         partners: impl Iterator<Item = usize>,
     ) -> Result<()> {
-        let call = Call { fails_alone: true, waiting: Waiting::AtOnce, ..call };
+        let call = Call { object_survives: true, waiting: Waiting::AtOnce, ..call };
         let begun = exchange.and_then(|(plan, element, arrays)| {
             self.request(call, |operands| {
                 operands.signature = signature;
@@ -205,12 +205,6 @@ impl Channel {
         if queue.in_flight() > depth && self.context().check_running().is_ok() {
             queue.advance(u64::MAX, &self.context().workers(), false);
         }
-    }
-
-    /// How many exchanges have had no neighbour. No message shows those, so a later one's signature can.
-    #[inline]
-    pub fn solitary_exchanges(&self) -> u64 {
-        self.queue.borrow().solitary()
     }
 
     /// These ranks will hear of the object's end, even if it never exchanges anything with them.

@@ -31,7 +31,7 @@ impl Lanes {
         match rank == self.own_rank() {
             true => Path::Local,
             false if self.port.has_mailbox_for(rank) => Path::Mailbox,
-            false => Path::Message,
+            false => Path::Mpi,
         }
     }
 
@@ -60,7 +60,7 @@ impl Lanes {
     /// `rank` will hear of the object's end, even if nothing is ever sent to it. On a node, all do.
     pub fn introduce(&mut self, rank: usize) {
         // Without room, it can only wait for its time-out.
-        if self.path_to(rank) == Path::Message && self.make_room().is_ok() {
+        if self.path_to(rank) == Path::Mpi && self.make_room().is_ok() {
             self.neighbours.entry(rank).or_default();
         }
     }

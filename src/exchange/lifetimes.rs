@@ -21,6 +21,7 @@ const NAP: Duration = Duration::from_millis(1);
 #[derive(Clone, Copy)]
 pub enum Affinity {
     /// Safe Rust cannot move it from the thread that made it, nor keep that thread from using it.
+    #[cfg_attr(not(feature = "mpi"), allow(dead_code))]
     Thread(ThreadId),
     /// A C program promises that no other thread is in halox during `MPI_Finalize`.
     Any,

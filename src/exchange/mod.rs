@@ -1,7 +1,7 @@
 //! The engine. An object describes a [`Call`] to its [`Channel`]: plans, and the arrays that they speak of.
 //! The channel's queue looks up the schedule for them, and `run` carries that out.
 //!
-//! To follow one exchange, read `Channel::begin`, `Queue::begin`, `run/begin.rs` and `run/finish.rs`.
+//! To follow one exchange, read `Channel::begin`, `Queue::begin`, `schedule`, `run/begin.rs` and `run/finish.rs`.
 //! `ranks` has what all ranks of a context do together.
 
 mod array;

@@ -1,7 +1,7 @@
 //! Runs a schedule's tables.
 //!
-//! The host runs them itself. A device first gathers its plan's cells into a packed buffer, and in the end
-//! scatters them from there. In between, the tables see only that buffer, or the host's copy of it.
+//! Each plan has a mover. The host runs the tables on the arrays themselves. A device first packs its plan's cells
+//! into one buffer, and in the end unpacks them from there. In between, the host runs the tables on a copy of that.
 //!
 //! # Safety
 //! Every function needs the operands that the schedule was found for, with arrays that hold what their plans
@@ -9,7 +9,7 @@
 
 use super::array::Place;
 use super::call::BoundPlan;
-use super::schedule::{Cells, Pair, Schedule, Step};
+use super::schedule::{Elements, Pair, Schedule, Step};
 use super::{Array, Call, Operands};
 use crate::device::{Combination, Device, Staging};
 use crate::element::Op;
@@ -47,7 +47,7 @@ impl Mover {
 
 /// Queues the packing of every plan that lies on a device, and waits for it. Their arrays then start at the
 /// host's copy of the packed buffer.
-pub unsafe fn gather(schedule: &Schedule, call: Call, operands: &mut Operands) -> Result<()> {
+pub unsafe fn pack_on_devices(schedule: &Schedule, call: Call, operands: &mut Operands) -> Result<()> {
     let combination =
         call.op.map(|op| if call.clears { Combination::SumOfValues } else { Combination::With(op) });
     let mut unsynchronized: Option<Rc<Device>> = None;
@@ -104,14 +104,16 @@ impl Host<'_> {
             let (array, to, len) = (&self.arrays[*array], message.add(in_message.start), in_message.len());
             let (from, size, splits) = (array.start, array.element.size(), self.workers.would_split(len));
             match cells {
-                Cells::From(start) if splits => self.workers.copy_bytes(from.add(*start), to, len),
-                Cells::From(start) if streaming => kernels::stream_bytes(from.add(*start), to, len),
-                Cells::From(start) => kernels::copy_bytes(from.add(*start), to, len),
-                Cells::Selected(cells) if splits => {
+                Elements::From(start) if splits => self.workers.copy_bytes(from.add(*start), to, len),
+                Elements::From(start) if streaming => kernels::stream_bytes(from.add(*start), to, len),
+                Elements::From(start) => kernels::copy_bytes(from.add(*start), to, len),
+                Elements::Selected(cells) if splits => {
                     self.workers.transfer::<false>(cells.get(), from, to, size)
                 }
-                Cells::Selected(cells) if streaming => kernels::pack_streaming(cells.get(), from, to, size),
-                Cells::Selected(cells) => kernels::pack(cells.get(), from, to, size),
+                Elements::Selected(cells) if streaming => {
+                    kernels::pack_streaming(cells.get(), from, to, size)
+                }
+                Elements::Selected(cells) => kernels::pack(cells.get(), from, to, size),
             }
         }
     }
@@ -122,15 +124,15 @@ impl Host<'_> {
             let (array, from, len) = (&self.arrays[*array], message.add(in_message.start), in_message.len());
             let (to, size, splits) = (array.start, array.element.size(), self.workers.would_split(len));
             match (cells, op) {
-                (Cells::From(start), _) if splits => self.workers.copy_bytes(from, to.add(*start), len),
-                (Cells::From(start), _) => kernels::copy_bytes(from, to.add(*start), len),
-                (Cells::Selected(cells), Some(op)) => {
+                (Elements::From(start), _) if splits => self.workers.copy_bytes(from, to.add(*start), len),
+                (Elements::From(start), _) => kernels::copy_bytes(from, to.add(*start), len),
+                (Elements::Selected(cells), Some(op)) => {
                     kernels::combine(cells.get(), from, to, array.element, op)
                 }
-                (Cells::Selected(cells), None) if splits => {
+                (Elements::Selected(cells), None) if splits => {
                     self.workers.transfer::<true>(cells.get(), from, to, size)
                 }
-                (Cells::Selected(cells), None) => kernels::unpack(cells.get(), from, to, size),
+                (Elements::Selected(cells), None) => kernels::unpack(cells.get(), from, to, size),
             }
         }
     }
@@ -138,7 +140,7 @@ impl Host<'_> {
     /// Prepares what `steps` combine into for a sum that starts afresh.
     pub unsafe fn clear(self, steps: &[Step]) {
         for Step { array, cells, .. } in steps {
-            if let Cells::Selected(cells) = cells {
+            if let Elements::Selected(cells) = cells {
                 kernels::clear(cells.get(), self.arrays[*array].start, self.arrays[*array].element);
             }
         }

@@ -74,7 +74,7 @@ impl Partners {
             let (sent, received) = (own.send.len(), own.receive.len());
             error!(Mismatch, "{operation}: this rank sends itself {sent} elements, but expects {received}")
         });
-        let call = Call { fails_alone: true, ..Call::forward(operation, waiting) };
+        let call = Call { object_survives: true, ..Call::forward(operation, waiting) };
         let request = Channel::of_context(context, &self.queue).request(call, |operands| {
             operands.signature = Signature::new(dealing as u8);
             operands.signature.add_elements(element, context.checks());

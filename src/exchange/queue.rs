@@ -30,8 +30,6 @@ pub struct Queue {
     spare: Vec<Box<Exchange>>,
     /// The number of the oldest that is flying.
     ended: u64,
-    /// How many had no neighbour.
-    solitary: u64,
     loopbacks: Pool<Memory>,
     clock: Clock,
     /// The first exchange from which on the ranks are out of step.
@@ -52,7 +50,6 @@ impl Queue {
             flying: VecDeque::new(),
             spare: Vec::new(),
             ended: 0,
-            solitary: 0,
             loopbacks: Pool::default(),
             clock: Clock::default(),
             breakdown: None,
@@ -65,11 +62,6 @@ impl Queue {
     #[inline]
     pub fn in_flight(&self) -> usize {
         self.flying.len()
-    }
-
-    #[inline]
-    pub fn solitary(&self) -> u64 {
-        self.solitary
     }
 
     /// A record for the next exchange, to be filled in and [begun](Self::begin), or [recycled](Self::recycle).
@@ -103,7 +95,6 @@ impl Queue {
             }
         };
         let (number, call) = (self.ended + self.flying.len() as u64, exchange.call);
-        self.solitary += u64::from(schedule.routes.len() == usize::from(schedule.local.is_some()));
         if let Err(error) =
             exchange.launch(schedule, &mut self.lanes, (&workers, checks), &mut self.ledger.counts)
         {
@@ -137,7 +128,7 @@ impl Queue {
         exchange.prepare(&schedule, &mut self.lanes, &mut self.loopbacks).map(|()| schedule)
     }
 
-    /// Nobody will wait for them, so a begin is the only place where they can end.
+    /// Nobody waits for them, so without this they could pile up.
     #[cold]
     fn end_given_up(&mut self, workers: &Workers) {
         while self.flying.front().is_some_and(|oldest| oldest.is_given_up)
@@ -192,11 +183,11 @@ impl Queue {
     #[cold]
     fn note_failure(&mut self, position: usize) {
         let (exchange, number) = (&mut self.flying[position], self.ended + position as u64);
-        let Some(Failure { error, is_passing }) = exchange.failure.take() else { return };
+        let Some(Failure { error, stays_in_step }) = exchange.failure.take() else { return };
         let (call, is_wanted) = (exchange.call, !exchange.is_given_up);
         self.is_tainted |= matches!(error.kind(), ErrorKind::Mismatch | ErrorKind::Mpi);
         let error = error.about(self.name_exchange(number, call));
-        if is_passing || call.fails_alone {
+        if stays_in_step || call.object_survives {
             self.failures.extend(is_wanted.then_some((number, error)));
         } else if self.breakdown.as_ref().is_none_or(|(first, _)| number < *first) {
             self.breakdown = Some((number, error));
@@ -249,7 +240,7 @@ impl Queue {
         format!("{} waits for {}", self.name_exchange(self.ended, oldest.call), name_ranks(oldest.awaited()))
     }
 
-    /// Charges `time` to each of those ranks.
+    /// Charges `time` to each rank that the oldest exchange waits for.
     pub fn blame(&mut self, time: Duration) {
         self.flying
             .front()

@@ -4,8 +4,8 @@ use super::Channel;
 use crate::error::{Error, ErrorKind, Result};
 
 /// An exchange in flight. It keeps its object's messages flowing, so the object may be dropped first.
-/// Dropping it gives the exchange up: neighbours still get their data, and the caller's arrays are not
-/// touched again.
+/// Dropping it gives the exchange up: neighbours still get their data, and arrays that the caller
+/// owns are not touched again.
 #[must_use = "dropping a request gives its exchange up"]
 pub struct Request {
     channel: Channel,

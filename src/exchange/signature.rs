@@ -26,9 +26,9 @@ impl Signature {
         self
     }
 
-    /// Adds a choice that is compared, but cannot be read back.
+    /// Adds a choice to the digest.
     #[inline]
-    pub fn mix(&mut self, choice: u64) {
+    fn mix(&mut self, choice: u64) {
         let digest =
             ((self.0[1] >> 32) ^ choice ^ choice >> 32).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         self.0[1] = digest & !0xffff_ffff | self.0[1] & 0xffff_ffff;

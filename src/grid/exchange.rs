@@ -125,6 +125,7 @@ impl Grid {
     }
 
     /// The same while `work` runs, which must leave alone what is received, and not change what is sent.
+    /// After a time-out, neighbours may still copy from and to arrays that halox has allocated.
     pub fn overlap<T>(
         &self,
         what: GridExchange,
@@ -132,7 +133,7 @@ impl Grid {
         work: impl FnOnce() -> T,
     ) -> Result<T> {
         // SAFETY: as above.
-        unsafe { self.start(what, arrays.iter().cloned().map(Ok), Waiting::Within) }?.after(work)
+        unsafe { self.start(what, arrays.iter().cloned().map(Ok), Waiting::Later) }?.after(work)
     }
 
     /// # Safety
@@ -145,7 +146,7 @@ impl Grid {
         arrays: impl Iterator<Item = Result<GridArray<'a>>>,
         waiting: Waiting,
     ) -> Result<Request> {
-        let ((call, operation), solitary) = (what.call(waiting), self.0.channel.solitary_exchanges());
+        let (call, operation) = what.call(waiting);
         self.0.channel.request(call, |operands| {
             let (mut signature, mut widest) = (Signature::new(operation), 0);
             for array in arrays {
@@ -162,7 +163,6 @@ impl Grid {
                 signature.add_array(field.number);
                 widest = widest.max(geometry.widest);
             }
-            signature.mix(solitary);
             operands.signature = signature
                 .with_detail(what.width().filter(|&width| width < widest).map_or(0, |width| width + 1));
             Ok(())

@@ -83,7 +83,7 @@ impl Halo {
     /// The same while `work` runs, which may use everything but the ghosts.
     pub fn overlap<T>(&self, arrays: &[HaloArray], work: impl FnOnce() -> T) -> Result<T> {
         // SAFETY: as above.
-        unsafe { self.start(arrays.iter().map(|&array| Ok(array)), None, Waiting::Within) }?.after(work)
+        unsafe { self.start(arrays.iter().map(|&array| Ok(array)), None, Waiting::Later) }?.after(work)
     }
 
     /// Combines every ghost into its owner, in ascending order of the ghosts' ranks.
@@ -106,7 +106,7 @@ impl Halo {
     ) -> Result<Request> {
         let operation = if op.is_some() { "reverse" } else { "exchange" };
         let call = Call { backward: op.is_some(), op, ..Call::forward(operation, waiting) };
-        let (is_typed, solitary) = (self.channel.context().checks(), self.channel.solitary_exchanges());
+        let is_typed = self.channel.context().checks();
         self.channel.request(call, |operands| {
             let mut signature = Signature::new(op.map_or(0, |op| 1 + op as u8));
             for array in arrays {
@@ -130,7 +130,6 @@ impl Halo {
                 operands.may_overlap |= overlaps;
                 signature.add_elements(element, is_typed);
             }
-            signature.mix(solitary);
             operands.signature = signature;
             Ok(())
         })

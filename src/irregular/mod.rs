@@ -342,7 +342,7 @@ impl Irregular {
         self.check_lens(payload, (size_of_val(send), size_of_val(receive)))?;
         // SAFETY: as above, and cells may be written through a shared reference.
         unsafe {
-            self.start(payload, send.as_ptr().cast(), receive.as_ptr().cast_mut().cast(), Waiting::Within)
+            self.start(payload, send.as_ptr().cast(), receive.as_ptr().cast_mut().cast(), Waiting::Later)
         }?
         .after(work)
     }

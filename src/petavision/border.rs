@@ -75,7 +75,7 @@ impl Border {
     pub fn overlap<T>(&self, array: &[Cell<f32>], work: impl FnOnce() -> T) -> Result<T> {
         self.check_len(array.len())?;
         // SAFETY: as above, and cells may be written through a shared reference.
-        unsafe { self.start(array.as_ptr().cast_mut().cast(), Waiting::Within) }?.after(work)
+        unsafe { self.start(array.as_ptr().cast_mut().cast(), Waiting::Later) }?.after(work)
     }
 
     /// Begins filling the halo of `array`.

@@ -30,7 +30,7 @@ pub struct Plan {
     pub relays: bool,
 }
 
-/// What passes between this rank and one other.
+/// An entry of a plan: what passes between this rank and one other, for one pair of arrays.
 #[derive(Debug, Default)]
 pub struct Peer {
     pub rank: usize,

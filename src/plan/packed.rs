@@ -16,7 +16,7 @@ const TABLES: &str = "a memory space's tables";
 pub enum Distance {
     Near,
     Far,
-    Own,
+    Local,
 }
 
 /// Where each entry of a plan lies in the buffer, in elements.
@@ -73,8 +73,8 @@ fn in_order(distances: &[Distance], order: [Distance; 3]) -> impl Iterator<Item 
     order.into_iter().flat_map(move |wanted| (0..distances.len()).filter(move |&at| distances[at] == wanted))
 }
 
-const ARRIVALS: [Distance; 3] = [Distance::Near, Distance::Far, Distance::Own];
-const DEPARTURES: [Distance; 3] = [Distance::Own, Distance::Far, Distance::Near];
+const ARRIVALS: [Distance; 3] = [Distance::Near, Distance::Far, Distance::Local];
+const DEPARTURES: [Distance; 3] = [Distance::Local, Distance::Far, Distance::Near];
 
 impl Packing {
     pub fn new(plan: &Plan, backward: bool, distance: impl Fn(usize) -> Distance) -> Result<Self> {
@@ -87,7 +87,7 @@ impl Packing {
         for at in in_order(&distances, ARRIVALS) {
             (starts[at][1], end) = (end, end + len(at, 1));
         }
-        let (arriving, first_gathered) = (end, end - total(Distance::Own, 0));
+        let (arriving, first_gathered) = (end, end - total(Distance::Local, 0));
         end = first_gathered;
         for at in in_order(&distances, DEPARTURES) {
             (starts[at][0], end) = (end, end + len(at, 0));
@@ -114,7 +114,7 @@ impl Packing {
 
         // One kernel gathers everything, so what would be relayed is taken from where it starts.
         let mut origins = FxHashMap::default();
-        for own in (0..plan.peers.len()).filter(|&at| plan.relays && self.distances[at] == Distance::Own) {
+        for own in (0..plan.peers.len()).filter(|&at| plan.relays && self.distances[at] == Distance::Local) {
             let len = plan.peers[own].send.len();
             origins
                 .try_reserve(len)

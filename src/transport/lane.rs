@@ -9,7 +9,7 @@ use std::rc::Rc;
 /// How long a message may be that arrives in one piece with its head. It must not depend on the call, and
 /// must be the same at both ends of a lane.
 pub enum Room {
-    /// Enough for a short one.
+    /// 16 KB.
     Usual,
     /// So many bytes for each rank.
     For(Box<dyn Fn(usize) -> usize>),
@@ -111,8 +111,8 @@ impl Lane {
     /// # Safety
     /// The order's target must stay valid for as long as its owner says.
     #[inline]
-    pub unsafe fn expect(&mut self) -> Result<()> {
-        self.wire.expect()
+    pub unsafe fn post_receive(&mut self) -> Result<()> {
+        self.wire.post_receive()
     }
 
     /// Begins a turn with the first `len` bytes of the prepared message, and returns its number.
@@ -129,10 +129,10 @@ impl Lane {
         Ok(self.begun - 1)
     }
 
-    /// Does what need not wait for the other rank, while the first messages travel.
+    /// Spares the end of the turn that test, while the other rank's message travels.
     #[inline]
-    pub fn use_journey(&mut self) -> Result<()> {
-        self.wire.use_journey()
+    pub fn test_latest_send(&mut self) -> Result<()> {
+        self.wire.test_latest_send()
     }
 
     /// Whether all messages before that of `turn` have been read.

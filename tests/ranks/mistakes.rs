@@ -2,7 +2,7 @@
 
 use halox::{
     Axis, Context, Distribution, ErrorKind, Field, FieldSpec, GhostOrder, Grid, GridArray, GridExchange,
-    GridOptions, Halo, HaloArray, Irregular, Op, Result, Settings, Wall,
+    GridOptions, Halo, HaloArray, Irregular, Op, Result, Wall,
 };
 use std::cell::Cell;
 
@@ -114,9 +114,7 @@ fn main() -> Result<()> {
     let (made, ended) = (std::sync::Barrier::new(2), std::sync::Barrier::new(2));
     std::thread::scope(|scope| {
         scope.spawn(|| {
-            let settings = Settings { shared_memory: true, ..Settings::default() };
-            let context =
-                Context::with_settings(&mpi::topology::SimpleCommunicator::world(), settings).unwrap();
+            let context = Context::new(&mpi::topology::SimpleCommunicator::world()).unwrap();
             let mut irregular = Irregular::new(&context, false).unwrap();
             made.wait();
             ended.wait();

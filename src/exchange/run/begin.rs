@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::exchange::array::{Keeper, Place};
 use crate::exchange::lanes::Lanes;
 use crate::exchange::mover::{self, Host};
-use crate::exchange::schedule::{Path, Route, Schedule, Spot};
+use crate::exchange::schedule::{Path, Route, Schedule, Spot, ARRIVING, LEAVING};
 use crate::kernels::Workers;
 use crate::reuse::Pool;
 use crate::size;
@@ -32,7 +32,7 @@ impl Exchange {
         loopbacks: &mut Pool<Memory>,
     ) -> Result<()> {
         if !schedule.packings.is_empty() {
-            mover::gather(schedule, self.call, &mut self.operands)?;
+            mover::pack_on_devices(schedule, self.call, &mut self.operands)?;
         }
         self.progress.clear();
         size::reserve("the neighbours", &mut self.progress, schedule.routes.len())?;
@@ -40,7 +40,7 @@ impl Exchange {
             let message = match route.path {
                 Path::Mailbox => lanes.open[route.lane].0.prepare_for_mailbox(route.sends)?,
                 Path::Direct => lanes.open[route.lane].0.prepare_for_mailbox(addresses_len(route))?,
-                Path::Message => self.prepare_for_mpi(route, &mut lanes.open[route.lane].0)?,
+                Path::Mpi => self.prepare_for_mpi(route, &mut lanes.open[route.lane].0)?,
                 Path::Local if route.pairs.is_empty() => {
                     self.loopback.insert(lanes.port.links.stock().private(loopbacks, route.sends)?).start()
                 }
@@ -56,8 +56,8 @@ impl Exchange {
         lane.prepare_for_mpi(Order {
             sends: route.sends,
             receives: route.receives,
-            source: route.in_place[0].and_then(|spot| self.in_place(spot)),
-            target: route.in_place[1].and_then(|spot| self.in_place(spot)),
+            source: route.in_place[LEAVING].and_then(|spot| self.in_place(spot)),
+            target: route.in_place[ARRIVING].and_then(|spot| self.in_place(spot)),
             is_scattered: route.is_scattered,
             is_blocking: self.manner == Manner::Blocking,
             declines: self.manner == Manner::Declining,
@@ -98,20 +98,20 @@ impl Exchange {
         if checks {
             checking::poison(self.call, &self.operands);
         }
-        // A lane posts each receive once, so the second pass is for short exchanges.
-        if !schedule.is_short {
-            each_message_lane(&schedule, lanes, |lane| lane.expect())?;
+        // Receives are posted before the packing or, in a short exchange, after it. Posting twice does nothing.
+        if !schedule.sends_first {
+            each_mpi_lane(&schedule, lanes, |lane| lane.post_receive())?;
         }
         if schedule.relays {
-            self.send_to_self(&schedule, workers, counts);
+            self.send_locally(&schedule, workers, counts);
         }
         for (at, route) in schedule.routes.iter().enumerate().filter(|(_, route)| route.path != Path::Local) {
             let host = Host { arrays: &self.operands.arrays, workers };
             self.progress[at].turn = self.send(&schedule, at, &mut lanes.open[route.lane], host, counts)?;
         }
-        each_message_lane(&schedule, lanes, |lane| lane.expect().and_then(|()| lane.use_journey()))?;
+        each_mpi_lane(&schedule, lanes, |lane| lane.post_receive().and_then(|()| lane.test_latest_send()))?;
         if !schedule.relays {
-            self.send_to_self(&schedule, workers, counts);
+            self.send_locally(&schedule, workers, counts);
         }
         self.sent = if checks { checking::digest(self.call, &self.operands) } else { None };
         (self.schedule, self.is_given_up) = (Some(schedule), self.manner == Manner::Declining);
@@ -178,14 +178,14 @@ impl Exchange {
     }
 
     #[inline(always)]
-    unsafe fn send_to_self(&mut self, schedule: &Schedule, workers: &Workers, counts: &mut Statistics) {
+    unsafe fn send_locally(&mut self, schedule: &Schedule, workers: &Workers, counts: &mut Statistics) {
         if let Some(at) = schedule.local {
             counts.bytes_self += schedule.routes[at].sends as u64;
             self.run_local_route(schedule, at, workers);
         }
     }
 
-    /// What is combined stays in the loopback until it is this rank's turn.
+    /// What is combined stays in the loopback until the lower ranks' values have been combined.
     #[inline(never)]
     unsafe fn run_local_route(&mut self, schedule: &Schedule, at: usize, workers: &Workers) {
         let (route, progress) = (&schedule.routes[at], &mut self.progress[at]);
@@ -203,14 +203,14 @@ impl Exchange {
 }
 
 #[inline(always)]
-fn each_message_lane(
+fn each_mpi_lane(
     schedule: &Schedule,
     lanes: &mut Lanes,
     mut visit: impl FnMut(&mut Lane) -> Result<()>,
 ) -> Result<()> {
-    if !schedule.has_messages {
+    if !schedule.uses_mpi {
         return Ok(());
     }
-    let mut by_mpi = schedule.routes.iter().filter(|route| route.path == Path::Message);
+    let mut by_mpi = schedule.routes.iter().filter(|route| route.path == Path::Mpi);
     by_mpi.try_for_each(|route| visit(&mut lanes.open[route.lane].0))
 }

@@ -7,7 +7,7 @@ use crate::exchange::array::Place;
 use crate::exchange::lanes::Lanes;
 use crate::exchange::mover::{self, Host, Mover};
 use crate::exchange::patience::Patience;
-use crate::exchange::schedule::{Path, Route, Schedule};
+use crate::exchange::schedule::{Path, Route, Schedule, ARRIVING};
 use crate::exchange::Signature;
 use crate::kernels::Workers;
 use crate::size;
@@ -28,7 +28,7 @@ pub struct Poll<'a> {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { error, is_passing: false }
+        Self { error, stays_in_step: false }
     }
 }
 
@@ -43,10 +43,10 @@ impl Exchange {
             if self.progress[at].stage != Stage::Done {
                 // SAFETY: `launch` was promised the arrays until the exchange is over or given up.
                 let advanced = unsafe { self.advance_route(&schedule, at, lanes, poll, is_in_order) };
-                if let Err(Failure { error, is_passing }) = advanced {
+                if let Err(Failure { error, stays_in_step }) = advanced {
                     let error = error.about(format_args!("with rank {}", route.rank));
-                    self.failure.take_if(|first| first.is_passing && !is_passing);
-                    self.failure.get_or_insert(Failure { error, is_passing });
+                    self.failure.take_if(|first| first.stays_in_step && !stays_in_step);
+                    self.failure.get_or_insert(Failure { error, stays_in_step });
                 }
             }
             is_over &= self.progress[at].stage == Stage::Done;
@@ -56,15 +56,15 @@ impl Exchange {
             self.schedule = Some(schedule);
         } else if self.failure.is_some() {
             return_loans(&schedule, lanes);
-        } else if (schedule.has_last_steps || self.sent.is_some()) && !self.is_given_up {
+        } else if (schedule.has_work_at_end || self.sent.is_some()) && !self.is_given_up {
             // SAFETY: as above.
-            self.failure = unsafe { self.take_last_steps(&schedule) }.err().map(Failure::from);
+            self.failure = unsafe { self.fill_and_finish(&schedule) }.err().map(Failure::from);
         }
         is_over
     }
 
     #[inline(never)]
-    unsafe fn take_last_steps(&self, schedule: &Schedule) -> Result<()> {
+    unsafe fn fill_and_finish(&self, schedule: &Schedule) -> Result<()> {
         mover::finish(schedule, self.call, &self.operands)?;
         let is_intact = self.sent.is_none() || self.sent == checking::digest(self.call, &self.operands);
         ensure!(is_intact, State, "cells that were being sent have been changed before the wait");
@@ -119,7 +119,7 @@ impl Exchange {
                 }
             }
         }
-        let has_sent = if route.path == Path::Message { lane.has_sent(progress.turn) } else { Ok(true) };
+        let has_sent = if route.path == Path::Mpi { lane.has_sent(progress.turn) } else { Ok(true) };
         self.progress[at].stage = if matches!(has_sent, Ok(false)) { Stage::Sending } else { Stage::Done };
         outcome.and(has_sent.map(drop).map_err(Failure::from))
     }
@@ -137,7 +137,7 @@ impl Exchange {
         let route = &schedule.routes[at];
         let is_expected = match (route.path, message.label.kind) {
             (Path::Direct, Kind::Addresses | Kind::Offer) => message.len == addresses_len(route),
-            (Path::Mailbox | Path::Message, Kind::Data) => {
+            (Path::Mailbox | Path::Mpi, Kind::Data) => {
                 message.len == route.receives
                     || (message.len < route.receives && self.operands.codec.is_some())
             }
@@ -153,7 +153,7 @@ impl Exchange {
             let (codec, which, peer) =
                 codec_for(&self.operands, route).expect("only a codec shortens messages");
             codec.decode(which, peer, std::slice::from_raw_parts(message.data, message.len))?;
-        } else if route.path != Path::Message || !self.is_in_place(route, message)? {
+        } else if route.path != Path::Mpi || !self.is_in_place(route, message)? {
             self.unpack(schedule, route, message.data, poll.workers);
         }
         Ok(true)
@@ -170,7 +170,7 @@ impl Exchange {
     /// Whether MPI has put the bytes where they belong. If a device expects them, they are brought there.
     #[inline]
     unsafe fn is_in_place(&self, route: &Route, message: Message) -> Result<bool> {
-        let Some(spot) = route.in_place[1].filter(|_| !self.is_given_up) else { return Ok(false) };
+        let Some(spot) = route.in_place[ARRIVING].filter(|_| !self.is_given_up) else { return Ok(false) };
         let array = &self.operands.arrays[spot.array];
         match self.operands.plans[0].mover.staging().filter(|_| matches!(array.place, Place::Device)) {
             Some(staging) => staging.take_in(message.data, spot.offset, message.len).map(|()| true),
@@ -199,10 +199,7 @@ impl Exchange {
                 )
             }
             _ if ours != theirs => {
-                error!(
-                    Mismatch,
-                    "both calls are {our_call}, but they differ in a later array or follow other calls"
-                )
+                error!(Mismatch, "both calls are {our_call}, but they differ in a later array")
             }
             _ if is_expected => size::out_of_memory("its message", message.len),
             kind if (kind == Kind::Data) == (route.path == Path::Direct) => {
@@ -237,7 +234,7 @@ impl Exchange {
                     .try_for_each(|&address| mailbox.node().locate(address).map(drop))?;
                 if message.label.kind == Kind::Offer && !mailbox.accept(progress.turn) {
                     let error = error!(State, "its call has timed out, and it has taken its arrays back");
-                    return Err(Failure { error, is_passing: true });
+                    return Err(Failure { error, stays_in_step: true });
                 }
                 progress.stage = Stage::Copying;
             }
@@ -285,6 +282,6 @@ impl Exchange {
 /// Only a failure of MPI can leave it with a blocked caller's arrays.
 #[cold]
 fn return_loans(schedule: &Schedule, lanes: &mut Lanes) {
-    let by_mpi = schedule.routes.iter().filter(|route| route.path == Path::Message);
+    let by_mpi = schedule.routes.iter().filter(|route| route.path == Path::Mpi);
     by_mpi.for_each(|route| lanes.open[route.lane].0.return_loans());
 }

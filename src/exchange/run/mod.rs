@@ -30,11 +30,11 @@ pub struct Exchange {
     sent: Option<u64>,
     /// Nobody wants the result, and the caller's arrays may be gone.
     pub is_given_up: bool,
-    /// The first.
+    /// The first, unless a later one puts the ranks out of step.
     pub failure: Option<Failure>,
 }
 
-/// What the way of waiting allows.
+/// Who may use the arrays, and until when. It follows from how the caller waits.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Manner {
     /// The caller may give it up. Neighbours may still use allocated arrays then.
@@ -52,7 +52,7 @@ impl Manner {
     pub fn of(waiting: Waiting, has_timeout: bool) -> Self {
         match (waiting, has_timeout) {
             (Waiting::AtOnce, false) => Self::Blocking,
-            (Waiting::AtOnce | Waiting::Within, true) => Self::Revocable,
+            (Waiting::AtOnce, true) => Self::Revocable,
             _ => Self::Detached,
         }
     }
@@ -60,8 +60,8 @@ impl Manner {
 
 pub struct Failure {
     pub error: Error,
-    /// The ranks are still in step, whatever the object.
-    pub is_passing: bool,
+    /// Later exchanges can go on, whatever the object.
+    pub stays_in_step: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 //!
 //! Between cores that share a cache, ordinary stores are twice as fast as streaming ones. Between sockets
 //! or chiplets it is the other way round, since each line must first be fetched from the reader. Where
-//! ranks run cannot be told in a virtual machine, and can change, so each link measures both.
+//! ranks run cannot be told in a virtual machine, and can change, so each lane measures both.
 
 use std::time::Instant;
 

@@ -1,6 +1,6 @@
 //! Chooses each route's path, and writes the tables.
 
-use super::{Cells, InPlan, Pair, Path, Route, Schedule, Spot, Step};
+use super::{Elements, InPlan, Pair, Path, Route, Schedule, Spot, Step, ARRIVING, LEAVING};
 use crate::element::Element;
 use crate::error::Result;
 use crate::exchange::array::Place;
@@ -52,7 +52,7 @@ impl Entry<'_> {
     fn first_byte(&self, side: usize, call: Call) -> Option<usize> {
         let first = match self.packed {
             Some((starts, _)) => Some(starts[side]),
-            None => self.sides[side].1.contiguous().filter(|_| side == 0 || call.op.is_none()),
+            None => self.sides[side].1.contiguous().filter(|_| side == LEAVING || call.op.is_none()),
         };
         first.map(|first| first * self.size)
     }
@@ -69,8 +69,9 @@ impl Entry<'_> {
         let end =
             size::product("a message", &[selection.len().saturating_mul(self.size).saturating_add(len)])?;
         if end > len && !self.is_far() {
-            let cells =
-                self.first_byte(side, call).map_or(Cells::Selected(InPlan(selection.into())), Cells::From);
+            let cells = self
+                .first_byte(side, call)
+                .map_or(Elements::Selected(InPlan(selection.into())), Elements::From);
             size::push(WHAT, steps, Step { array, cells, in_message: len..end })?;
         }
         Ok(end)
@@ -101,7 +102,7 @@ impl Schedule {
         self.packs.clear();
         self.unpacks.clear();
         self.pairs.clear();
-        (self.local, self.has_messages, self.relays, self.has_last_steps) = (None, false, false, false);
+        (self.local, self.uses_mpi, self.relays, self.has_work_at_end) = (None, false, false, false);
         self.list_entries(call, operands, lanes)?;
         let (mut first, mut cost) = (0, 0);
         while let Some(&[rank, ..]) = self.entries.get(first) {
@@ -109,7 +110,7 @@ impl Schedule {
             cost += MESSAGE_COST + self.add_route(rank, first..first + count, (call, operands), lanes)?;
             first += count;
         }
-        self.is_short = cost <= SHORT_EXCHANGE;
+        self.sends_first = cost <= SHORT_EXCHANGE;
         Ok(())
     }
 
@@ -120,7 +121,7 @@ impl Schedule {
         for (plan, bound) in operands.plans.iter().enumerate() {
             let is_on_host = bound.mover.is_host();
             self.relays |= bound.plan.relays;
-            self.has_last_steps |= !is_on_host || (call.is_plain_copy() && !bound.plan.fills.is_empty());
+            self.has_work_at_end |= !is_on_host || (call.is_plain_copy() && !bound.plan.fills.is_empty());
             if !is_on_host {
                 self.add_packing(plan, call, operands, lanes)?;
             }
@@ -144,8 +145,8 @@ impl Schedule {
         // Several arrays travel as one message, which is put together on the host.
         let goes_to_mpi = operands.plans.len() == 1 && bound.mover.is_known_to_mpi();
         let distance = |rank| match lanes.path_to(rank) {
-            Path::Local => Distance::Own,
-            Path::Message if goes_to_mpi => Distance::Far,
+            Path::Local => Distance::Local,
+            Path::Mpi if goes_to_mpi => Distance::Far,
             _ => Distance::Near,
         };
         size::push(WHAT, &mut self.packings, (plan, Packing::new(&bound.plan, call.backward, distance)?))
@@ -158,8 +159,12 @@ impl Schedule {
         let peer = &bound.plan.peers[at];
         let [send, receive] = peer.sides(call.backward);
         let sides = [(bound.first_array + send.0, send.1), (bound.first_array + receive.0, receive.1)];
-        let size = operands.arrays[sides[0].0].element.size();
-        assert_eq!(size, operands.arrays[sides[1].0].element.size(), "an entry's arrays have like elements");
+        let size = operands.arrays[sides[LEAVING].0].element.size();
+        assert_eq!(
+            size,
+            operands.arrays[sides[ARRIVING].0].element.size(),
+            "an entry's arrays have like elements"
+        );
         let mut packed = None;
         if !bound.mover.is_host() {
             let packing = &self.packings[self.packings.partition_point(|packing| packing.0 < plan)].1;
@@ -181,11 +186,12 @@ impl Schedule {
         let (mut sends, mut receives, mut rows, mut in_place) = (0, 0, Some(0), [None; 2]);
         for number in entries.clone() {
             let entry = self.entry(number, call, operands);
-            sends = entry.add_step(0, call, &mut self.packs, sends)?;
-            receives = entry.add_step(1, call, &mut self.unpacks, receives)?;
+            sends = entry.add_step(LEAVING, call, &mut self.packs, sends)?;
+            receives = entry.add_step(ARRIVING, call, &mut self.unpacks, receives)?;
             rows = rows.zip(entry.peer.direct.as_ref()).map(|(rows, direct)| rows + direct.rows);
-            if path == Path::Message && entries.len() == 1 {
-                in_place = [entry.in_place(0, call, operands), entry.in_place(1, call, operands)];
+            if path == Path::Mpi && entries.len() == 1 {
+                in_place =
+                    [entry.in_place(LEAVING, call, operands), entry.in_place(ARRIVING, call, operands)];
             }
         }
         let route = Route {
@@ -200,7 +206,7 @@ impl Schedule {
             in_place,
             is_scattered: operands.codec.is_some() || entries.len() > 1 || rows.is_some_and(|rows| rows > 2),
         };
-        self.has_messages |= path == Path::Message;
+        self.uses_mpi |= path == Path::Mpi;
         self.local = self.local.or((path == Path::Local).then_some(self.routes.len()));
         size::push(WHAT, &mut self.routes, route)?;
         let may_gain =
@@ -208,7 +214,7 @@ impl Schedule {
         if may_gain || path == Path::Local {
             self.pair_up(entries, call, operands)?;
         }
-        Ok(if in_place[0].is_some() { 0 } else { sends })
+        Ok(if in_place[LEAVING].is_some() { 0 } else { sends })
     }
 
     /// Replaces the last route's packs and unpacks by copies from array to array, if its arrays allow that.

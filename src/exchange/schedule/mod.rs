@@ -13,6 +13,10 @@ use crate::plan::{Peer, Selection};
 use std::ops::Range;
 use std::ptr::NonNull;
 
+/// The two sides of a route or an entry.
+pub const LEAVING: usize = 0;
+pub const ARRIVING: usize = 1;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Path {
     /// To the rank itself.
@@ -21,8 +25,8 @@ pub enum Path {
     Direct,
     /// Packed into shared memory.
     Mailbox,
-    /// By MPI.
-    Message,
+    /// As MPI messages.
+    Mpi,
 }
 
 /// All that passes between this rank and one other, as one message each way. Even an empty one is sent: it
@@ -39,9 +43,9 @@ pub struct Route {
     pub packs: Range<usize>,
     pub unpacks: Range<usize>,
     pub pairs: Range<usize>,
-    /// Where the bytes that leave and that arrive lie, if MPI could use them there.
+    /// Where the bytes that are [`LEAVING`] and [`ARRIVING`] lie, if MPI could use them there.
     pub in_place: [Option<Spot>; 2],
-    /// Neither rank has its bytes in one piece. It follows from the plans alone, so both see it alike.
+    /// The plans show that it is packed anyway: for a codec, several entries or many runs. Both ranks see that alike.
     pub is_scattered: bool,
 }
 
@@ -55,11 +59,11 @@ pub struct Spot {
 /// A copy between an array and a message.
 pub struct Step {
     pub array: usize,
-    pub cells: Cells,
+    pub cells: Elements,
     pub in_message: Range<usize>,
 }
 
-pub enum Cells {
+pub enum Elements {
     /// They follow one another from this byte on. On a device, it counts in the host's copy of the packed buffer.
     From(usize),
     Selected(InPlan<Selection>),
@@ -96,13 +100,13 @@ pub struct Schedule {
     /// Which route is local.
     pub local: Option<usize>,
     /// Some route goes by MPI.
-    pub has_messages: bool,
-    /// What it copies is sent on to others.
+    pub uses_mpi: bool,
+    /// What the local route brings is sent on to others, so that runs first.
     pub relays: bool,
     /// There is work left once everything has arrived.
-    pub has_last_steps: bool,
+    pub has_work_at_end: bool,
     /// Sending takes less time than a message's journey, so the receives can be posted during that.
-    pub is_short: bool,
+    pub sends_first: bool,
     /// While compiling: the rank, plan and position of every entry.
     entries: Vec<[usize; 3]>,
 }

@@ -6,7 +6,7 @@
 
 use super::{pieces, Piece};
 use crate::error::Result;
-use crate::reuse::Pool;
+use crate::reuse::{Clock, Pool};
 use crate::size;
 use crate::transport::link::Link;
 use crate::transport::{tags, Memory, Remains};
@@ -54,6 +54,28 @@ struct Class {
 pub struct Bodies {
     classes: [Class; CLASSES],
     discarded: Vec<Piece>,
+    pub buffers: Buffers,
+}
+
+/// They are the link's, because one object's body may arrive in a receive that another has posted.
+#[derive(Default)]
+pub struct Buffers {
+    pub idle: Pool<Memory>,
+    clock: Clock,
+}
+
+impl Buffers {
+    pub fn take(&mut self, len: usize, link: &Link) -> Result<Memory> {
+        self.age();
+        link.stock.private(&mut self.idle, len)
+    }
+
+    /// Counts a buffer, or a period of some object's exchanges.
+    pub fn age(&mut self) {
+        if self.clock.ends_period() {
+            self.idle.end_period();
+        }
+    }
 }
 
 impl Bodies {
@@ -63,12 +85,12 @@ impl Bodies {
         std::mem::replace(sent, *sent + body.pieces)
     }
 
-    fn post_up_to(&mut self, end: u64, body: Body, link: &Link, pool: &mut Pool<Memory>) -> Result<()> {
+    fn post_up_to(&mut self, end: u64, body: Body, link: &Link) -> Result<()> {
         let (class, room) = (&mut self.classes[body.class], link.split.min(LEAST_ROOM << (2 * body.class)));
         while class.posted < end {
             class.unclaimed.try_reserve(1).map_err(|_| size::out_of_memory("a message", body.len))?;
             size::reserve("a message", &mut self.discarded, 1)?;
-            let buffer = link.stock.private(pool, room)?;
+            let buffer = self.buffers.take(room, link)?;
             // SAFETY: the piece keeps the buffer until its request is done.
             let request = unsafe { link.comm.receive(buffer.start(), room, link.rank, body.tag()) }?;
             let piece = Piece { request: Some(request), buffer: Some(buffer) };
@@ -83,9 +105,9 @@ impl Bodies {
     }
 
     /// Posts the receives for one more body, unless some are to spare. Returns how many have been posted.
-    pub fn foresee(&mut self, body: Body, link: &Link, pool: &mut Pool<Memory>) -> Result<u64> {
+    pub fn foresee(&mut self, body: Body, link: &Link) -> Result<u64> {
         let class = &self.classes[body.class];
-        self.post_up_to(class.first_free + class.promised + body.pieces, body, link, pool)?;
+        self.post_up_to(class.first_free + class.promised + body.pieces, body, link)?;
         Ok(self.classes[body.class].posted)
     }
 
@@ -109,11 +131,11 @@ impl Bodies {
         (body, first): (Body, u64),
         target: Option<*mut u8>,
         list: &mut Vec<Piece>,
-        (link, pool): (&Link, &mut Pool<Memory>),
+        link: &Link,
     ) -> Result<()> {
         let (target, end) =
             (target.filter(|_| first >= self.classes[body.class].posted), first + body.pieces);
-        self.post_up_to(if target.is_some() { first } else { end }, body, link, pool)?;
+        self.post_up_to(if target.is_some() { first } else { end }, body, link)?;
         let class = &mut self.classes[body.class];
         class.first_free = class.first_free.max(end);
         let Some(target) = target else {
@@ -130,12 +152,12 @@ impl Bodies {
 
     /// Takes a body that nobody wants: now if there is memory for it, and otherwise ahead of the next.
     #[cold]
-    pub fn discard(&mut self, (body, first): (Body, u64), link: &Link, pool: &mut Pool<Memory>) {
+    pub fn discard(&mut self, (body, first): (Body, u64), link: &Link) {
         let (class, end) = (&mut self.classes[body.class], first + body.pieces);
         class.first_free = class.first_free.max(end);
         class.unwanted.push(first..end);
         self.discarded.extend(class.take(first..end));
-        let _ = self.post_up_to(end, body, link, pool);
+        let _ = self.post_up_to(end, body, link);
         self.collect_discarded();
     }
 

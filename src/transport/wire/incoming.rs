@@ -185,7 +185,7 @@ impl Wire {
         )?;
         size::reserve("the pieces of a message", &mut incoming.pieces, body.pieces as usize)?;
         if carriage == Carriage::InClass && target.is_none() {
-            let posted = self.link.bodies.borrow_mut().foresee(body, &self.link, &mut self.body_buffers)?;
+            let posted = self.link.bodies.borrow_mut().foresee(body, &self.link)?;
             (incoming.promised, *ready_for) = (Some(body), posted.max(*ready_for));
         }
         incoming.target = target;
@@ -193,9 +193,9 @@ impl Wire {
     }
 
     /// # Safety
-    /// See [`crate::transport::Lane::expect`].
+    /// See [`crate::transport::Lane::post_receive`].
     #[inline]
-    pub unsafe fn expect(&mut self) -> Result<()> {
+    pub unsafe fn post_receive(&mut self) -> Result<()> {
         let Some(mut incoming) = self.next_receive.take() else { return Ok(()) };
         incoming.promised.into_iter().for_each(|body| self.link.bodies.borrow_mut().promise(body));
         let room = self.room_for(incoming.expects, incoming.carriage);
@@ -279,13 +279,13 @@ impl Wire {
         let (incoming, mut bodies) = (&mut self.receives[0], self.link.bodies.borrow_mut());
         let target =
             incoming.target.as_ref().filter(|_| head.len == incoming.expects).map(|target| target.start);
-        let (list, memory) = (&mut incoming.pieces, (&*self.link, &mut self.body_buffers));
+        let list = &mut incoming.pieces;
         let is_claimed = head.len <= incoming.expects
             && size::reserve("a message", list, body.0.pieces as usize).is_ok()
-            // SAFETY: `expect` was promised the target, and the body is as long as that.
-            && unsafe { bodies.claim(body, target, list, memory) }.is_ok();
+            // SAFETY: `post_receive` was promised the target, and the body is as long as that.
+            && unsafe { bodies.claim(body, target, list, &self.link) }.is_ok();
         if !is_claimed {
-            bodies.discard(body, &self.link, &mut self.body_buffers);
+            bodies.discard(body, &self.link);
             incoming.stage = Stage::Complete(std::ptr::null());
         }
     }
@@ -301,7 +301,8 @@ impl Wire {
             }
             [Piece { buffer: Some(only), .. }] => only.start(),
             several => {
-                let Ok(whole) = self.link.stock.private(&mut self.body_buffers, len) else {
+                let buffers = &mut self.link.bodies.borrow_mut().buffers;
+                let Ok(whole) = buffers.take(len, &self.link) else {
                     return std::ptr::null();
                 };
                 for (piece, (at, len)) in
@@ -311,7 +312,7 @@ impl Wire {
                     unsafe { piece.start().copy_to_nonoverlapping(whole.start().add(at), len) };
                 }
                 let start = whole.start();
-                several[0].buffer.replace(whole).into_iter().for_each(|first| self.body_buffers.give(first));
+                several[0].buffer.replace(whole).into_iter().for_each(|first| buffers.idle.give(first));
                 start
             }
         }

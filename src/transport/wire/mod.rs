@@ -107,8 +107,6 @@ pub struct Wire {
     /// These keep their buffers and lists, so that a turn only sets a few fields.
     spare_sends: Pool<Box<Outgoing>>,
     spare_receives: Pool<Box<Incoming>>,
-    /// For bodies that have a buffer of their own.
-    body_buffers: Pool<Memory>,
 }
 
 fn head_in(buffer: &Memory) -> *mut Head {
@@ -140,7 +138,6 @@ impl Wire {
             receives: VecDeque::new(),
             spare_sends: Pool::default(),
             spare_receives: Pool::default(),
-            body_buffers: Pool::default(),
         }
     }
 
@@ -170,9 +167,12 @@ impl Wire {
     }
 
     #[inline]
-    fn take_back(&mut self, pieces: &mut Vec<Piece>) {
+    fn take_back(&self, pieces: &mut Vec<Piece>) {
         while let Some(piece) = pieces.pop() {
-            piece.buffer.into_iter().for_each(|buffer| self.body_buffers.give(buffer));
+            piece
+                .buffer
+                .into_iter()
+                .for_each(|buffer| self.link.bodies.borrow_mut().buffers.idle.give(buffer));
         }
     }
 
@@ -187,7 +187,7 @@ impl Wire {
         self.link.bodies.borrow_mut().collect_discarded();
         self.spare_sends.end_period();
         self.spare_receives.end_period();
-        self.body_buffers.end_period();
+        self.link.bodies.borrow_mut().buffers.age();
     }
 
     /// Hands all unused buffers back to the context, and tells whether MPI is done with the others.
@@ -196,7 +196,9 @@ impl Wire {
         (self.next_send, self.next_receive) = (None, None);
         let sends = self.spare_sends.drain().map(|send| send.buffer);
         let receives = self.spare_receives.drain().filter_map(|receive| receive.buffer);
-        self.link.stock.take_back(sends.chain(receives).chain(self.body_buffers.drain()));
+        self.link
+            .stock
+            .take_back(sends.chain(receives).chain(self.link.bodies.borrow_mut().buffers.idle.drain()));
         self.sends.is_empty() && self.receives.is_empty()
     }
 
@@ -211,10 +213,7 @@ impl Wire {
             .iter()
             .map(Buffer::bytes)
             .chain(self.receives.iter().map(|receive| receive.staging_bytes()));
-        self.spare_sends.bytes()
-            + self.spare_receives.bytes()
-            + self.body_buffers.bytes()
-            + in_use.sum::<usize>()
+        self.spare_sends.bytes() + self.spare_receives.bytes() + in_use.sum::<usize>()
     }
 }
 

@@ -88,11 +88,7 @@ impl Wire {
         let mut place = bytes_in(&outgoing.buffer);
         if let Some(source) = source {
             carriage = if carriage == Carriage::InHead { Carriage::InClass } else { carriage };
-            outgoing.is_held_back = match source.owner {
-                Owner::BlockedCaller => true,
-                Owner::Halox(_) => carriage == Carriage::InClass,
-                Owner::Device(_) => false,
-            };
+            outgoing.is_held_back = matches!(source.owner, Owner::BlockedCaller);
             (outgoing.source, place) = (Some(source), std::ptr::null_mut());
         }
         if carriage != Carriage::InHead {
@@ -190,7 +186,7 @@ impl Wire {
         let mut copy = None;
         if let Some(source) = start.filter(|_| !outgoing.is_awaited) {
             // Without memory for a copy, all that is left is to wait for the receiver's next call.
-            copy = self.link.stock.private(&mut self.body_buffers, outgoing.len).ok();
+            copy = self.link.bodies.borrow_mut().buffers.take(outgoing.len, &self.link).ok();
             outgoing.is_awaited = copy.is_none();
             // SAFETY: the source is valid until the turn has ended, and the copy is as long.
             copy.iter().for_each(|copy| unsafe { source.copy_to_nonoverlapping(copy.start(), outgoing.len) });
@@ -205,9 +201,9 @@ impl Wire {
         sent
     }
 
-    /// See [`crate::transport::Lane::use_journey`].
+    /// See [`crate::transport::Lane::test_latest_send`].
     #[inline]
-    pub fn use_journey(&mut self) -> Result<()> {
+    pub fn test_latest_send(&mut self) -> Result<()> {
         let latest =
             self.sends.back_mut().filter(|send| send.carriage != Carriage::InHead || send.len < EAGER);
         latest.map_or(Ok(()), |send| Pending::finish(&mut send.head).map(drop))
@@ -218,7 +214,11 @@ impl Wire {
     pub fn has_sent(&mut self, turn: u64) -> Result<bool> {
         let Some(at) = self.position(turn) else { return Ok(true) };
         if !self.sends[at].is_done()? {
-            return Ok(!self.sends[at].is_awaited);
+            if self.sends[at].is_awaited {
+                return Ok(false);
+            }
+            self.collect_sends(UNASKED);
+            return Ok(true);
         }
         self.recycle(at);
         if at > 0 {
