@@ -16,17 +16,18 @@ Item = dict[str, Any]
 AUTO_TRAITS = {"Send", "Sync", "Unpin", "UnwindSafe", "RefUnwindSafe"}
 
 
-def shape(value: Any) -> Any:
+def shape(value: object) -> object:
     """A type or signature without what programs cannot see: ids, modules and the names of arguments."""
     if isinstance(value, list):
         return [shape(part) for part in value]
     if not isinstance(value, dict):
         return value
-    if "inputs" in value and "is_c_variadic" in value:
-        value = {**value, "inputs": [kind for _, kind in value["inputs"]]}
+    parts = {key: shape(part) for key, part in value.items() if key != "id"}
+    if "is_c_variadic" in value:
+        parts["inputs"] = [shape(kind) for _, kind in value["inputs"]]
     if "path" in value and "id" in value:
-        value = {**value, "path": value["path"].rsplit("::", 1)[-1]}
-    return {key: shape(part) for key, part in value.items() if key != "id"}
+        parts["path"] = value["path"].rsplit("::", 1)[-1]
+    return parts
 
 
 class Crate:
@@ -65,12 +66,13 @@ class Crate:
             yield f"{path} has no further members", json.dumps(needed if kind == "enum" else sorted(needed))
         for block in self.items(details.get("impls", [])):
             block = block["inner"]["impl"]
-            trait = shape(block["trait"])
-            if trait is None:
+            if block["trait"] is None:
                 members += self.items(block["items"])
-            elif not block["is_negative"] and not block["blanket_impl"]:
-                if not block["is_synthetic"] or trait["path"] in AUTO_TRAITS:
-                    yield f"{path} implements {trait['path']}", json.dumps([trait, shape(block["generics"])])
+                continue
+            trait = block["trait"]["path"].rsplit("::", 1)[-1]
+            is_unstable = block["is_synthetic"] and trait not in AUTO_TRAITS
+            if not (block["is_negative"] or block["blanket_impl"] or is_unstable):
+                yield f"{path} implements {trait}", json.dumps(shape([block["trait"], block["generics"]]))
         for block in self.items(details.get("implementations", [])):
             yield f"{path} is implemented for a type", json.dumps(shape(block["inner"]["impl"]["for"]))
         lists = {"kind", "variants", "items", "impls", "implementations", "const", "value"}
