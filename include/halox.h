@@ -1067,7 +1067,7 @@ hx_status hx_publisher_save(hx_publisher *publisher,
 
 // Reads all levels from `path`, which may have been saved on any decomposition, and completes their borders
 // and lists. Collective. A file that does not fit is refused, and the publisher is unchanged.
-// A .pvp file has no outer halos, so those keep their values.
+// A .pvp file may be dense or sparse. It has no outer halos, so those keep their values.
 hx_status hx_publisher_load(hx_publisher *publisher, const char *path, hx_checkpoint_format format);
 
 // ===========================================================================================================

@@ -10,6 +10,7 @@ checkpoint_test(restart.cpp RANKS 1 4 ARGS 20)
 checkpoint_test(restart.cpp RANKS 6 MODES shared ARGS 15)
 checkpoint_test(version1.cpp RANKS 1 2 MODES shared ARGS "${CMAKE_CURRENT_SOURCE_DIR}/version1.ckp")
 checkpoint_test(refused.cpp RANKS 1 4 MODES shared two-nodes)
+checkpoint_test(sparse.cpp RANKS 1 4 MODES shared two-nodes)
 checkpoint_test(paths.cpp RANKS 1 2 MODES shared two-nodes)
 checkpoint_test(full.cpp RANKS 1 2)
 

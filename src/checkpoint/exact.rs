@@ -1,6 +1,6 @@
 //! halox's own format.
 
-use super::{same, Contents, FileFormat};
+use super::{same, Contents, FileFormat, Framing};
 use crate::error::{ensure, Result};
 use bytemuck::{bytes_of, pod_read_unaligned, Pod, Zeroable};
 
@@ -84,7 +84,7 @@ impl FileFormat for Exact {
         Ok(())
     }
 
-    fn check_header(&self, contents: Contents, header: &[u8]) -> Result<Option<u32>> {
+    fn check_header(&self, contents: Contents, header: &[u8]) -> Result<Framing> {
         let (found, expected): (Header, _) = (pod_read_unaligned(header), Header::of(contents));
         ensure!(
             found.version == VERSION,
@@ -107,6 +107,6 @@ impl FileFormat for Exact {
             &found.shape[..axes],
             &expected.shape[..axes],
         )?;
-        Ok(Some(found.frames_checksum))
+        Ok(Framing::Dense { checksum: Some(found.frames_checksum) })
     }
 }

@@ -1,6 +1,7 @@
 //! What a kind of file must say. All are a header followed by frames. A reader compares the header with what
-//! it needs, and never takes a size from it, so no claim in a file can cause work or allocation.
+//! it needs, and never takes a size from it, so no claim in it can cause work or allocation.
 
+use super::Entries;
 use crate::element::Element;
 use crate::error::{ensure, Result};
 use crate::plan::grid::Layout;
@@ -12,6 +13,13 @@ pub struct Contents<'a> {
     pub layout: &'a Layout,
     pub element: Element,
     pub levels: usize,
+}
+
+/// How a file holds its frames.
+#[derive(Clone, Copy)]
+pub enum Framing {
+    Dense { checksum: Option<u32> },
+    Sparse(Entries),
 }
 
 pub trait FileFormat {
@@ -31,8 +39,7 @@ pub trait FileFormat {
     /// Refuses a file whose `start`, which may be cut short, is that of another format.
     fn recognise(&self, start: &[u8]) -> Result<()>;
 
-    /// Returns the frames' checksum, if the format has one.
-    fn check_header(&self, contents: Contents, header: &[u8]) -> Result<Option<u32>>;
+    fn check_header(&self, contents: Contents, header: &[u8]) -> Result<Framing>;
 }
 
 /// Compares one value of a header.

@@ -1,7 +1,8 @@
 //! One rank's reading or writing of a file's frames, chunk by chunk.
 
 use super::file::SharedFile;
-use super::FileFormat;
+use super::sparse::Sparse;
+use super::{Entries, FileFormat};
 use crate::error::Result;
 use crate::plan::image::{Image, TIME_BYTES};
 use crate::size;
@@ -21,6 +22,8 @@ pub struct Frames {
     pub times: Vec<i64>,
     /// This rank's part of the frames' checksum, if there is one.
     pub checksum: Option<u32>,
+    /// What has been read of a sparse file. It stands in for the file.
+    sparse: Option<Sparse>,
     pub outcome: Result<()>,
 }
 
@@ -33,6 +36,7 @@ impl Frames {
             header_len: format.header_len(),
             chunk: size::filled("a chunk of the file", 0, CHUNK_BYTES)?,
             checksum: format.is_exact().then_some(0),
+            sparse: None,
             outcome: Ok(()),
         })
     }
@@ -41,15 +45,32 @@ impl Frames {
         self.image.frames() * self.image.frame_bytes()
     }
 
+    /// Reads and checks all that this rank needs of a sparse file of `len` bytes.
+    pub fn read_sparse(&mut self, len: usize, entries: Entries) -> Result<()> {
+        self.sparse =
+            Some(Sparse::read(&self.file, self.header_len..len, entries, &self.image, &mut self.chunk)?);
+        Ok(())
+    }
+
     /// Writes the chunk, or reads it.
     pub fn access(&mut self, chunk: Range<usize>, writing: bool) {
         if writing {
             self.copy_times(chunk.clone(), true);
         }
+        match &self.sparse {
+            Some(sparse) => sparse.expand(chunk.clone(), &mut self.chunk),
+            None => self.access_file(chunk.clone(), writing),
+        }
+        if !writing {
+            self.copy_times(chunk, false);
+        }
+    }
+
+    fn access_file(&mut self, chunk: Range<usize>, writing: bool) {
         let (frame_bytes, frames_len) = (self.image.frame_bytes(), self.frames_len());
         let mut extents = self
             .image
-            .extents(chunk.clone())
+            .extents(chunk)
             .map(|extent| (extent.frame * frame_bytes + extent.offset, extent.in_chunk))
             .peekable();
         while let Some((offset, mut range)) = extents.next().filter(|_| self.outcome.is_ok()) {
@@ -61,10 +82,6 @@ impl Frames {
             if let Some(checksum) = &mut self.checksum {
                 *checksum ^= checksum_part(bytes, frames_len - offset - bytes.len());
             }
-        }
-        drop(extents);
-        if !writing {
-            self.copy_times(chunk, false);
         }
     }
 

@@ -4,9 +4,11 @@ mod exact;
 mod file;
 mod format;
 mod frames;
+mod sparse;
 
 pub use exact::Exact;
-pub use format::{same, Contents, FileFormat};
+pub use format::{same, Contents, FileFormat, Framing};
+pub use sparse::Entries;
 
 use crate::element::Element;
 use crate::error::{ensure, Result};
@@ -140,12 +142,12 @@ impl Levels<'_> {
         let context = self.context;
         let (mut frames, checksum) = context.agree(LOADING, |terms| {
             let (path, format) = file?;
-            let frames =
+            let mut frames =
                 Frames::new(self.image(path, format, terms)?, SharedFile::open(path, false)?, format)?;
             let len = frames.file.len()?;
             let mut start = vec![0; len.min(format.header_len() as u64) as usize];
             frames.file.read_at(&mut start, 0)?;
-            let checksum = self.check_file(format, &start, len, frames.frames_len());
+            let checksum = self.check_file(format, &start, len, &mut frames);
             let checksum = checksum.map_err(|error| error.about(format_args!("{path:?}")))?;
             terms.same("the file's header", crc32fast::hash(&start));
             Ok((frames, checksum.map(|checksum| (checksum, path))))
@@ -167,21 +169,25 @@ impl Levels<'_> {
         Ok(Load { frames, channel })
     }
 
-    /// Checks the `start` of a file of `len` bytes, whose frames should take `frames_len`. Returns their checksum.
+    /// Checks a file of `len` bytes that begins with `start`. Returns the checksum that its frames should have.
     fn check_file(
         &self,
         format: &dyn FileFormat,
         start: &[u8],
         len: u64,
-        frames_len: usize,
+        frames: &mut Frames,
     ) -> Result<Option<u32>> {
         format.recognise(start)?;
         ensure!(start.len() == format.header_len(), File, "it is cut short: {len} bytes, less than a header");
-        let (checksum, expected) =
-            (format.check_header(self.contents, start)?, (start.len() + frames_len) as u64);
-        let fault = if len < expected { "cut short" } else { "too long" };
-        ensure!(len == expected, File, "it is {fault}: {len} bytes, expected {expected}");
-        Ok(checksum)
+        match format.check_header(self.contents, start)? {
+            Framing::Sparse(entries) => frames.read_sparse(len as usize, entries).map(|()| None),
+            Framing::Dense { checksum } => {
+                let expected = (start.len() + frames.frames_len()) as u64;
+                let fault = if len < expected { "cut short" } else { "too long" };
+                ensure!(len == expected, File, "it is {fault}: {len} bytes, expected {expected}");
+                Ok(checksum)
+            }
+        }
     }
 
     /// Collective. Reads the own cells and, from an exact format, the ghosts beyond walls.

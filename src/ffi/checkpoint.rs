@@ -55,7 +55,7 @@ pub unsafe extern "C" fn hx_publisher_save(
 
 /// Reads all levels from `path`, which may have been saved on any decomposition, and completes their borders
 /// and lists. Collective. A file that does not fit is refused, and the publisher is unchanged.
-/// A .pvp file has no outer halos, so those keep their values.
+/// A .pvp file may be dense or sparse. It has no outer halos, so those keep their values.
 #[no_mangle]
 pub unsafe extern "C" fn hx_publisher_load(
     publisher: *mut hx_publisher,

@@ -37,7 +37,7 @@ impl Publisher {
 
     /// Collective. Reads all levels from `path`, which may have been saved on any decomposition, and completes
     /// their borders and lists. A file that does not fit is refused, and the publisher is unchanged.
-    /// A `.pvp` file has no outer halos, so those keep their values.
+    /// A `.pvp` file may be dense or sparse. It has no outer halos, so those keep their values.
     pub fn load(&mut self, path: impl AsRef<Path>, format: Format) -> Result<()> {
         self.load_from(Ok((path.as_ref(), format.of_files())))
     }

@@ -1,12 +1,15 @@
-//! PetaVision's file of dense activity.
+//! PetaVision's files of activity. Dense ones are written and read, and sparse ones read.
 
-use crate::checkpoint::{same, Contents, Exact, FileFormat};
+use crate::checkpoint::{same, Contents, Entries, Exact, FileFormat, Framing};
 use crate::element::Element;
 use crate::error::{ensure, error, Result};
 use bytemuck::{bytes_of, pod_read_unaligned};
 
 /// 18 integers and a time.
 type Header = [i32; 20];
+
+/// The bytes of a header, which its first integer gives: for activity, and for weights.
+const HEADER_LENS: [i32; 2] = [80, 104];
 
 pub struct Pvp {
     pub level_major: bool,
@@ -59,18 +62,54 @@ impl FileFormat for Pvp {
         Ok(())
     }
 
-    fn check_header(&self, contents: Contents, header: &[u8]) -> Result<Option<u32>> {
+    fn check_header(&self, contents: Contents, header: &[u8]) -> Result<Framing> {
         let (found, expected): (Header, _) = (pod_read_unaligned(header), header_for(contents)?);
-        ensure!(found[..2] == expected[..2], File, "it is not a .pvp file of this byte order");
-        let fields = [
-            (2, "file type"),
-            (8, "data size"),
-            (9, "data type"),
+        ensure!(
+            !HEADER_LENS.contains(&found[0].swap_bytes()),
+            File,
+            "it is a .pvp file of another byte order"
+        );
+        ensure!(HEADER_LENS.contains(&found[0]), File, "it is not a .pvp file");
+        let (kind, data_size) = (found[2], found[8]);
+        let compare = |fields: &[(usize, &str)]| {
+            fields.iter().try_for_each(|&(word, name)| same(name, found[word], expected[word]))
+        };
+        let framing = match entries_of(kind)? {
+            None => {
+                compare(&[(8, "data size"), (9, "data type")]).map(|()| Framing::Dense { checksum: None })?
+            }
+            Some(entries) => {
+                let bytes = entries.bytes() as i32;
+                ensure!(
+                    data_size == bytes,
+                    File,
+                    "its file type is {kind}, so its data size must be {bytes}, not {data_size}"
+                );
+                Framing::Sparse(entries)
+            }
+        };
+        compare(&[
+            (0, "header size"),
+            (1, "number of parameters"),
             (3, "nx"),
             (4, "ny"),
             (5, "nf"),
             (17, "number of frames"),
-        ];
-        fields.into_iter().try_for_each(|(word, name)| same(name, found[word], expected[word])).map(|()| None)
+        ])?;
+        Ok(framing)
     }
+}
+
+/// What the frames of a file type list, if they are sparse.
+fn entries_of(kind: i32) -> Result<Option<Entries>> {
+    let holds = match kind {
+        4 => return Ok(None),
+        2 => return Ok(Some(Entries::Index)),
+        6 => return Ok(Some(Entries::IndexAndValue)),
+        1 => "an image in PetaVision's oldest format",
+        3 => "weights",
+        5 => "shared weights",
+        _ => "nothing that PetaVision defines",
+    };
+    Err(error!(File, "its file type is {kind}, so it holds {holds}; expected the activity of type 2, 4 or 6"))
 }

@@ -171,6 +171,13 @@ impl Image {
             .map(move |start| start..total.min(start + chunk_bytes))
     }
 
+    /// Where the byte at `offset` of this rank's frame `number` lies, if that is in one of its chunks.
+    pub fn position_in_own_chunk(&self, number: usize, offset: usize, chunk_bytes: usize) -> Option<usize> {
+        let position =
+            self.slab.contains(&offset).then(|| number * self.slab.len() + offset - self.slab.start)?;
+        (self.team[position / chunk_bytes % self.team.len()] == self.rank).then_some(position)
+    }
+
     /// The pieces of a chunk.
     pub fn extents(&self, chunk: Range<usize>) -> impl Iterator<Item = Extent> + '_ {
         let slab = self.slab.len().max(1);
