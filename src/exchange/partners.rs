@@ -5,7 +5,7 @@ use super::queue::Queue;
 use super::{Array, Call, Channel, Context, Request, Signature, Waiting};
 use crate::element::Element;
 use crate::error::{error, Result};
-use crate::plan::{KeptPlan, Peer};
+use crate::plan::{KeptPlan, Peer, Plan, Selection};
 use crate::size;
 use crate::transport::Port;
 use std::cell::RefCell;
@@ -62,18 +62,26 @@ impl Partners {
         context: &Context,
         (dealing, waiting): (Dealing, Waiting),
         element: Element,
-        (sends, source): (impl Iterator<Item = Stretch>, *const u8),
-        (receives, target): (impl Iterator<Item = Stretch>, *mut u8),
+        (sends, source): (impl Iterator<Item = Stretch> + Clone, *const u8),
+        (receives, target): (impl Iterator<Item = Stretch> + Clone, *mut u8),
     ) -> Result<Request> {
         let (mut plan, operation) = (self.plan.borrow_mut(), OPERATIONS[dealing as usize].0);
-        let peers = &mut plan.edit().peers;
-        list_peers(peers, sends, receives)?;
-        // A bad entry for the rank itself is reported at the end, so that no partner is left waiting.
-        let is_uneven = |peer: &Peer| peer.rank == context.rank() && peer.send.len() != peer.receive.len();
-        let shortfall = peers.iter().position(is_uneven).map(|at| peers.remove(at)).map(|own| {
-            let (sent, received) = (own.send.len(), own.receive.len());
-            error!(Mismatch, "{operation}: this rank sends itself {sent} elements, but expects {received}")
-        });
+        let mut shortfall = None;
+        // A call that repeats the latest keeps its schedule.
+        if !has_stretches(&plan, sends.clone(), receives.clone()) {
+            let peers = &mut plan.edit().peers;
+            list_peers(peers, sends, receives).inspect_err(|_| peers.clear())?;
+            // A bad entry for the rank itself is reported at the end, so that no partner is left waiting.
+            let is_uneven =
+                |peer: &Peer| peer.rank == context.rank() && peer.send.len() != peer.receive.len();
+            shortfall = peers.iter().position(is_uneven).map(|at| peers.remove(at)).map(|own| {
+                let (sent, received) = (own.send.len(), own.receive.len());
+                error!(
+                    Mismatch,
+                    "{operation}: this rank sends itself {sent} elements, but expects {received}"
+                )
+            });
+        }
         let call = Call { object_survives: true, ..Call::forward(operation, waiting) };
         let request = Channel::of_context(context, &self.queue).request(call, |operands| {
             operands.signature = Signature::new(dealing as u8);
@@ -83,6 +91,28 @@ impl Partners {
         });
         Ok(request?.ending_with(shortfall))
     }
+}
+
+/// Whether [`list_peers`] would leave `plan` as it is.
+fn has_stretches(
+    plan: &Plan,
+    sends: impl Iterator<Item = Stretch>,
+    receives: impl Iterator<Item = Stretch>,
+) -> bool {
+    let (mut sends, mut receives) = (sends.peekable(), receives.peekable());
+    let is_listed = |peer: &Peer| {
+        let stretches =
+            [sends.next_if(|next| next.rank == peer.rank), receives.next_if(|next| next.rank == peer.rank)];
+        let is_same = |(selection, stretch): (&Selection, Option<Stretch>)| match stretch
+            .filter(|stretch| stretch.len > 0)
+        {
+            Some(stretch) => selection.len() == stretch.len && selection.contiguous() == Some(stretch.start),
+            None => selection.is_empty(),
+        };
+        stretches.iter().any(Option::is_some)
+            && [&peer.send, &peer.receive].into_iter().zip(stretches).all(is_same)
+    };
+    plan.peers.iter().all(is_listed) && sends.next().is_none() && receives.next().is_none()
 }
 
 /// Reuses the entries that are there.
