@@ -28,7 +28,7 @@ include(cmake/cargo.cmake)
 include(cmake/libraries.cmake)
 include(cmake/fortran.cmake)
 include(cmake/install.cmake)
-install(DIRECTORY dropin DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/halox")
+include(cmake/dropin.cmake)
 
 if(halox_is_top)
   include(cmake/cpack.cmake)

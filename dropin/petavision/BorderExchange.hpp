@@ -3,8 +3,12 @@
 #define BORDEREXCHANGE_HPP_
 
 #include "arch/mpi/mpi.h"
-#include "include/PVLayerLoc.h"
 #include "structures/MPIBlock.hpp"
+#if __has_include("include/PVLayerLoc.hpp")
+#include "include/PVLayerLoc.hpp"
+#else
+#include "include/PVLayerLoc.h"
+#endif
 
 #if !defined(PV_USE_MPI) && !defined(HALOX_NO_MPI)
 #define HALOX_NO_MPI

@@ -3,8 +3,7 @@
 #define PUBLISHER_HPP_
 
 #include "checkpointing/Checkpointer.hpp"
-#include "columns/DataStore.hpp" // other files count on getting it from here
-#include "include/pv_types.h"
+#include "columns/DataStore.hpp" // brings PVLayerCube, and other files count on getting it from here
 #include "observerpattern/Response.hpp"
 #include "utils/BorderExchange.hpp"
 #include "utils/Timer.hpp"
