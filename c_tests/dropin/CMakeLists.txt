@@ -26,7 +26,7 @@ add_test(NAME dropin/halox-dropin
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check-command" "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}" "$<CONFIG>")
 set_tests_properties(dropin/halox-dropin PROPERTIES LABELS package TIMEOUT 60)
 
-halox_mpi_test(SOURCE dropin/lama.cpp RANKS 1 3 LABELS lama)
+halox_mpi_test(SOURCE dropin/lama.cpp RANKS 1 3 LABELS lama ENVIRONMENT LAMA_COMMUNICATOR=halox)
 foreach(header CommunicatorFactory CommunicatorManager ContextFactory SyncToken)
   file(GENERATE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/lama-tree/lama/${header}.hpp" CONTENT "#include <dropin/lama_host.hpp>\n")
 endforeach()

@@ -62,7 +62,7 @@ static void check_collectives(const Communicator &comm) {
 int main(int argc, char **argv) {
   test_start(&argc, &argv);
   const CommunicatorPtr comm = CommunicatorFactory::get("halox", argc, argv);
-  CHECK(comm == CommunicatorFactory::get("halox", argc, argv) && comm->getRank() == test_rank());
+  CHECK(comm == CommunicatorFactory::get("MPI", argc, argv) && comm->getRank() == test_rank());
   check_plans(*comm);
   check_shifts(*comm);
   check_collectives(*comm);

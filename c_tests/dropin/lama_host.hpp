@@ -85,20 +85,28 @@ struct CommunicatorManager {
   virtual CommunicatorPtr getCommunicator(int &, char **&) = 0;
 };
 
-// It has no type "MPI", so the test starts MPI.
+// The test starts MPI.
+struct MpiManager : CommunicatorManager {
+  MpiManager() : CommunicatorManager("MPI") {}
+  CommunicatorPtr getCommunicator(int &, char **&) override { return nullptr; }
+};
+
 struct CommunicatorFactory {
   static CommunicatorFactory &getFactory() {
     static CommunicatorFactory only;
     return only;
   }
   static CommunicatorPtr get(const std::string &type, int &argc, char **&argv) {
-    const auto manager = getFactory().managers[type];
-    return manager ? manager->getCommunicator(argc, argv) : nullptr;
+    return getFactory().getCommunicatorManager(type)->getCommunicator(argc, argv);
+  }
+  std::shared_ptr<CommunicatorManager> getCommunicatorManager(const std::string &type) {
+    return managers.at(type);
   }
   void addCommunicatorManager(const std::string &type, std::shared_ptr<CommunicatorManager> manager) {
     managers[type] = manager;
   }
-  std::map<std::string, std::shared_ptr<CommunicatorManager>> managers;
+  std::map<std::string, std::shared_ptr<CommunicatorManager>> managers{
+      {"MPI", std::make_shared<MpiManager>()}};
 };
 
 } // namespace lama

@@ -7,6 +7,7 @@
 #include <halox.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <list>
 
 namespace lama {
@@ -210,23 +211,31 @@ private:
   mutable Plans plans_;
 };
 
+typedef boost::shared_ptr<CommunicatorManager> ManagerPtr;
+
 class HaloxManager : public CommunicatorManager {
 public:
-  HaloxManager() : CommunicatorManager(TYPE_NAME) {}
+  explicit HaloxManager(ManagerPtr mpi) : CommunicatorManager(TYPE_NAME), mpi_(mpi) {}
 
   CommunicatorPtr getCommunicator(int &argc, char **&argv) {
-    if (!only_) only_.reset(new HaloxCommunicator(CommunicatorFactory::get("MPI", argc, argv)));
+    if (!only_) only_.reset(new HaloxCommunicator(mpi_->getCommunicator(argc, argv)));
     return only_;
   }
 
 private:
+  ManagerPtr mpi_;
   CommunicatorPtr only_;
 };
 
+// This file is linked after LAMA's manager for MPI, so that has been registered.
 const struct Registration {
   Registration() {
-    const boost::shared_ptr<CommunicatorManager> manager(new HaloxManager);
-    CommunicatorFactory::getFactory().addCommunicatorManager(TYPE_NAME, manager);
+    CommunicatorFactory &factory = CommunicatorFactory::getFactory();
+    const ManagerPtr manager(new HaloxManager(factory.getCommunicatorManager("MPI")));
+    factory.addCommunicatorManager(TYPE_NAME, manager);
+    // Parts of LAMA ask for "MPI" by name, and distributions of two communicators do not mix.
+    const char *const chosen = std::getenv("LAMA_COMMUNICATOR");
+    if (chosen && std::string(chosen) == TYPE_NAME) factory.addCommunicatorManager("MPI", manager);
   }
 } registration;
 
