@@ -129,12 +129,6 @@ impl Lane {
         Ok(self.begun - 1)
     }
 
-    /// Spares the end of the turn that test, while the other rank's message travels.
-    #[inline]
-    pub fn test_latest_send(&mut self) -> Result<()> {
-        self.wire.test_latest_send()
-    }
-
     /// Whether all messages before that of `turn` have been read.
     #[inline]
     pub fn is_due(&self, turn: u64) -> bool {

@@ -98,9 +98,8 @@ impl Exchange {
         if checks {
             checking::poison(self.call, &self.operands);
         }
-        // Receives are posted before the packing or, in a short exchange, after it. Posting twice does nothing.
         if !schedule.sends_first {
-            each_mpi_lane(&schedule, lanes, |lane| lane.post_receive())?;
+            post_receives(&schedule, lanes)?;
         }
         if schedule.relays {
             self.send_locally(&schedule, workers, counts);
@@ -109,7 +108,9 @@ impl Exchange {
             let host = Host { arrays: &self.operands.arrays, workers };
             self.progress[at].turn = self.send(&schedule, at, &mut lanes.open[route.lane], host, counts)?;
         }
-        each_mpi_lane(&schedule, lanes, |lane| lane.post_receive().and_then(|()| lane.test_latest_send()))?;
+        if schedule.sends_first {
+            post_receives(&schedule, lanes)?;
+        }
         if !schedule.relays {
             self.send_locally(&schedule, workers, counts);
         }
@@ -203,14 +204,6 @@ impl Exchange {
 }
 
 #[inline(always)]
-fn each_mpi_lane(
-    schedule: &Schedule,
-    lanes: &mut Lanes,
-    mut visit: impl FnMut(&mut Lane) -> Result<()>,
-) -> Result<()> {
-    if !schedule.uses_mpi {
-        return Ok(());
-    }
-    let mut by_mpi = schedule.routes.iter().filter(|route| route.path == Path::Mpi);
-    by_mpi.try_for_each(|route| visit(&mut lanes.open[route.lane].0))
+unsafe fn post_receives(schedule: &Schedule, lanes: &mut Lanes) -> Result<()> {
+    schedule.mpi_lanes().try_for_each(|lane| lanes.open[lane].0.post_receive())
 }

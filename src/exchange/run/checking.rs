@@ -3,10 +3,11 @@
 //! # Safety
 //! The arrays must hold what their plans name.
 
+use crate::exchange::schedule::{ARRIVING, LEAVING};
 use crate::exchange::{Call, Operands};
 use std::hash::{DefaultHasher, Hasher};
 
-/// The start and the bytes of every run on the host that leaves, or with `side` 1 arrives.
+/// The start and the bytes of every run on the host on one `side`.
 fn runs(call: Call, operands: &Operands, side: usize) -> impl Iterator<Item = (*mut u8, usize)> + '_ {
     operands.plans.iter().filter(|bound| bound.mover.is_host()).flat_map(move |bound| {
         bound.plan.peers.iter().flat_map(move |peer| {
@@ -22,7 +23,7 @@ fn runs(call: Call, operands: &Operands, side: usize) -> impl Iterator<Item = (*
 #[cold]
 pub unsafe fn poison(call: Call, operands: &Operands) {
     if call.op.is_none() && !operands.may_overlap {
-        runs(call, operands, 1).for_each(|(start, len)| start.write_bytes(0xff, len));
+        runs(call, operands, ARRIVING).for_each(|(start, len)| start.write_bytes(0xff, len));
     }
 }
 
@@ -31,7 +32,8 @@ pub unsafe fn poison(call: Call, operands: &Operands) {
 pub unsafe fn digest(call: Call, operands: &Operands) -> Option<u64> {
     (call.holds_source && !call.clears).then(|| {
         let mut hasher = DefaultHasher::new();
-        runs(call, operands, 0).for_each(|(start, len)| hasher.write(std::slice::from_raw_parts(start, len)));
+        runs(call, operands, LEAVING)
+            .for_each(|(start, len)| hasher.write(std::slice::from_raw_parts(start, len)));
         hasher.finish()
     })
 }

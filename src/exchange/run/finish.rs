@@ -282,6 +282,5 @@ impl Exchange {
 /// Only a failure of MPI can leave it with a blocked caller's arrays.
 #[cold]
 fn return_loans(schedule: &Schedule, lanes: &mut Lanes) {
-    let by_mpi = schedule.routes.iter().filter(|route| route.path == Path::Mpi);
-    by_mpi.for_each(|route| lanes.open[route.lane].0.return_loans());
+    schedule.mpi_lanes().for_each(|lane| lanes.open[lane].0.return_loans());
 }

@@ -102,7 +102,7 @@ impl Schedule {
         self.packs.clear();
         self.unpacks.clear();
         self.pairs.clear();
-        (self.local, self.uses_mpi, self.relays, self.has_work_at_end) = (None, false, false, false);
+        (self.local, self.relays, self.has_work_at_end) = (None, false, false);
         self.list_entries(call, operands, lanes)?;
         let (mut first, mut cost) = (0, 0);
         while let Some(&[rank, ..]) = self.entries.get(first) {
@@ -206,7 +206,6 @@ impl Schedule {
             in_place,
             is_scattered: operands.codec.is_some() || entries.len() > 1 || rows.is_some_and(|rows| rows > 2),
         };
-        self.uses_mpi |= path == Path::Mpi;
         self.local = self.local.or((path == Path::Local).then_some(self.routes.len()));
         size::push(WHAT, &mut self.routes, route)?;
         let may_gain =

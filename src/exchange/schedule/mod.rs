@@ -99,8 +99,6 @@ pub struct Schedule {
     pub packings: Vec<(usize, Packing)>,
     /// Which route is local.
     pub local: Option<usize>,
-    /// Some route goes by MPI.
-    pub uses_mpi: bool,
     /// What the local route brings is sent on to others, so that runs first.
     pub relays: bool,
     /// There is work left once everything has arrived.
@@ -109,4 +107,12 @@ pub struct Schedule {
     pub sends_first: bool,
     /// While compiling: the rank, plan and position of every entry.
     entries: Vec<[usize; 3]>,
+}
+
+impl Schedule {
+    /// The lanes of the routes that go by MPI.
+    #[inline(always)]
+    pub fn mpi_lanes(&self) -> impl Iterator<Item = usize> + '_ {
+        self.routes.iter().filter(|route| route.path == Path::Mpi).map(|route| route.lane)
+    }
 }

@@ -19,9 +19,6 @@ use std::sync::Arc;
 /// number of buffers depend on timing.
 pub const UNASKED: usize = 2;
 
-/// MPIs send so much without waiting for the receiver.
-const EAGER: usize = 3 << 10;
-
 /// The message of one turn.
 pub struct Outgoing {
     turn: u64,
@@ -199,14 +196,6 @@ impl Wire {
         let sent = unsafe { self.send_body(at, start) };
         self.sends[at].pieces.first_mut().into_iter().for_each(|first| first.buffer = copy.take());
         sent
-    }
-
-    /// See [`crate::transport::Lane::test_latest_send`].
-    #[inline]
-    pub fn test_latest_send(&mut self) -> Result<()> {
-        let latest =
-            self.sends.back_mut().filter(|send| send.carriage != Carriage::InHead || send.len < EAGER);
-        latest.map_or(Ok(()), |send| Pending::finish(&mut send.head).map(drop))
     }
 
     /// See [`crate::transport::Lane::has_sent`].
