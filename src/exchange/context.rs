@@ -115,7 +115,7 @@ impl Context {
         let settings = activate(settings)?;
         let links = Rc::new(Links::new(None, None, settings.split_bytes));
         let traits = Traits { checks: settings.check, verifies_collectives: false, affinity: Affinity::Any };
-        let agreement = Agreement::new(links.clone(), Patience::new(&links, &settings, false));
+        let agreement = Agreement::new(links.clone(), Patience::new(&links, &settings));
         Ok(Self::assemble(agreement, settings, traits, [None, None], Equipment::default()))
     }
 
@@ -161,7 +161,7 @@ impl Context {
         let comm = Rc::new(comm);
         // Settings are agreed like any other argument, by ranks that have none yet.
         let links = Rc::new(Links::new(Some(comm.clone()), None, 1));
-        let mut agreement = Agreement::new(links.clone(), Patience::new(&links, &Settings::default(), false));
+        let mut agreement = Agreement::new(links.clone(), Patience::new(&links, &Settings::default()));
         let mut settings = agreement.agree(ACTION, |_| activate(settings?))?;
         let mut least =
             [settings.split_bytes as i64, (!settings.check).into(), matches!(affinity, Affinity::Any).into()];
@@ -173,11 +173,13 @@ impl Context {
         let local = comm.split_by_node()?;
         let is_crowded = patience::is_crowded(&local)?;
         let node = Node::join(&comm, &local, settings.shared_memory, settings.shared_memory_limit)?;
-        let links = Rc::new(Links::new(Some(comm.clone()), node, settings.split_bytes));
+        let mut links = Links::new(Some(comm.clone()), node, settings.split_bytes);
+        links.is_crowded = is_crowded;
+        let links = Rc::new(links);
         let roots = [tags::NOTES, tags::PARTNERS].map(|tag| Root::new(links.stock(), tag));
         let mut rooted = [roots.iter().all(|root| root.is_some() == links.node().is_some()).into()];
         agreement.fold(ACTION, &mut rooted, Fold::And)?;
-        (agreement.patience, agreement.links) = (Patience::new(&links, &settings, is_crowded), links);
+        (agreement.patience, agreement.links) = (Patience::new(&links, &settings), links);
 
         let roots = roots.map(|root| root.filter(|_| rooted == [1]));
         let is_all_shared = comm.size() == 1 || (roots[0].is_some() && local.size() == comm.size());

@@ -1,6 +1,5 @@
 //! An object's lanes to its neighbours.
 
-use super::run::Stores;
 use super::schedule::Path;
 use crate::error::Result;
 use crate::size;
@@ -8,8 +7,8 @@ use crate::transport::{Lane, Port};
 use rustc_hash::FxHashMap;
 
 pub struct Lanes {
-    /// Each with its choice of stores. Schedules refer to them by position, so none is ever removed.
-    pub open: Vec<(Lane, Stores)>,
+    /// Schedules refer to them by position, so none is ever removed.
+    pub open: Vec<Lane>,
     /// The ranks that may wait for this one, each with its lane once that is open.
     neighbours: FxHashMap<usize, Option<usize>>,
     is_closed: bool,
@@ -52,7 +51,7 @@ impl Lanes {
     #[cold]
     fn add(&mut self, rank: usize) -> Result<usize> {
         self.make_room()?;
-        size::push("the neighbours", &mut self.open, (Lane::open(&self.port, rank)?, Stores::new()))?;
+        size::push("the neighbours", &mut self.open, Lane::open(&self.port, rank)?)?;
         self.neighbours.insert(rank, Some(self.open.len() - 1));
         Ok(self.open.len() - 1)
     }
@@ -69,18 +68,18 @@ impl Lanes {
     pub fn close(&mut self) {
         if !std::mem::replace(&mut self.is_closed, true) {
             let turns =
-                |rank| self.neighbours.get(&rank).copied().flatten().map_or(0, |at| self.open[at].0.turns());
+                |rank| self.neighbours.get(&rank).copied().flatten().map_or(0, |at| self.open[at].turns());
             self.port.close(self.neighbours.keys().copied(), turns);
         }
     }
 
     pub fn each(&mut self) -> impl Iterator<Item = &mut Lane> {
-        self.open.iter_mut().map(|(lane, _)| lane)
+        self.open.iter_mut()
     }
 
     /// Hands all memory back to the context, once every rank is done with the object.
     pub fn retire(&mut self) {
-        self.open.drain(..).for_each(|(lane, _)| lane.retire());
+        self.open.drain(..).for_each(Lane::retire);
         self.port.root.take().into_iter().for_each(|root| root.retire());
     }
 }

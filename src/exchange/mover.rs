@@ -17,6 +17,8 @@ use crate::error::Result;
 use crate::kernels::{self, Workers};
 use crate::plan::packed::Packing;
 use crate::plan::Plan;
+use crate::transport::shared::Trade;
+use std::ops::Range;
 use std::rc::Rc;
 
 /// What moves the cells of one plan.
@@ -97,21 +99,16 @@ pub struct Host<'a> {
 }
 
 impl Host<'_> {
-    /// `streaming` writes the message past the cache.
     #[inline(always)]
-    pub unsafe fn pack(self, steps: &[Step], message: *mut u8, streaming: bool) {
+    pub unsafe fn pack(self, steps: &[Step], message: *mut u8) {
         for Step { array, cells, in_message } in steps {
             let (array, to, len) = (&self.arrays[*array], message.add(in_message.start), in_message.len());
             let (from, size, splits) = (array.start, array.element.size(), self.workers.would_split(len));
             match cells {
                 Elements::From(start) if splits => self.workers.copy_bytes(from.add(*start), to, len),
-                Elements::From(start) if streaming => kernels::stream_bytes(from.add(*start), to, len),
                 Elements::From(start) => kernels::copy_bytes(from.add(*start), to, len),
                 Elements::Selected(cells) if splits => {
                     self.workers.transfer::<false>(cells.get(), from, to, size)
-                }
-                Elements::Selected(cells) if streaming => {
-                    kernels::pack_streaming(cells.get(), from, to, size)
                 }
                 Elements::Selected(cells) => kernels::pack(cells.get(), from, to, size),
             }
@@ -133,6 +130,69 @@ impl Host<'_> {
                     self.workers.transfer::<true>(cells.get(), from, to, size)
                 }
                 (Elements::Selected(cells), None) => kernels::unpack(cells.get(), from, to, size),
+            }
+        }
+    }
+
+    /// Unpacks a part of one message, and packs a part of another in its place. Both end between elements.
+    pub unsafe fn trade(
+        self,
+        [packs, unpacks]: [&[Step]; 2],
+        Trade { place, takes, leaves }: Trade,
+        op: Option<Op>,
+    ) {
+        let (mut both, stretches) =
+            (0, self.stretch(packs, leaves.clone()).zip(self.stretch(unpacks, takes.clone())));
+        if let Some((from, to)) = stretches {
+            both = kernels::trade_bytes(place, to, from, takes.len().min(leaves.len()));
+        }
+        self.unpack_part(unpacks, takes.start + both..takes.end, place.add(both), op);
+        self.pack_part(packs, leaves.start + both..leaves.end, place.add(both));
+    }
+
+    /// Where a message's `bytes` lie in an array, if they lie together.
+    fn stretch(self, steps: &[Step], bytes: Range<usize>) -> Option<*mut u8> {
+        match overlaps(steps, bytes.clone()).next()? {
+            (Step { array, cells: Elements::From(start), .. }, within, _) if within.len() == bytes.len() => {
+                Some(self.arrays[*array].start.wrapping_add(start + within.start))
+            }
+            _ => None,
+        }
+    }
+
+    unsafe fn pack_part(self, steps: &[Step], bytes: Range<usize>, to: *mut u8) {
+        for (Step { array, cells, .. }, within, offset) in overlaps(steps, bytes) {
+            let (from, size, to) =
+                (self.arrays[*array].start, self.arrays[*array].element.size(), to.add(offset));
+            match cells {
+                Elements::From(start) => {
+                    kernels::copy_bytes(from.add(start + within.start), to, within.len())
+                }
+                Elements::Selected(cells) => kernels::transfer_part::<false>(
+                    cells.get(),
+                    within.start / size..within.end / size,
+                    from,
+                    to,
+                    size,
+                ),
+            }
+        }
+    }
+
+    unsafe fn unpack_part(self, steps: &[Step], bytes: Range<usize>, from: *const u8, op: Option<Op>) {
+        for (Step { array, cells, .. }, within, offset) in overlaps(steps, bytes) {
+            let (Array { start: to, element, .. }, from) = (&self.arrays[*array], from.add(offset));
+            let part = within.start / element.size()..within.end / element.size();
+            match (cells, op) {
+                (Elements::From(start), _) => {
+                    kernels::copy_bytes(from, to.add(start + within.start), within.len())
+                }
+                (Elements::Selected(cells), Some(op)) => {
+                    kernels::combine_part(cells.get(), part, from, *to, *element, op)
+                }
+                (Elements::Selected(cells), None) => {
+                    kernels::transfer_part::<true>(cells.get(), part, from, *to, element.size())
+                }
             }
         }
     }
@@ -176,4 +236,23 @@ impl Host<'_> {
             if pushes { (&direct.push, ours.start, theirs) } else { (&direct.pull, theirs, ours.start) };
         self.workers.copy_blocks(blocks, from, to, ours.element.size());
     }
+
+    /// Combines the cells that a pair fills in `theirs`, which may be this rank's own array, back into their sources.
+    pub unsafe fn combine_directly(self, pair: &Pair, theirs: *const u8, call: Call) {
+        let (direct, op) = pair.peer.get().direct.as_ref().zip(call.op).expect("it was compiled for this");
+        let ours = &self.arrays[pair.arrays[1]];
+        kernels::combine_back(&direct.push, theirs, ours.start, ours.element, op);
+    }
+}
+
+/// The steps that have some of a message's `bytes`: each with those of its own bytes, and how far into `bytes` they start.
+fn overlaps(steps: &[Step], bytes: Range<usize>) -> impl Iterator<Item = (&Step, Range<usize>, usize)> {
+    let later = steps[steps.partition_point(|step| step.in_message.end <= bytes.start)..].iter();
+    later.take_while(move |step| step.in_message.start < bytes.end && bytes.start < bytes.end).map(
+        move |step| {
+            let Range { start, end } = step.in_message;
+            let first = start.max(bytes.start);
+            (step, first - start..end.min(bytes.end) - start, first - bytes.start)
+        },
+    )
 }

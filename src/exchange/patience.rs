@@ -57,8 +57,8 @@ struct Stall {
 }
 
 impl Patience {
-    pub fn new(links: &Rc<Links>, settings: &Settings, is_crowded: bool) -> Self {
-        let (timeout, report_after) = (settings.timeout, settings.report_after);
+    pub fn new(links: &Rc<Links>, settings: &Settings) -> Self {
+        let (timeout, report_after, is_crowded) = (settings.timeout, settings.report_after, links.is_crowded);
         Self { links: Some(links.clone()), timeout, report_after, is_crowded, spins: Cell::new(MOST_SPINS) }
     }
 

@@ -87,7 +87,7 @@ impl Queue {
         if self.flying.front().is_some_and(|oldest| oldest.is_given_up) {
             self.end_given_up(&workers);
         }
-        let schedule = match self.prepare(&mut exchange, equipment) {
+        let schedule = match self.prepare(&mut exchange, equipment, &workers) {
             Ok(schedule) => schedule,
             Err(error) => {
                 self.recycle(exchange);
@@ -111,7 +111,12 @@ impl Queue {
 
     /// Finds the exchange's schedule and buffers. A failure has sent nothing.
     #[inline(always)]
-    unsafe fn prepare(&mut self, exchange: &mut Exchange, equipment: &Equipment) -> Result<Rc<Schedule>> {
+    unsafe fn prepare(
+        &mut self,
+        exchange: &mut Exchange,
+        equipment: &Equipment,
+        workers: &Workers,
+    ) -> Result<Rc<Schedule>> {
         if let Some((_, error)) = &self.breakdown {
             return Err(error.clone());
         }
@@ -125,7 +130,10 @@ impl Queue {
             equipment.locate(exchange.call, &mut exchange.operands)?;
         }
         let schedule = self.schedules.find(exchange.call, &exchange.operands, &mut self.lanes)?;
-        exchange.prepare(&schedule, &mut self.lanes, &mut self.loopbacks).map(|()| schedule)
+        let is_alone = self.flying.is_empty();
+        exchange
+            .prepare(&schedule, (is_alone, workers), &mut self.lanes, &mut self.loopbacks)
+            .map(|()| schedule)
     }
 
     /// Nobody waits for them, so without this they could pile up.
@@ -250,7 +258,7 @@ impl Queue {
     }
 
     pub fn statistics(&self) -> Statistics {
-        let lanes = self.lanes.open.iter().map(|(lane, _)| lane.staging_bytes());
+        let lanes = self.lanes.open.iter().map(|lane| lane.staging_bytes());
         let loopbacks = self.flying.iter().flat_map(|exchange| &exchange.loopback).map(Memory::len);
         self.ledger.statistics(lanes.chain(loopbacks).sum::<usize>() + self.loopbacks.bytes())
     }

@@ -143,7 +143,7 @@ unsafe fn start(
             owned: (owned, halo.owned_len()),
             ghosts: (ghosts, halo.ghost_len()),
             element,
-            overlaps: owned == ghosts,
+            overlaps: owned < ghosts.wrapping_add(ghost_bytes) && ghosts < owned.wrapping_add(owned_bytes),
             borrow: PhantomData,
         })
     };

@@ -2,18 +2,51 @@
 
 use super::walk::{self, Action, Visits};
 use crate::element::{with_real, Element, Op};
-use crate::plan::{Fill, FillValue, Selection};
+use crate::plan::{Block, Fill, FillValue, Selection};
 use std::marker::PhantomData;
+use std::ops::Range;
+
+/// Evaluates `$body` with the `$action` that combines such elements.
+macro_rules! with_combining {
+    ($element:expr, $op:expr, $action:ident => $body:expr) => {
+        with_real!($element.scalar(), T => match $op {
+            Op::Sum => { let $action = Combine::<T, SUM>(PhantomData); $body }
+            Op::Min => { let $action = Combine::<T, MIN>(PhantomData); $body }
+            Op::Max => { let $action = Combine::<T, MAX>(PhantomData); $body }
+        })
+    };
+}
 
 /// Combines `message` into the selected elements of `array`, one after another in message order.
 ///
 /// # Safety
 /// See the module above.
 pub unsafe fn combine(selection: &Selection, message: *const u8, array: *mut u8, element: Element, op: Op) {
-    with_real!(element.scalar(), T => match op {
-        Op::Sum => update(selection, message, array, element, |old: T, new| old.plus(new.read_unaligned())),
-        Op::Min => update(selection, message, array, element, |old: T, new| old.lesser(new.read_unaligned())),
-        Op::Max => update(selection, message, array, element, |old: T, new| old.greater(new.read_unaligned())),
+    with_combining!(element, op, action => walk::selection::<true>(action, selection, array, message, element.size()));
+}
+
+/// The same for a `part` of the selection, with which the message starts.
+///
+/// # Safety
+/// See the module above.
+pub unsafe fn combine_part(
+    selection: &Selection,
+    part: Range<usize>,
+    message: *const u8,
+    array: *mut u8,
+    element: Element,
+    op: Op,
+) {
+    with_combining!(element, op, action => walk::part::<true>(action, selection, part, array, message, element.size()));
+}
+
+/// Combines the elements that `blocks` would fill in `ghosts` into those that they would come from in `array`.
+///
+/// # Safety
+/// See the module above.
+pub unsafe fn combine_back(blocks: &[Block], ghosts: *const u8, array: *mut u8, element: Element, op: Op) {
+    with_combining!(element, op, action => {
+        blocks.iter().for_each(|block| walk::block::<true>(action, block, array, ghosts, element.size()))
     });
 }
 
@@ -29,7 +62,7 @@ pub unsafe fn fill(fill: &Fill, array: *mut u8, element: Element) {
             walk::selection::<true>(Repeat(bytes), cells, array, none, element.size())
         }
         FillValue::Negated => {
-            with_real!(element.scalar(), T => update(cells, none, array, element, |old: T, _| old.negated()));
+            with_real!(element.scalar(), T => update(cells, array, element, |old: T| old.negated()));
         }
     }
 }
@@ -39,33 +72,86 @@ pub unsafe fn fill(fill: &Fill, array: *mut u8, element: Element) {
 /// # Safety
 /// See the module above.
 pub unsafe fn clear(selection: &Selection, array: *mut u8, element: Element) {
-    with_real!(element.scalar(), T => update(selection, std::ptr::null(), array, element, |_: T, _| T::default().negated()));
+    with_real!(element.scalar(), T => update(selection, array, element, |_: T| T::default().negated()));
 }
 
 unsafe fn update<T: Copy>(
     selection: &Selection,
-    message: *const u8,
     array: *mut u8,
     element: Element,
-    change: impl Fn(T, *const T) -> T + Copy,
+    change: impl Fn(T) -> T + Copy,
 ) {
-    walk::selection::<true>(Update(change, PhantomData), selection, array, message, element.size());
+    walk::selection::<true>(Update(change, PhantomData), selection, array, std::ptr::null(), element.size());
 }
 
 #[derive(Clone, Copy)]
 struct Update<T, F>(F, PhantomData<T>);
 
-impl<T: Copy, F: Fn(T, *const T) -> T + Copy> Action for Update<T, F> {
-    #[inline]
+impl<T: Copy, F: Fn(T) -> T + Copy> Action for Update<T, F> {
     unsafe fn apply(self, visits: impl Visits, bytes: usize) {
-        let change = |to: *mut u8, from: *const u8, at: usize| {
-            let to = to.cast::<T>().add(at);
-            to.write_unaligned(self.0(to.read_unaligned(), from.cast::<T>().wrapping_add(at)));
-        };
-        match bytes / size_of::<T>() {
-            1 => visits.each(|to, from| change(to, from, 0)),
-            count => visits.each(|to, from| (0..count).for_each(|at| change(to, from, at))),
+        let change = |value: *mut T| value.write_unaligned(self.0(value.read_unaligned()));
+        visits.each(|to, _| (0..bytes / size_of::<T>()).for_each(|at| change(to.cast::<T>().add(at))));
+    }
+}
+
+const SUM: u8 = 0;
+const MIN: u8 = 1;
+const MAX: u8 = 2;
+
+#[derive(Clone, Copy)]
+struct Combine<T, const OP: u8>(PhantomData<T>);
+
+impl<T: Number, const OP: u8> Combine<T, OP> {
+    /// All `N` are read before any is written, so that they can share a register.
+    #[inline(always)]
+    unsafe fn some<const N: usize>(to: *mut u8, from: *const u8) {
+        let (mut values, new) =
+            (to.cast::<[T; N]>().read_unaligned(), from.cast::<[T; N]>().read_unaligned());
+        for (value, new) in values.iter_mut().zip(new) {
+            *value = match OP {
+                SUM => value.plus(new),
+                MIN => value.lesser(new),
+                _ => value.greater(new),
+            };
         }
+        to.cast::<[T; N]>().write_unaligned(values);
+    }
+
+    /// Only sums are common enough for a loop for each short length.
+    #[inline(always)]
+    unsafe fn by_length(visits: impl Visits, bytes: usize) {
+        match bytes / size_of::<T>() {
+            1 => visits.each(|to, from| Self::some::<1>(to, from)),
+            2 if OP == SUM => visits.each(|to, from| Self::some::<2>(to, from)),
+            3 if OP == SUM => visits.each(|to, from| Self::some::<3>(to, from)),
+            4 if OP == SUM => visits.each(|to, from| Self::some::<4>(to, from)),
+            count => visits.each(
+                #[inline(always)]
+                |to, from| {
+                    let at = |number: usize| number * size_of::<T>();
+                    (0..count / 8)
+                        .for_each(|eight| Self::some::<8>(to.add(at(8 * eight)), from.add(at(8 * eight))));
+                    (count / 8 * 8..count)
+                        .for_each(|one| Self::some::<1>(to.add(at(one)), from.add(at(one))));
+                },
+            ),
+        }
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2")]
+    unsafe fn by_length_avx2(visits: impl Visits, bytes: usize) {
+        Self::by_length(visits, bytes);
+    }
+}
+
+impl<T: Number, const OP: u8> Action for Combine<T, OP> {
+    unsafe fn apply(self, visits: impl Visits, bytes: usize) {
+        #[cfg(target_arch = "x86_64")]
+        if OP == SUM && T::IS_FLOAT && std::arch::is_x86_feature_detected!("avx2") {
+            return Self::by_length_avx2(visits, bytes);
+        }
+        Self::by_length(visits, bytes);
     }
 }
 
@@ -90,6 +176,8 @@ impl Action for Repeat<'_> {
 }
 
 trait Number: Copy {
+    const IS_FLOAT: bool = false;
+
     fn plus(self, other: Self) -> Self;
     fn lesser(self, other: Self) -> Self;
     fn greater(self, other: Self) -> Self;
@@ -112,6 +200,7 @@ integers!(i8 u8 i16 u16 i32 u32 i64 u64);
 macro_rules! floats {
     ($($T:ty)+) => {$(
         impl Number for $T {
+            const IS_FLOAT: bool = true;
             fn plus(self, other: Self) -> Self { self + other }
             fn lesser(self, other: Self) -> Self {
                 if other < self || other.is_nan() || (other == self && other.is_sign_negative()) { other } else { self }

@@ -1,7 +1,9 @@
 //! Packing, unpacking and array-to-array copies.
 
+use super::prefetch;
 use super::walk::{self, Action, Once, Visits};
 use crate::plan::{Block, Selection};
+use std::ops::Range;
 use std::ptr::copy_nonoverlapping;
 use std::sync::atomic::{compiler_fence, Ordering};
 
@@ -18,19 +20,31 @@ pub unsafe fn copy_bytes(from: *const u8, to: *mut u8, len: usize) {
     Move.apply(Once(to, from), len);
 }
 
-/// The same past the cache, where the processor can.
+/// Copies `slot` `to` one place, and refills it `from` another, line by line, so that all three are under way at
+/// once. It leaves what is less than a line of `len`, and returns how many bytes it has done.
 ///
 /// # Safety
 /// See the module above.
-pub unsafe fn stream_bytes(from: *const u8, to: *mut u8, len: usize) {
-    #[cfg(target_arch = "x86_64")]
-    {
-        Stream.apply(Once(to, from), len);
-        // Streaming stores are not ordered by a release.
-        std::arch::x86_64::_mm_sfence();
+pub unsafe fn trade_bytes(slot: *mut u8, to: *mut u8, from: *const u8, len: usize) -> usize {
+    #[inline(always)]
+    unsafe fn anywhere(slot: *mut u8, to: *mut u8, from: *const u8, lines: usize) {
+        for at in (0..lines).map(|line| 64 * line) {
+            prefetch::for_writing(slot.wrapping_add(at + 1024), 1);
+            copy_nonoverlapping(slot.add(at), to.add(at), 64);
+            copy_nonoverlapping(from.add(at), slot.add(at), 64);
+        }
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    copy_bytes(from, to, len);
+    #[cfg(target_arch = "x86_64")]
+    if std::arch::is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        unsafe fn with_avx2(slot: *mut u8, to: *mut u8, from: *const u8, lines: usize) {
+            anywhere(slot, to, from, lines);
+        }
+        with_avx2(slot, to, from, len / 64);
+        return len / 64 * 64;
+    }
+    anywhere(slot, to, from, len / 64);
+    len / 64 * 64
 }
 
 /// Copies the selected elements of `array`, each of `size` bytes, into `message`.
@@ -45,21 +59,6 @@ pub unsafe fn pack(selection: &Selection, array: *const u8, message: *mut u8, si
     }
 }
 
-/// The same, with long runs written past the cache where the processor can.
-///
-/// # Safety
-/// See the module above.
-pub unsafe fn pack_streaming(selection: &Selection, array: *const u8, message: *mut u8, size: usize) {
-    #[cfg(target_arch = "x86_64")]
-    {
-        walk::selection::<false>(Stream, selection, message, array, size);
-        // Streaming stores are not ordered by a release.
-        std::arch::x86_64::_mm_sfence();
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    pack(selection, array, message, size);
-}
-
 /// Copies `message` into the selected elements of `array`.
 ///
 /// # Safety
@@ -72,6 +71,20 @@ pub unsafe fn unpack(selection: &Selection, message: *const u8, array: *mut u8, 
     }
 }
 
+/// Packs or, with `INTO_ARRAY`, unpacks only a `part` of the selection. The message starts with that part.
+///
+/// # Safety
+/// See the module above.
+pub unsafe fn transfer_part<const INTO_ARRAY: bool>(
+    selection: &Selection,
+    part: Range<usize>,
+    from: *const u8,
+    to: *mut u8,
+    size: usize,
+) {
+    walk::part::<INTO_ARRAY>(Move, selection, part, to, from, size);
+}
+
 /// Copies straight from one array to another.
 ///
 /// # Safety
@@ -80,50 +93,6 @@ pub unsafe fn unpack(selection: &Selection, message: *const u8, array: *mut u8, 
 pub unsafe fn copy_blocks(blocks: &[Block], from: *const u8, to: *mut u8, size: usize) {
     for block in blocks {
         walk::block::<false>(Move, block, to, from, size);
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-#[derive(Clone, Copy)]
-struct Stream;
-
-#[cfg(target_arch = "x86_64")]
-impl Action for Stream {
-    unsafe fn apply(self, visits: impl Visits, bytes: usize) {
-        use std::cell::Cell;
-        const LINE: usize = 64;
-        if bytes < 2 * LINE {
-            return Move.apply(visits, bytes);
-        }
-        // Rows follow one another in a message. A line that two of them share is put together in
-        // `seam`, because mixing both kinds of store in one line is very slow.
-        let (mut seam, end) = ([0u8; 3 * LINE], Cell::new(std::ptr::null_mut::<u8>()));
-        let seam = seam.as_mut_ptr().add(LINE);
-        visits.each(|to, from| {
-            let head = to.align_offset(LINE);
-            let tail = (bytes - head) % LINE;
-            if end.replace(to.add(bytes)).is_null() {
-                copy_nonoverlapping(from, to, head);
-            } else if head > 0 {
-                copy_nonoverlapping(from, seam.add(LINE - head), LINE);
-                stream_line(seam, to.add(head).sub(LINE));
-            }
-            (head..bytes - tail).step_by(LINE).for_each(|at| stream_line(from.add(at), to.add(at)));
-            copy_nonoverlapping(from.add(bytes - LINE), seam.add(tail).sub(LINE), LINE);
-        });
-        let tail = end.get().addr() % LINE;
-        if tail > 0 {
-            copy_nonoverlapping(seam, end.get().sub(tail), tail);
-        }
-    }
-}
-
-#[cfg(target_arch = "x86_64")]
-#[inline(always)]
-unsafe fn stream_line(from: *const u8, to: *mut u8) {
-    use std::arch::x86_64::{_mm_loadu_si128, _mm_stream_si128};
-    for at in [0, 16, 32, 48] {
-        _mm_stream_si128(to.add(at).cast(), _mm_loadu_si128(from.add(at).cast()));
     }
 }
 

@@ -7,11 +7,12 @@
 pub mod active;
 mod arithmetic;
 mod copy;
+pub mod prefetch;
 #[cfg(test)]
 mod tests;
 mod walk;
 mod workers;
 
-pub use arithmetic::{clear, combine, fill};
-pub use copy::{copy_blocks, copy_bytes, pack, pack_streaming, stream_bytes, unpack};
+pub use arithmetic::{clear, combine, combine_back, combine_part, fill};
+pub use copy::{copy_blocks, copy_bytes, pack, trade_bytes, transfer_part, unpack};
 pub use workers::Workers;

@@ -49,12 +49,10 @@ fn pack_and_unpack_move_exactly_the_selection() {
         let mut model: Vec<u8> =
             cells.iter().flat_map(|cell| array[cell * size..][..size].to_vec()).collect();
         model.extend([9; 70]);
-        for version in [pack, pack_streaming] {
-            let mut message = vec![9; model.len()];
-            // SAFETY: the cells lie within the array, and the message has room for them.
-            unsafe { version(&selection, array.as_ptr(), message.as_mut_ptr(), size) };
-            assert_eq!(message, model);
-        }
+        let mut message = vec![9; model.len()];
+        // SAFETY: the cells lie within the array, and the message has room for them.
+        unsafe { pack(&selection, array.as_ptr(), message.as_mut_ptr(), size) };
+        assert_eq!(message, model);
 
         let (message, mut model) = (noise(&mut random, cells.len() * size), array.clone());
         for (at, cell) in cells.iter().enumerate() {
@@ -64,6 +62,37 @@ fn pack_and_unpack_move_exactly_the_selection() {
         unsafe { unpack(&selection, message.as_ptr(), array.as_mut_ptr(), size) };
         assert_eq!(array, model);
     }
+}
+
+#[test]
+fn a_part_is_those_cells_alone() {
+    let mut random = Rng::with_seed(12);
+    let runs: Vec<_> = (0..1000).flat_map(|run| (0..9).map(move |step| run * 11 % 390 + step)).collect();
+    for round in 0..3000 {
+        let long = || (Selection::classify(&runs).unwrap(), runs.clone());
+        let (selection, cells) = if round % 10 == 0 { long() } else { random_selection(&mut random) };
+        let start = random.usize(0..=cells.len());
+        let part = start..random.usize(start..=cells.len());
+        let mut array: Vec<u32> = (0..CELLS).map(|_| random.u32(..1000)).collect();
+        let (mut message, mut model) = (vec![7u32; part.len() + 1], array.clone());
+        let (cell, packed) = (array.as_mut_ptr().cast(), message.as_mut_ptr().cast());
+        // SAFETY: the cells lie within the array, and the message has room for the part.
+        unsafe {
+            transfer_part::<false>(&selection, part.clone(), cell, packed, 4);
+            combine_part(&selection, part.clone(), packed, cell, Element::of::<u32>(), Op::Sum);
+        }
+        assert!(cells[part.clone()].iter().map(|&cell| &model[cell]).chain(&[7]).eq(&message));
+        cells[part].iter().zip(&message).for_each(|(&cell, value)| model[cell] += value);
+        assert_eq!(array, model);
+    }
+}
+
+#[test]
+fn trading_moves_whole_lines_both_ways() {
+    let [mut slot, mut to, from] = [1u8, 2, 3].map(|value| [value; 200]);
+    // SAFETY: all three are so long.
+    assert_eq!(unsafe { trade_bytes(slot.as_mut_ptr(), to.as_mut_ptr(), from.as_ptr(), 200) }, 192);
+    assert!(slot[..192] == [3; 192] && slot[192..] == [1; 8] && to[..192] == [1; 192] && to[192..] == [2; 8]);
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Turns selections into inner loops, whatever is done to the elements.
 
-use super::workers::Share;
+use super::prefetch;
 use crate::plan::{Block, Dim, Selection};
+use std::ops::Range;
 
 /// The addresses that an inner loop visits.
 pub trait Visits: Copy {
@@ -73,6 +74,28 @@ impl Visits for Pairs {
     }
 }
 
+/// Short rows that lie far apart. The processor does not foresee them, and would wait for a few at a time.
+#[derive(Clone, Copy)]
+struct Foreseen<V>(V, Steps);
+
+/// How many rows ahead they are fetched.
+const AHEAD: isize = 16;
+const FAR_APART: isize = 512;
+
+impl<V: Visits> Visits for Foreseen<V> {
+    #[inline(always)]
+    fn each(self, visit: impl Fn(*mut u8, *const u8)) {
+        self.0.each(
+            #[inline(always)]
+            |to, from| {
+                prefetch::for_writing(to.wrapping_offset(AHEAD * self.1.to), 1);
+                prefetch::for_reading(from.wrapping_offset(AHEAD * self.1.from), 1);
+                visit(to, from);
+            },
+        );
+    }
+}
+
 /// Listed elements of an array, paired with consecutive ones of a message.
 #[derive(Clone, Copy)]
 struct Listed<'a, const INTO_ARRAY: bool> {
@@ -120,12 +143,19 @@ unsafe fn nest<const BACKWARDS: bool>(
         let (to, from) = if BACKWARDS { (dim.from, dim.to) } else { (dim.to, dim.from) };
         Steps { to: to * size as isize, from: from * size as isize, count: dim.count }
     };
+    let are_thin = |rows: Steps| bytes <= 64 && rows.to.abs().max(rows.from.abs()) >= FAR_APART;
     match dims {
         [] => action.apply(first, bytes),
-        [rows] => action.apply(Rows(first, steps(rows)), bytes),
-        [twins, rows] if twins.count == 2 => {
-            action.apply(Pairs(Rows(first, steps(rows)), steps(twins)), bytes)
-        }
+        [rows] => match steps(rows) {
+            rows if are_thin(rows) => action.apply(Foreseen(Rows(first, rows), rows), bytes),
+            rows => action.apply(Rows(first, rows), bytes),
+        },
+        [twins, rows] if twins.count == 2 => match (steps(twins), steps(rows)) {
+            (twins, rows) if are_thin(rows) => {
+                action.apply(Foreseen(Pairs(Rows(first, rows), twins), rows), bytes)
+            }
+            (twins, rows) => action.apply(Pairs(Rows(first, rows), twins), bytes),
+        },
         [inner @ .., outer] => {
             steps(outer).each(first, |to, from| nest::<BACKWARDS>(action, Once(to, from), inner, size, bytes))
         }
@@ -161,39 +191,30 @@ pub unsafe fn selection<const INTO_ARRAY: bool>(
     }
 }
 
-/// The same for one share of the selection.
+/// The same for a `part` of the selection, with which the message starts.
 ///
 /// # Safety
 /// See the module above.
-pub unsafe fn share<const INTO_ARRAY: bool>(
+pub unsafe fn part<const INTO_ARRAY: bool>(
     action: impl Action,
     selection: &Selection,
-    share: Share,
+    part: Range<usize>,
     to: *mut u8,
     from: *const u8,
     size: usize,
 ) {
-    for strided in selection.blocks() {
-        block::<INTO_ARRAY>(action, &strided.part(|len| share.range(len)), to, from, size);
+    if let Some(indexes) = selection.indexes().get(part.clone()) {
+        return action.apply(Listed::<INTO_ARRAY> { to, from, indexes, size }, size);
     }
-    let (wanted, mut position) = (share.range(selection.len()), 0);
-    for run in selection.runs() {
-        let (first, end) = (wanted.start.max(position), wanted.end.min(position + run.len));
-        if first < end {
-            let piece = Block {
-                from: run.start + first - position,
-                to: first,
-                run: end - first,
-                dims: Default::default(),
-            };
-            block::<INTO_ARRAY>(action, &piece, to, from, size);
-        }
-        position += run.len;
+    let skipped = part.start * size;
+    let (to, from) =
+        if INTO_ARRAY { (to, from.wrapping_sub(skipped)) } else { (to.wrapping_sub(skipped), from) };
+    for (run, position) in selection.runs_in(part.clone()) {
+        let (to_start, from_start) = if INTO_ARRAY { (run.start, position) } else { (position, run.start) };
+        action.apply(
+            Once(to.wrapping_add(to_start * size), from.wrapping_add(from_start * size)),
+            run.len * size,
+        );
     }
-    if let Some(indexes) = selection.indexes().get(wanted.clone()) {
-        let skipped = wanted.start * size;
-        let (to, from) =
-            if INTO_ARRAY { (to, from.wrapping_add(skipped)) } else { (to.wrapping_add(skipped), from) };
-        action.apply(Listed::<INTO_ARRAY> { to, from, indexes, size }, size);
-    }
+    selection.boxes_in(part, |piece| block::<INTO_ARRAY>(action, piece, to, from, size));
 }

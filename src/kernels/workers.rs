@@ -85,7 +85,10 @@ impl Workers {
         size: usize,
     ) {
         self.run(selection.len() * size, |share| {
-            walk::share::<INTO_ARRAY>(Move, selection, share, to, from, size)
+            let part = share.range(selection.len());
+            let skipped = part.start * size;
+            let (from, to) = if INTO_ARRAY { (from.add(skipped), to) } else { (from, to.add(skipped)) };
+            walk::part::<INTO_ARRAY>(Move, selection, part, to, from, size)
         });
     }
 

@@ -3,14 +3,22 @@
 use crate::error::Result;
 use crate::size;
 use arrayvec::ArrayVec;
+use std::ops::Range;
 
 /// The most axes that an array may have.
 pub const MAX_AXES: usize = 8;
 
+/// Rows of at most so many elements use little of their cache lines.
+pub const SHORT_ROW: usize = 32;
+
 /// Runs shorter than this on average are cheaper to copy as single elements.
 const SHORTEST_USEFUL_RUN: usize = 8;
 
+/// One run in so many has its position marked, so that a part of a selection is quick to find.
+const MARKED: usize = 256;
+
 const INDEXES: &str = "the indexes of a plan";
+const RUNS: &str = "the runs of a plan";
 
 /// One loop of a [`Block`], with its stride on either side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,7 +57,6 @@ impl Block {
     /// Joins blocks of one shape whose short rows alternate in memory, as a tile's low and high faces do.
     /// One pass then fetches each cache line once. The order of the elements changes.
     pub fn pair_up(blocks: &mut Vec<Block>) {
-        const SHORT_ROW: usize = 32;
         blocks.dedup_by(|next, last| {
             let apart = |one: usize, other: usize| other.wrapping_sub(one) as isize;
             let twin = Dim { count: 2, from: apart(last.from, next.from), to: apart(last.to, next.to) };
@@ -65,7 +72,7 @@ impl Block {
     }
 
     /// The block with its outermost loop narrowed to the range that `pick` makes of its length.
-    pub fn part(&self, pick: impl Fn(usize) -> std::ops::Range<usize>) -> Self {
+    pub fn part(&self, pick: impl Fn(usize) -> Range<usize>) -> Self {
         let mut part = self.clone();
         let (count, from, to) = match part.dims.last_mut() {
             Some(outer) => (&mut outer.count, outer.from, outer.to),
@@ -76,6 +83,28 @@ impl Block {
         part.from = self.from.wrapping_add_signed(range.start as isize * from);
         part.to = self.to.wrapping_add_signed(range.start as isize * to);
         part
+    }
+
+    /// Visits the boxes that make up a `part` of a block whose `to` side has no gaps.
+    fn boxes_in(&self, part: Range<usize>, visit: &mut impl FnMut(&Block)) {
+        let Some(unit) = self.dims.last().map(|outer| outer.to as usize) else {
+            return visit(&self.part(|_| part.clone()));
+        };
+        let whole = part.start.div_ceil(unit)..part.end / unit;
+        let descend = |step: usize, visit: &mut _| {
+            let mut inner = self.part(|_| step..step + 1);
+            inner.dims.pop();
+            inner.boxes_in(part.start.saturating_sub(step * unit)..unit.min(part.end - step * unit), visit);
+        };
+        if !part.start.is_multiple_of(unit) {
+            descend(part.start / unit, visit);
+        }
+        if !whole.is_empty() {
+            visit(&self.part(|_| whole.clone()));
+        }
+        if !part.end.is_multiple_of(unit) && whole.start <= whole.end {
+            descend(whole.end, visit);
+        }
     }
 
     /// Where run number `row` starts on either side.
@@ -99,7 +128,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn range(self) -> std::ops::Range<usize> {
+    pub fn range(self) -> Range<usize> {
         self.start..self.start + self.len
     }
 }
@@ -112,6 +141,8 @@ pub struct Selection {
     /// `from` is the array and `to` the message.
     blocks: Vec<Block>,
     runs: Vec<Run>,
+    /// Where each marked run but the first starts in the message.
+    marks: Vec<usize>,
     indexes: Vec<u32>,
 }
 
@@ -152,6 +183,11 @@ impl Selection {
         Ok(())
     }
 
+    /// Removes the box that was appended last.
+    pub fn pop_box(&mut self) {
+        self.len = self.blocks.pop().map_or(self.len, |block| block.to);
+    }
+
     /// Where the elements start, if they lie one after another in message order.
     #[inline]
     pub fn contiguous(&self) -> Option<usize> {
@@ -172,11 +208,35 @@ impl Selection {
         rows.chain(self.runs.iter().copied()).chain(singles)
     }
 
+    /// What the runs have of a `part` of the message, each with its position.
+    pub fn runs_in(&self, part: Range<usize>) -> impl Iterator<Item = (Run, usize)> + '_ {
+        let marked = self.marks.partition_point(|&mark| mark <= part.start);
+        let first = marked.checked_sub(1).map_or(0, |mark| self.marks[mark]);
+        let placed = self.runs[marked * MARKED..]
+            .iter()
+            .scan(first, |end, run| Some((run, std::mem::replace(end, *end + run.len))));
+        placed.take_while(move |(_, position)| *position < part.end).filter_map(move |(run, position)| {
+            let (first, end) = (position.max(part.start), part.end.min(position + run.len));
+            (first < end).then(|| (Run { start: run.start + first - position, len: end - first }, first))
+        })
+    }
+
+    /// Visits what the blocks have of a `part` of the message.
+    pub fn boxes_in(&self, part: Range<usize>, mut visit: impl FnMut(&Block)) {
+        let first = self.blocks.partition_point(|block| block.to <= part.start).saturating_sub(1);
+        for block in self.blocks[first..].iter().take_while(|block| block.to < part.end && !part.is_empty()) {
+            let within =
+                part.start.saturating_sub(block.to)..(part.end - block.to).min(block.rows() * block.run);
+            block.boxes_in(within, &mut visit);
+        }
+    }
+
     /// Empties the selection and keeps its memory.
     pub fn clear(&mut self) {
         self.len = 0;
         self.blocks.clear();
         self.runs.clear();
+        self.marks.clear();
         self.indexes.clear();
     }
 
@@ -199,7 +259,13 @@ impl Selection {
         match self.runs.last_mut() {
             _ if len == 0 => {}
             Some(last) if last.start + last.len == start => last.len += len,
-            _ => size::push("the runs of a plan", &mut self.runs, Run { start, len })?,
+            _ => {
+                size::reserve(RUNS, &mut self.runs, 1)?;
+                if self.runs.len() == (self.marks.len() + 1) * MARKED {
+                    size::push(RUNS, &mut self.marks, self.len)?;
+                }
+                self.runs.push(Run { start, len });
+            }
         }
         self.len += len;
         Ok(())

@@ -80,6 +80,11 @@ impl Lane {
         self.mailbox.as_ref()
     }
 
+    #[inline]
+    pub fn mailbox_mut(&mut self) -> Option<&mut Mailbox> {
+        self.mailbox.as_mut()
+    }
+
     /// Whether the next message from this side goes through shared memory.
     #[inline]
     pub fn sends_shared(&self) -> bool {
@@ -92,9 +97,10 @@ impl Lane {
     }
 
     /// On a lane with a mailbox: where to write the next message. Nothing is lost if it is never sent.
+    /// `is_whole` promises that nothing is written there once it has been sent.
     #[inline(always)]
-    pub fn prepare_for_mailbox(&mut self, len: usize) -> Result<*mut u8> {
-        match self.mailbox.as_mut().and_then(|mailbox| mailbox.prepare(len)) {
+    pub fn prepare_for_mailbox(&mut self, len: usize, is_whole: bool) -> Result<*mut u8> {
+        match self.mailbox.as_mut().and_then(|mailbox| mailbox.prepare(len, is_whole)) {
             Some(place) => Ok(place),
             None => self.wire.prepare_overflow(len),
         }

@@ -27,6 +27,8 @@ pub struct Links {
     comm: Option<Rc<Comm>>,
     stock: Rc<Stock>,
     split: usize,
+    /// The node has more of the context's ranks than cores for them.
+    pub is_crowded: bool,
     open: RefCell<FxHashMap<usize, Rc<Link>>>,
     pub(super) farewells: RefCell<Farewells>,
 }
@@ -34,7 +36,14 @@ pub struct Links {
 impl Links {
     pub fn new(comm: Option<Rc<Comm>>, node: Option<Arc<Node>>, split: usize) -> Self {
         let stock = Rc::new(Stock::new(node));
-        Self { comm, stock, split, open: RefCell::default(), farewells: RefCell::default() }
+        Self {
+            comm,
+            stock,
+            split,
+            is_crowded: false,
+            open: RefCell::default(),
+            farewells: RefCell::default(),
+        }
     }
 
     #[inline]

@@ -10,12 +10,17 @@ pub enum Kind {
     Offer,
     /// There are none: the sender cannot take part, and wants nothing either.
     Declined,
+    /// Data that a blocked sender writes part by part.
+    Parts,
+    /// Where the sender's arrays lie, and then room into which it packs if the receiver does not come for them.
+    Loan,
 }
 
 impl Kind {
     #[inline]
     pub fn from_code(code: u8) -> Self {
-        [Self::Data, Self::Addresses, Self::Offer, Self::Declined][usize::from(code % 4)]
+        let kinds = [Self::Data, Self::Addresses, Self::Offer, Self::Declined, Self::Parts, Self::Loan];
+        kinds.get(usize::from(code)).copied().unwrap_or(Self::Declined)
     }
 }
 

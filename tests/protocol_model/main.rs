@@ -13,11 +13,14 @@ mod protocol;
 #[allow(dead_code)]
 #[path = "../../src/reuse.rs"]
 mod reuse;
+#[path = "../../src/transport/shared/shuttle.rs"]
+mod shuttle;
 
 use loom::sync::atomic::AtomicU64;
 use loom::thread;
 use mailbox::{Arrival, Entry, Mailbox};
 use message::{Kind, Label, Message};
+use shuttle::Trade;
 use stand_ins::{error, prefetch, Address, Memory, Node, Payload, Stock};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -29,6 +32,7 @@ const LENS: [usize; 2] = [8, 300];
 struct Rank<'a, T> {
     me: usize,
     mailbox: Mailbox,
+    node: Arc<Node>,
     entry: &'a Entry,
     shared: &'a T,
 }
@@ -45,24 +49,27 @@ fn wait_for<T>(mut poll: impl FnMut() -> Option<T>) -> T {
 impl<T> Rank<'_, T> {
     /// Tells whether there was room.
     fn send(&mut self, number: u64, len: usize) -> bool {
-        let Some(place) = self.mailbox.prepare(len) else { return false };
-        self.mailbox.node().shadow(place).write(number);
+        let Some(place) = self.mailbox.prepare(len, true) else { return false };
+        self.node.shadow(place).write(number);
         // SAFETY: the message has `len` bytes.
         unsafe { place.write_bytes(number as u8, len) };
         self.mailbox.send(len, Label { kind: Kind::Data, signature: [number, self.me as u64] });
         true
     }
 
-    /// Waits for the next message, and checks it. Tells whether it came before the end of the chain.
-    fn receive(&mut self, number: u64, len: usize) -> bool {
-        let arrived = wait_for(|| match self.mailbox.receive().unwrap() {
+    fn await_message(&mut self) -> Option<Message> {
+        wait_for(|| match self.mailbox.receive().unwrap() {
             Arrival::Nothing => None,
             Arrival::Message(message) => Some(Some(message)),
             Arrival::Ended => Some(None),
-        });
-        let Some(message) = arrived else { return false };
+        })
+    }
+
+    /// Waits for the next message, and checks it. Tells whether it came before the end of the chain.
+    fn receive(&mut self, number: u64, len: usize) -> bool {
+        let Some(message) = self.await_message() else { return false };
         assert_eq!((message.len, message.label.signature), (len, [number, 1 - self.me as u64]));
-        assert_eq!(self.mailbox.node().shadow(message.data).read(), number);
+        assert_eq!(self.node.shadow(message.data).read(), number);
         // SAFETY: as in `send`.
         assert_eq!(unsafe { std::slice::from_raw_parts(message.data, len) }, vec![number as u8; len]);
         self.mailbox.finish_reading()
@@ -80,7 +87,7 @@ fn check<T: Default + 'static>(blocks: usize, program: impl Fn(&mut Rank<T>) + C
             let stock = Rc::new(Stock::new(node.clone(), blocks));
             // SAFETY: the entries outlast both ranks.
             let mailbox = unsafe { Mailbox::new(node.clone(), stock, [&entries[me], &entries[1 - me]]) };
-            program(&mut Rank { me, mailbox, entry: &entries[me], shared });
+            program(&mut Rank { me, mailbox, node: node.clone(), entry: &entries[me], shared });
         };
         let run_other = run.clone();
         let other = thread::spawn(move || run_other(1));
@@ -89,10 +96,11 @@ fn check<T: Default + 'static>(blocks: usize, program: impl Fn(&mut Rank<T>) + C
     });
 }
 
-/// Cells and payloads are written again only after a message has said that they were read, and that suffices.
+/// Cells are written again only after a message has said that they were read. One block for each rank suffices,
+/// since they change hands.
 #[test]
 fn ranks_in_step_reuse_their_cells_and_payloads() {
-    for (len, blocks) in LENS.into_iter().zip([3, 5]) {
+    for (len, blocks) in LENS.into_iter().zip([3, 4]) {
         check(blocks, move |rank: &mut Rank<()>| {
             (0..4).for_each(|number| assert!(rank.send(number, len) && rank.receive(number, len)));
         });
@@ -108,6 +116,62 @@ fn a_sender_may_run_ahead_and_clear_out() {
             rank.mailbox.clear_out();
         }
     });
+}
+
+/// Neither rank takes a block back while the other has it, or has left a message in it.
+#[test]
+fn a_borrowed_block_survives_clearing_out() {
+    check(usize::MAX, |rank: &mut Rank<()>| {
+        for number in 0..2 {
+            assert!(rank.send(number, LENS[1]));
+            if rank.me == 0 {
+                rank.mailbox.clear_out();
+            }
+            assert!(rank.receive(number, LENS[1]));
+            rank.mailbox.end_period(rank.me == 0);
+        }
+    });
+}
+
+/// Each part has a shadow of its own.
+const PART: usize = stand_ins::SHADOWED;
+
+impl Rank<'_, ()> {
+    /// Swaps messages of so many parts. A rank that `gives_up` writes its own and reads nothing.
+    fn shuttle(&mut self, parts: [usize; 2], gives_up: bool) {
+        let (me, node, mut taken) = (self.me, self.node.clone(), 0);
+        let mut trade = |Trade { place, takes, leaves }| {
+            if !takes.is_empty() {
+                assert_eq!((takes.start, node.shadow(place).read()), (taken, (takes.start + 1 - me) as u64));
+                taken = takes.end;
+            }
+            if !leaves.is_empty() {
+                node.shadow(place).write((leaves.start + me) as u64);
+            }
+        };
+        let len = parts[me] * PART;
+        trade(Trade { place: self.mailbox.prepare(len, false).unwrap(), takes: 0..0, leaves: 0..PART });
+        self.mailbox.divide(len, PART);
+        self.mailbox.send(len, Label { kind: Kind::Parts, signature: [0; 2] });
+        let message = self.await_message().unwrap();
+        if gives_up {
+            self.mailbox.spill(&mut trade);
+        } else {
+            wait_for(|| self.mailbox.shuttle(message, &mut trade).then_some(()));
+            assert!(self.mailbox.is_complete(message) && self.mailbox.part_of(message) == PART);
+            assert_eq!(taken, parts[1 - me] * PART);
+        }
+        self.mailbox.finish_reading();
+        self.mailbox.clear_out();
+    }
+}
+
+#[test]
+fn parts_shuttle_through_two_slots_and_spill_when_none_is_coming() {
+    for parts in [[3, 3], [2, 3], [2, 4], [4, 2]] {
+        check(usize::MAX, move |rank: &mut Rank<()>| rank.shuttle(parts, false));
+    }
+    check(usize::MAX, |rank: &mut Rank<()>| rank.shuttle([3, 3], rank.me == 0));
 }
 
 #[test]
@@ -168,6 +232,29 @@ fn either_rank_can_make_a_direct_copy() {
             rank.set_arrays(turn);
             assert!(rank.send(turn, 8) && rank.receive(turn, 8));
             rank.copy_directly(turn);
+        }
+    });
+}
+
+/// Rank 1 reads the lent cells, or else what rank 0 has packed. Afterwards rank 0 has its array back.
+#[test]
+fn a_loan_is_taken_up_or_packed() {
+    check(usize::MAX, |rank: &mut Rank<[Arrays; 2]>| {
+        let [lender, _] = rank.shared;
+        if rank.me == 0 {
+            rank.set_arrays(0);
+            assert!(rank.send(0, 8));
+            wait_for(|| {
+                rank.mailbox.jobs()[1].attempt(0, || lender.ghost.write(lender.interior.read())).then_some(())
+            });
+            lender.interior.write(0);
+        } else {
+            assert!(rank.receive(0, 8));
+            let mut pulled = None;
+            wait_for(|| {
+                rank.mailbox.jobs()[0].attempt(0, || pulled = Some(lender.interior.read())).then_some(())
+            });
+            assert_eq!(pulled.unwrap_or_else(|| lender.ghost.read()), 1);
         }
     });
 }

@@ -38,9 +38,14 @@ unsafe impl Send for Payload {}
 // SAFETY: as above.
 unsafe impl Sync for Payload {}
 
-/// All blocks of both ranks. loom cannot watch plain bytes, so each block has a shadow that is used with them.
+/// All blocks of both ranks. loom cannot watch plain bytes, so each stretch has a shadow that is used with them.
 #[derive(Default)]
-pub struct Node(Mutex<Vec<(Vec<u64>, Arc<Payload>)>>);
+pub struct Node(Mutex<Vec<Block>>);
+
+type Block = (Vec<u64>, Vec<Arc<Payload>>);
+
+/// The bytes of a stretch.
+pub const SHADOWED: usize = 512;
 
 impl Node {
     pub fn locate(&self, address: Address) -> error::Result<*mut u8> {
@@ -49,7 +54,9 @@ impl Node {
 
     pub fn shadow(&self, place: *const u8) -> Arc<Payload> {
         let blocks = self.0.lock().unwrap();
-        blocks.iter().find(|block| block.0.as_ptr_range().contains(&place.cast())).unwrap().1.clone()
+        let (words, shadows) =
+            blocks.iter().find(|block| block.0.as_ptr_range().contains(&place.cast())).unwrap();
+        shadows[(place.addr() - words.as_ptr().addr()) / SHADOWED].clone()
     }
 }
 
@@ -92,7 +99,8 @@ impl Stock {
             return Some(idle.swap_remove(at));
         }
         self.blocks_left.set(self.blocks_left.get().checked_sub(1)?);
-        let (mut words, shadow) = (vec![0u64; len.div_ceil(8)], Arc::default());
+        let mut words = vec![0u64; len.div_ceil(8)];
+        let shadow = (0..len.div_ceil(SHADOWED)).map(|_| Arc::default()).collect();
         let start = words.as_mut_ptr();
         if len == CELL {
             // SAFETY: a cell has room for its header. Zeros are no atomics of loom's.
@@ -105,7 +113,9 @@ impl Stock {
     /// Whoever gets a block next may write to it at once.
     pub fn take_back(&self, buffers: impl IntoIterator<Item = Memory>) {
         for buffer in buffers {
-            self.node.shadow(buffer.0).write(u64::MAX);
+            (0..buffer.1)
+                .step_by(SHADOWED)
+                .for_each(|at| self.node.shadow(buffer.0.wrapping_add(at)).write(u64::MAX));
             self.idle.borrow_mut().push(buffer);
         }
     }

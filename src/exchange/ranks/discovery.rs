@@ -146,7 +146,7 @@ impl Discovery {
         }
         self.places.clear();
         for lane in &mut self.lanes {
-            self.places.push(lane.prepare_for_mailbox(self.outgoing.payload_len(lane.rank()))?);
+            self.places.push(lane.prepare_for_mailbox(self.outgoing.payload_len(lane.rank()), true)?);
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Finding every buffer, and then packing and sending.
 
-use super::{checking, codec_for, Exchange, Manner, Progress, Stage, Stores};
+use super::direct::addresses_len;
+use super::{checking, codec_for, Debt, Exchange, Manner, Progress, Stage};
 use crate::diagnosis::Statistics;
 use crate::error::Result;
 use crate::exchange::array::{Keeper, Place};
@@ -10,17 +11,12 @@ use crate::exchange::schedule::{Path, Route, Schedule, Spot, ARRIVING, LEAVING};
 use crate::kernels::Workers;
 use crate::reuse::Pool;
 use crate::size;
-use crate::transport::shared::Address;
 use crate::transport::{InPlace, Kind, Label, Lane, Memory, Order, Owner};
 use std::rc::Rc;
 
-/// A direct route's message has the addresses of both arrays of each pair.
-pub(super) fn addresses_len(route: &Route) -> usize {
-    route.pairs.len() * size_of::<[Address; 2]>()
-}
-
 impl Exchange {
-    /// All that can fail before anything is sent, so a failure does no harm.
+    /// All that can fail before anything is sent, so a failure does no harm. `is_alone` says that the object
+    /// has no other exchange in flight.
     ///
     /// # Safety
     /// See [`Self::launch`].
@@ -28,6 +24,7 @@ impl Exchange {
     pub unsafe fn prepare(
         &mut self,
         schedule: &Schedule,
+        (is_alone, workers): (bool, &Workers),
         lanes: &mut Lanes,
         loopbacks: &mut Pool<Memory>,
     ) -> Result<()> {
@@ -37,16 +34,22 @@ impl Exchange {
         self.progress.clear();
         size::reserve("the neighbours", &mut self.progress, schedule.routes.len())?;
         for route in &schedule.routes {
+            let mut debt = Debt::None;
             let message = match route.path {
-                Path::Mailbox => lanes.open[route.lane].0.prepare_for_mailbox(route.sends)?,
-                Path::Direct => lanes.open[route.lane].0.prepare_for_mailbox(addresses_len(route))?,
-                Path::Mpi => self.prepare_for_mpi(route, &mut lanes.open[route.lane].0)?,
+                Path::Mailbox if route.may_owe && is_alone => {
+                    let message;
+                    (message, debt) = self.prepare_debt(route, &mut lanes.open[route.lane], workers)?;
+                    message
+                }
+                Path::Mailbox => lanes.open[route.lane].prepare_for_mailbox(route.sends, true)?,
+                Path::Direct => lanes.open[route.lane].prepare_for_mailbox(addresses_len(route), true)?,
+                Path::Mpi => self.prepare_for_mpi(route, &mut lanes.open[route.lane])?,
                 Path::Local if route.pairs.is_empty() => {
                     self.loopback.insert(lanes.port.links.stock().private(loopbacks, route.sends)?).start()
                 }
                 Path::Local => std::ptr::null_mut(),
             };
-            self.progress.push(Progress { stage: Stage::Receiving, turn: 0, message });
+            self.progress.push(Progress { stage: Stage::Receiving, turn: 0, message, debt });
         }
         Ok(())
     }
@@ -106,10 +109,14 @@ impl Exchange {
         }
         for (at, route) in schedule.routes.iter().enumerate().filter(|(_, route)| route.path != Path::Local) {
             let host = Host { arrays: &self.operands.arrays, workers };
-            self.progress[at].turn = self.send(&schedule, at, &mut lanes.open[route.lane], host, counts)?;
+            match self.send(&schedule, at, &mut lanes.open[route.lane], host, counts) {
+                Ok(turn) => self.progress[at].turn = turn,
+                Err(error) => return Err(self.default_on(&schedule, at, lanes, error)),
+            }
         }
         if schedule.sends_first {
-            post_receives(&schedule, lanes)?;
+            post_receives(&schedule, lanes)
+                .map_err(|error| self.default_on(&schedule, schedule.routes.len(), lanes, error))?;
         }
         if !schedule.relays {
             self.send_locally(&schedule, workers, counts);
@@ -125,7 +132,7 @@ impl Exchange {
         &self,
         schedule: &Schedule,
         at: usize,
-        (lane, stores): &mut (Lane, Stores),
+        lane: &mut Lane,
         host: Host,
         counts: &mut Statistics,
     ) -> Result<u64> {
@@ -135,46 +142,21 @@ impl Exchange {
             counts.bytes_direct += route.sends as u64;
             return self.send_addresses(schedule, route, message.cast(), lane);
         }
+        if self.progress[at].debt != Debt::None {
+            return self.send_with_debt(schedule, at, lane, counts);
+        }
         let codec = codec_for(&self.operands, route).filter(|_| lane.may_shorten());
         let shortened = codec.and_then(|(codec, which, peer)| {
             codec.encode(which, peer, std::slice::from_raw_parts_mut(message, route.sends))
         });
         let (packs, is_shared) = (&schedule.packs[route.packs.clone()], lane.sends_shared());
-        match shortened {
-            None if is_shared && route.sends >= Stores::SHORTEST => {
-                stores.write(route.sends, |streaming| host.pack(packs, message, streaming));
-            }
-            None if !message.is_null() => host.pack(packs, message, false),
-            _ => {}
+        if shortened.is_none() && !message.is_null() {
+            host.pack(packs, message);
         }
         let len = shortened.unwrap_or(route.sends);
         let kind = if self.manner == Manner::Declining { Kind::Declined } else { Kind::Data };
         let turn = lane.send(len, Label { kind, signature })?;
         *if is_shared { &mut counts.bytes_mailbox } else { &mut counts.bytes_mpi } += len as u64;
-        Ok(turn)
-    }
-
-    #[inline(always)]
-    unsafe fn send_addresses(
-        &self,
-        schedule: &Schedule,
-        route: &Route,
-        message: *mut Address,
-        lane: &mut Lane,
-    ) -> Result<u64> {
-        let arrays = schedule.pairs[route.pairs.clone()].iter().flat_map(|pair| pair.arrays);
-        for (at, array) in arrays.enumerate() {
-            if let Place::Shared(address) = self.operands.arrays[array].place {
-                message.add(at).write(address);
-            }
-        }
-        let kind = if self.manner == Manner::Revocable { Kind::Offer } else { Kind::Addresses };
-        lane.mailbox()
-            .filter(|_| kind == Kind::Offer)
-            .into_iter()
-            .for_each(|mailbox| mailbox.offer(lane.turns()));
-        let turn = lane.send(addresses_len(route), Label { kind, signature: self.operands.signature.0 })?;
-        lane.mailbox().into_iter().for_each(|mailbox| mailbox.expect_copy());
         Ok(turn)
     }
 
@@ -186,15 +168,15 @@ impl Exchange {
         }
     }
 
-    /// What is combined stays in the loopback until the lower ranks' values have been combined.
+    /// What is combined waits until the lower ranks' values have been: in the loopback, or where it is.
     #[inline(never)]
     unsafe fn run_local_route(&mut self, schedule: &Schedule, at: usize, workers: &Workers) {
         let (route, progress) = (&schedule.routes[at], &mut self.progress[at]);
         let (host, unpacks) =
             (Host { arrays: &self.operands.arrays, workers }, &schedule.unpacks[route.unpacks.clone()]);
-        host.copy_locally(&schedule.pairs[route.pairs.clone()], self.call);
-        host.pack(&schedule.packs[route.packs.clone()], progress.message, false);
+        host.pack(&schedule.packs[route.packs.clone()], progress.message);
         if self.call.op.is_none() {
+            host.copy_locally(&schedule.pairs[route.pairs.clone()], self.call);
             host.unpack(unpacks, progress.message, None);
             progress.stage = Stage::Done;
         } else if self.call.clears {
@@ -205,5 +187,5 @@ impl Exchange {
 
 #[inline(always)]
 unsafe fn post_receives(schedule: &Schedule, lanes: &mut Lanes) -> Result<()> {
-    schedule.mpi_lanes().try_for_each(|lane| lanes.open[lane].0.post_receive())
+    schedule.mpi_lanes().try_for_each(|lane| lanes.open[lane].post_receive())
 }

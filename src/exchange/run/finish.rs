@@ -1,7 +1,7 @@
 //! Receiving, checking and unpacking, and giving up.
 
-use super::begin::addresses_len;
-use super::{checking, codec_for, Exchange, Failure, Manner, Stage};
+use super::direct::addresses_len;
+use super::{checking, codec_for, Debt, Exchange, Failure, Manner, Stage};
 use crate::error::{ensure, error, Error, Result};
 use crate::exchange::array::Place;
 use crate::exchange::lanes::Lanes;
@@ -11,8 +11,7 @@ use crate::exchange::schedule::{Path, Route, Schedule, ARRIVING};
 use crate::exchange::Signature;
 use crate::kernels::Workers;
 use crate::size;
-use crate::transport::shared::{Address, Mailbox};
-use crate::transport::{Kind, Message};
+use crate::transport::{Kind, Lane, Message};
 
 /// How to look at an exchange.
 #[derive(Clone, Copy)]
@@ -86,11 +85,11 @@ impl Exchange {
         if route.path == Path::Local {
             if may_land {
                 self.progress[at].stage = Stage::Done;
-                self.unpack(schedule, route, progress.message, poll.workers);
+                self.combine_locally(schedule, route, progress.message, poll.workers);
             }
             return outcome;
         }
-        let lane = &mut lanes.open[route.lane].0;
+        let lane = &mut lanes.open[route.lane];
         if progress.stage != Stage::Sending {
             if !lane.is_due(progress.turn) {
                 return outcome;
@@ -98,30 +97,57 @@ impl Exchange {
             // A message is looked for even when it cannot land yet, since its sender may wait for an answer.
             match lane.receive() {
                 Ok(Some(message)) if may_land => {
-                    match self.land(schedule, at, message, lane.mailbox(), poll) {
-                        Ok(false) => return outcome,
-                        landed => outcome = landed.map(drop),
+                    if progress.stage != Stage::Lending {
+                        match self.land(schedule, at, message, lane, poll) {
+                            Ok(false) => return self.bide(schedule, at, lanes, poll),
+                            landed => outcome = landed.map(drop),
+                        }
+                    }
+                    let insists = poll.is_thorough || outcome.is_err();
+                    if progress.debt != Debt::None && !self.settle(schedule, at, lane, insists) {
+                        self.progress[at].stage = Stage::Lending;
+                        return outcome;
                     }
                     lane.finish_reading();
                 }
-                Ok(None) if poll.is_thorough && lane.is_deserted(&lanes.port) => {
-                    lane.skip();
-                    outcome = Err(error!(
-                        Mismatch,
-                        "it has destroyed the object, or failed, without making this call"
-                    )
-                    .into());
+                Ok(Some(_)) => {
+                    // Its sender must not come to wait for a third rank.
+                    lane.mailbox_mut().into_iter().for_each(|mailbox| self.spill(schedule, at, mailbox));
+                    return outcome;
                 }
-                Ok(_) => return outcome,
-                Err(error) => {
+                Ok(None) if !poll.is_thorough || !lane.is_deserted(&lanes.port) => {
+                    return self.bide(schedule, at, lanes, poll)
+                }
+                never => {
+                    self.settle_now(schedule, at, lane);
                     lane.skip();
-                    outcome = Err(error.into());
+                    let deserted = || {
+                        error!(Mismatch, "it has destroyed the object, or failed, without making this call")
+                    };
+                    outcome = Err(never.err().unwrap_or_else(deserted).into());
                 }
             }
         }
         let has_sent = if route.path == Path::Mpi { lane.has_sent(progress.turn) } else { Ok(true) };
         self.progress[at].stage = if matches!(has_sent, Ok(false)) { Stage::Sending } else { Stage::Done };
         outcome.and(has_sent.map(drop).map_err(Failure::from))
+    }
+
+    /// Nothing can be done for a route. Ranks that share cores do not take turns at parts, which would cost a
+    /// switch of processes each.
+    #[inline(always)]
+    unsafe fn bide(
+        &self,
+        schedule: &Schedule,
+        at: usize,
+        lanes: &mut Lanes,
+        poll: Poll,
+    ) -> std::result::Result<(), Failure> {
+        if poll.is_thorough && lanes.port.links.is_crowded {
+            let mailbox = lanes.open[schedule.routes[at].lane].mailbox_mut();
+            mailbox.into_iter().for_each(|mailbox| self.spill(schedule, at, mailbox));
+        }
+        Ok(())
     }
 
     /// Checks a route's message, and moves what it brings. Tells whether that is finished.
@@ -131,7 +157,7 @@ impl Exchange {
         schedule: &Schedule,
         at: usize,
         message: Message,
-        mailbox: Option<&Mailbox>,
+        lane: &mut Lane,
         poll: Poll,
     ) -> std::result::Result<bool, Failure> {
         let route = &schedule.routes[at];
@@ -141,13 +167,28 @@ impl Exchange {
                 message.len == route.receives
                     || (message.len < route.receives && self.operands.codec.is_some())
             }
+            (Path::Mailbox, Kind::Parts) => message.len == route.receives,
+            (Path::Mailbox, Kind::Loan) => {
+                !route.pairs.is_empty() && message.len == addresses_len(route) + route.receives
+            }
             _ => false,
         };
         if !is_expected || message.label.signature != self.operands.signature.0 || message.data.is_null() {
+            self.pass_over(at, message, lane);
             return self.refuse(route, message, is_expected, poll.describe).map(|()| true);
         }
-        if let Some(mailbox) = mailbox.filter(|_| route.path == Path::Direct) {
-            return self.copy_directly(schedule, at, message, mailbox, poll.workers);
+        if message.label.kind != Kind::Data || self.progress[at].debt == Debt::Parts {
+            let mailbox = lane.mailbox_mut().expect("only data travels by MPI");
+            if message.label.kind == Kind::Parts {
+                return Ok(self.take_parts(schedule, at, message, mailbox, poll.workers));
+            } else if route.path == Path::Direct {
+                return self.copy_directly(schedule, at, message, mailbox, poll.workers);
+            }
+            self.spill(schedule, at, mailbox);
+            if message.label.kind == Kind::Loan {
+                let taken = self.take_up_loan(schedule, at, message, mailbox, poll.workers);
+                return Ok(taken.inspect_err(|_| self.pass_over(at, message, lane))?);
+            }
         }
         if message.len < route.receives && !self.is_given_up {
             let (codec, which, peer) =
@@ -159,8 +200,37 @@ impl Exchange {
         Ok(true)
     }
 
+    /// A message is not wanted. If it is a loan, its job must still end before that of a later turn begins.
+    #[cold]
+    fn pass_over(&self, at: usize, message: Message, lane: &Lane) {
+        if let Some(mailbox) = lane.mailbox().filter(|_| message.label.kind == Kind::Loan) {
+            Patience::until(|| mailbox.jobs()[0].attempt(self.progress[at].turn, || ()));
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn combine_locally(
+        &self,
+        schedule: &Schedule,
+        route: &Route,
+        loopback: *const u8,
+        workers: &Workers,
+    ) {
+        let host = Host { arrays: &self.operands.arrays, workers };
+        for pair in schedule.pairs[route.pairs.clone()].iter().filter(|_| !self.is_given_up) {
+            host.combine_directly(pair, host.arrays[pair.arrays[0]].start, self.call);
+        }
+        self.unpack(schedule, route, loopback, workers);
+    }
+
     #[inline(always)]
-    unsafe fn unpack(&self, schedule: &Schedule, route: &Route, message: *const u8, workers: &Workers) {
+    pub(super) unsafe fn unpack(
+        &self,
+        schedule: &Schedule,
+        route: &Route,
+        message: *const u8,
+        workers: &Workers,
+    ) {
         if !self.is_given_up {
             let host = Host { arrays: &self.operands.arrays, workers };
             host.unpack(&schedule.unpacks[route.unpacks.clone()], message, self.call.op);
@@ -202,7 +272,7 @@ impl Exchange {
                 error!(Mismatch, "both calls are {our_call}, but they differ in a later array")
             }
             _ if is_expected => size::out_of_memory("its message", message.len),
-            kind if (kind == Kind::Data) == (route.path == Path::Direct) => {
+            kind if matches!(kind, Kind::Data | Kind::Parts) == (route.path == Path::Direct) => {
                 error!(Mismatch, "both calls are {our_call}, but one rank passed memory that halox allocated and the other did not")
             }
             _ => error!(
@@ -213,62 +283,33 @@ impl Exchange {
         Err(error.into())
     }
 
-    /// Pulls the neighbour's cells and, unless it is at work itself, pushes ours too.
-    #[inline(always)]
-    unsafe fn copy_directly(
-        &mut self,
-        schedule: &Schedule,
-        at: usize,
-        message: Message,
-        mailbox: &Mailbox,
-        workers: &Workers,
-    ) -> std::result::Result<bool, Failure> {
-        let (pairs, progress) = (&schedule.pairs[schedule.routes[at].pairs.clone()], &mut self.progress[at]);
-        let addresses = std::slice::from_raw_parts(message.data.cast::<[Address; 2]>(), pairs.len());
-        match progress.stage {
-            Stage::Withdrawn => return Ok(true),
-            Stage::Receiving => {
-                addresses
-                    .as_flattened()
-                    .iter()
-                    .try_for_each(|&address| mailbox.node().locate(address).map(drop))?;
-                if message.label.kind == Kind::Offer && !mailbox.accept(progress.turn) {
-                    let error = error!(State, "its call has timed out, and it has taken its arrays back");
-                    return Err(Failure { error, stays_in_step: true });
-                }
-                progress.stage = Stage::Copying;
-            }
-            _ => {}
-        }
-        // The caller's threads may be gone once it has given up.
-        let alone = Workers::default();
-        let host =
-            Host { arrays: &self.operands.arrays, workers: if self.is_given_up { &alone } else { workers } };
-        let copy = |pushes: bool| {
-            for (pair, theirs) in pairs.iter().zip(addresses) {
-                let theirs = mailbox.node().locate(theirs[usize::from(pushes)]).expect("it has been mapped");
-                host.copy_directly(pair, theirs, pushes);
-            }
-        };
-        let [pull, push] = mailbox.jobs();
-        Ok(pull.attempt(progress.turn, || copy(false)) & push.attempt(progress.turn, || copy(true)))
-    }
-
     /// From now on the caller's arrays and memory spaces are left alone. The messages are still taken.
     #[cold]
     pub fn give_up(&mut self, lanes: &mut Lanes) {
-        let Some(schedule) = self.schedule.as_ref().filter(|_| !self.is_given_up) else { return };
+        let Some(schedule) = self.schedule.clone().filter(|_| !self.is_given_up) else { return };
+        for (at, route) in schedule.routes.iter().enumerate() {
+            // SAFETY: the arrays are valid until this returns. Those of a loan last as long as the exchange.
+            unsafe {
+                match (self.progress[at].debt, self.manner) {
+                    (Debt::None, _) => {}
+                    (_, Manner::Detached) => {
+                        _ = self.settle(&schedule, at, &mut lanes.open[route.lane], true)
+                    }
+                    _ => self.settle_now(&schedule, at, &mut lanes.open[route.lane]),
+                }
+            }
+        }
         self.is_given_up = true;
         self.operands.plans.iter_mut().for_each(|bound| bound.mover = Mover::Host);
         if self.manner == Manner::Blocking {
-            return_loans(schedule, lanes);
+            return_loans(&schedule, lanes);
         }
         let routes =
             schedule.routes.iter().zip(&mut self.progress).filter(|(route, _)| route.path == Path::Direct);
         for (route, progress) in
             routes.filter(|(_, progress)| self.manner == Manner::Revocable && progress.stage != Stage::Done)
         {
-            let Some(mailbox) = lanes.open[route.lane].0.mailbox() else { continue };
+            let Some(mailbox) = lanes.open[route.lane].mailbox() else { continue };
             if progress.stage == Stage::Receiving && mailbox.withdraw(progress.turn) {
                 progress.stage = Stage::Withdrawn;
             } else {
@@ -282,5 +323,5 @@ impl Exchange {
 /// Only a failure of MPI can leave it with a blocked caller's arrays.
 #[cold]
 fn return_loans(schedule: &Schedule, lanes: &mut Lanes) {
-    schedule.mpi_lanes().for_each(|lane| lanes.open[lane].0.return_loans());
+    schedule.mpi_lanes().for_each(|lane| lanes.open[lane].return_loans());
 }

@@ -2,11 +2,11 @@
 
 mod begin;
 mod checking;
+mod debts;
+mod direct;
 mod finish;
-mod stores;
 
 pub use finish::Poll;
-pub use stores::Stores;
 
 use super::schedule::{Path, Route, Schedule};
 use super::{Call, Codec, Operands, Waiting};
@@ -71,6 +71,17 @@ struct Progress {
     turn: u64,
     /// Where its message is written. Null if that goes in place.
     message: *mut u8,
+    debt: Debt,
+}
+
+/// What is left to do for this rank's message, after it has been sent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Debt {
+    None,
+    /// To write its further parts.
+    Parts,
+    /// To pack it, unless the neighbour comes for the cells themselves.
+    Loan,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,6 +91,8 @@ enum Stage {
     Withdrawn,
     /// The neighbour's addresses are here, and it is making one of the direct copies.
     Copying,
+    /// The neighbour's message has landed, and it has yet to take up this rank's loan.
+    Lending,
     /// MPI still has this rank's message.
     Sending,
     Done,

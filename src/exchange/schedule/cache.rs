@@ -27,8 +27,14 @@ struct Shape {
 /// The first plan, and how data flows.
 #[inline(always)]
 fn gist(call: Call, operands: &Operands) -> Option<(u64, u8)> {
-    let flow =
-        [call.backward, call.op.is_some(), call.clears, operands.may_overlap, operands.codec.is_some()];
+    let flow = [
+        call.backward,
+        call.op.is_some(),
+        call.clears,
+        call.holds_source,
+        operands.may_overlap,
+        operands.codec.is_some(),
+    ];
     let first = operands.plans.first().map_or(u64::MAX, |bound| bound.edition.identity);
     Some((first, flow.into_iter().fold(0, |bits, flag| bits << 1 | u8::from(flag))))
 }

@@ -9,19 +9,27 @@ use crate::exchange::{Call, Context, Operands};
 use crate::plan::packed::{Distance, Packing};
 use crate::plan::{Peer, Plan, Selection};
 use crate::size;
-use crate::transport::SHORT;
+use crate::transport::{ALIGNMENT, SHORT};
 use std::ops::Range;
 
 /// The bytes that can be packed in about the time that it takes to post a message, and for one to travel.
 const MESSAGE_COST: usize = 1 << 10;
 const SHORT_EXCHANGE: usize = 8 << 10;
 
+/// Two parts of a message, and the lines of the arrays that they touch, should stay in a core's own cache.
+const PART: usize = 64 << 10;
+const ROWS_IN_PART: usize = 1024;
+
+/// Shorter messages stay in the cache anyway.
+const FEWEST_PARTS: usize = 4;
+
 const WHAT: &str = "a schedule";
 
 /// A direct copy saves a pass over the data, but costs a second handshake and, on short runs, whole cache
 /// lines for a few bytes. `bytes` and `runs` count both directions, so both ranks get the same answer.
-fn direct_copy_wins(bytes: usize, runs: usize) -> bool {
-    bytes >= 8192 && bytes >= runs * 192
+/// Combining is slower than copying, so there the pass that is saved counts for more.
+fn direct_copy_wins(bytes: usize, runs: usize, combines: bool) -> bool {
+    bytes >= 8192 && bytes >= runs * if combines { 64 } else { 192 }
 }
 
 /// Whether an exchange of one array by `plan` would gain from having it in shared memory.
@@ -30,7 +38,7 @@ pub fn would_copy_directly(context: &Context, plan: &Plan, element: Element) -> 
         |rank| rank != context.rank() && context.node().is_some_and(|node| node.seat_of(rank).is_some());
     let gains = |peer: &Peer| {
         let bytes = (peer.send.len() + peer.receive.len()).saturating_mul(element.size());
-        peer.direct.as_ref().is_some_and(|direct| direct_copy_wins(bytes, direct.rows))
+        peer.direct.as_ref().is_some_and(|direct| direct_copy_wins(bytes, direct.rows, false))
     };
     plan.peers.iter().any(|peer| is_near(peer.rank) && gains(peer))
 }
@@ -205,18 +213,45 @@ impl Schedule {
             pairs: 0..0,
             in_place,
             is_scattered: operands.codec.is_some() || entries.len() > 1 || rows.is_some_and(|rows| rows > 2),
+            part: 0,
+            lends: false,
+            may_owe: false,
         };
         self.local = self.local.or((path == Path::Local).then_some(self.routes.len()));
         size::push(WHAT, &mut self.routes, route)?;
-        let may_gain =
-            path == Path::Mailbox && rows.is_some_and(|rows| direct_copy_wins(sends + receives, rows));
+        let may_gain = path == Path::Mailbox
+            && rows.is_some_and(|rows| direct_copy_wins(sends + receives, rows, call.op.is_some()));
         if may_gain || path == Path::Local {
-            self.pair_up(entries, call, operands)?;
+            self.pair_up(entries.clone(), call, operands)?;
+        }
+        if path == Path::Mailbox && sends.max(receives) > SHORT_EXCHANGE {
+            self.divide(entries, rows, call, operands);
         }
         Ok(if in_place[LEAVING].is_some() { 0 } else { sends })
     }
 
+    /// Chooses the parts of the last route, from what both ranks know alike. They end between elements.
+    #[inline(never)]
+    fn divide(&mut self, entries: Range<usize>, rows: Option<usize>, call: Call, operands: &Operands) {
+        let (mut grain, mut ends) = (ALIGNMENT, [0; 2]);
+        for Entry { sides, size, .. } in entries.map(|number| self.entry(number, call, operands)) {
+            let common = (grain..=PART).step_by(grain).find(|multiple| multiple.is_multiple_of(size));
+            let Some(common) = common.filter(|_| ends.iter().all(|end: &usize| end.is_multiple_of(size)))
+            else {
+                return;
+            };
+            (grain, ends) = (common, [LEAVING, ARRIVING].map(|side| ends[side] + sides[side].1.len() * size));
+        }
+        let is_apart =
+            !call.clears && !operands.may_overlap && operands.codec.is_none() && self.packings.is_empty();
+        let Some(route) = self.routes.last_mut().filter(|route| route.path == Path::Mailbox) else { return };
+        let row = rows.map_or(PART, |rows| (route.sends + route.receives) / rows.max(1));
+        route.part = (row.min(PART) * ROWS_IN_PART).clamp(grain, PART) / grain * grain;
+        route.may_owe |= is_apart && route.sends >= FEWEST_PARTS * route.part;
+    }
+
     /// Replaces the last route's packs and unpacks by copies from array to array, if its arrays allow that.
+    /// What is combined from another rank keeps both.
     #[inline(never)]
     fn pair_up(&mut self, entries: Range<usize>, call: Call, operands: &Operands) -> Result<()> {
         let last = self.routes.len() - 1;
@@ -225,11 +260,15 @@ impl Schedule {
             self.routes[last].path == Path::Local,
         );
         let is_shared = |(array, _): (usize, _)| matches!(operands.arrays[array].place, Place::Shared(_));
+        let is_direct = |entry: Entry| entry.peer.direct.is_some() && entry.packed.is_none();
+        // What is combined is read when it lands, long after the begin.
+        let combines = call.backward && call.op.is_some() && call.holds_source && all.clone().all(is_direct);
+        let are_shared = all.clone().flat_map(|entry| entry.sides).all(is_shared);
         let is_allowed = match is_local {
             true => call.op.is_none() && !operands.may_overlap && all.all(|entry| entry.takes_one_pass(call)),
-            false => call.is_plain_copy() && all.flat_map(|entry| entry.sides).all(is_shared),
+            false => call.is_plain_copy() && are_shared,
         };
-        if !is_allowed {
+        if !is_allowed && !combines {
             return Ok(());
         }
         for number in entries.clone() {
@@ -241,10 +280,14 @@ impl Schedule {
             )?;
         }
         let route = &mut self.routes[last];
+        route.pairs = self.pairs.len() - entries.len()..self.pairs.len();
+        if combines && !is_local {
+            (route.lends, route.may_owe) = (are_shared && route.sends > 0, are_shared && route.sends > 0);
+            return Ok(());
+        }
         self.packs.truncate(route.packs.start);
         self.unpacks.truncate(route.unpacks.start);
-        (route.packs, route.unpacks, route.pairs) =
-            (0..0, 0..0, self.pairs.len() - entries.len()..self.pairs.len());
+        (route.packs, route.unpacks) = (0..0, 0..0);
         route.path = if is_local { Path::Local } else { Path::Direct };
         Ok(())
     }

@@ -39,7 +39,7 @@ pub struct Route {
     /// The bytes that leave and arrive.
     pub sends: usize,
     pub receives: usize,
-    /// Its rows of the schedule's tables. It has either packs and unpacks, or pairs.
+    /// Its rows of the schedule's tables. Only a route that can take up a loan has both packs and pairs.
     pub packs: Range<usize>,
     pub unpacks: Range<usize>,
     pub pairs: Range<usize>,
@@ -47,6 +47,12 @@ pub struct Route {
     pub in_place: [Option<Spot>; 2],
     /// The plans show that it is packed anyway: for a codec, several entries or many runs. Both ranks see that alike.
     pub is_scattered: bool,
+    /// The length of the parts in which it can pack and unpack, or 0.
+    pub part: usize,
+    /// The neighbour may combine what leaves straight from the arrays.
+    pub lends: bool,
+    /// It lends, or what leaves is long enough to go in parts.
+    pub may_owe: bool,
 }
 
 #[derive(Clone, Copy)]

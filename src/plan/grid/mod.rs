@@ -11,6 +11,7 @@ mod scale;
 mod shape;
 #[cfg(test)]
 mod tests;
+mod twins;
 
 pub use super::cuts::Cuts;
 pub use line::{Line, WallRule};
@@ -20,6 +21,7 @@ use super::{entry_for, Block, Dim, Direct, Fill, FillValue, Peer, Plan, Selectio
 use crate::error::{ensure, Result};
 use crate::size;
 use line::{Origin, Place, Span};
+use twins::Twins;
 
 /// The widest halo on one side of one axis.
 pub const MAX_HALO: usize = 1 << 16;
@@ -119,11 +121,14 @@ impl Layout {
             }
             outgoing.push(from_me);
         }
+        let [mut arrivals, mut departures] = <[Twins; 2]>::default();
         each_box(&incoming, pattern, |sides| {
             fills.as_mut().map_or(Ok(()), |fills| self.add_fills(sides, fills))?;
-            self.add_transfer(sides, pattern, true, &wanted, peers)
+            self.add_transfer(sides, pattern, (true, &mut arrivals), &wanted, peers)
         })?;
-        each_box(&outgoing, pattern, |sides| self.add_transfer(sides, pattern, false, &wanted, peers))
+        each_box(&outgoing, pattern, |sides| {
+            self.add_transfer(sides, pattern, (false, &mut departures), &wanted, peers)
+        })
     }
 
     /// Fills act axis by axis, so where two walls meet, the outer axis has the last word.
@@ -158,7 +163,7 @@ impl Layout {
         &self,
         sides: &[Delivery],
         pattern: Pattern,
-        incoming: bool,
+        (incoming, twins): (bool, &mut Twins),
         wanted: impl Fn(usize) -> bool,
         peers: &mut Vec<Peer>,
     ) -> Result<()> {
@@ -189,11 +194,9 @@ impl Layout {
             from: origins[axis].1 * from_strides[axis] as isize,
             to: to_strides[axis] as isize,
         });
-        if incoming {
-            self.push_target(sides, &mut peer.receive)?;
-        } else {
-            peer.send.push_box(from, loops.clone().map(|dim| (dim.count, dim.from)))?;
-        }
+        let (selection, start) = if incoming { (&mut peer.receive, to) } else { (&mut peer.send, from) };
+        let axes = loops.clone().map(|dim| (dim.count, if incoming { dim.to } else { dim.from }));
+        twins.push_box(rank, sides, start, axes.collect(), selection)?;
         if let Some(direct) = &mut peer.direct {
             let block = Block::new(from, to, loops);
             direct.rows += block.rows();

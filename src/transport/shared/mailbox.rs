@@ -4,8 +4,12 @@
 //! receiver always polls one known cache line, and the sender adds cells without asking. Each also says
 //! how far its sender has read, which frees cells without further traffic. A sender that runs out of
 //! shared memory ends the chain, and goes on with MPI messages.
+//!
+//! A long payload has a block of its own. Its reader borrows that block for its next message, because the lines
+//! are in its cache by then. The owner gets it back by reading that message.
 
-use super::protocol::{Envelope, Header, Job, Notice, Offers};
+use super::protocol::{Envelope, Header, Job, Notice, Offers, Tally};
+use super::shuttle::{Parts, Shuttle, Trade};
 use super::{prefetch, Address, Kind, Label, Memory, Message, Node, Stock};
 use crate::error::Result;
 use crate::reuse::Pool;
@@ -16,8 +20,27 @@ use std::sync::Arc;
 
 pub const CELL: usize = 128;
 
-/// A longer payload has a block of its own, whose address takes its place in the cell.
+/// The longest payload in a cell.
 const INLINE: usize = CELL - size_of::<Header>();
+
+/// What a cell holds in place of a longer one.
+#[repr(C)]
+struct Long {
+    address: Address,
+    /// How many bytes of the block its reader may borrow.
+    room: usize,
+    /// Only a message in parts has these two, which lie in the cell's second line.
+    part: usize,
+    tally: Tally,
+}
+
+/// A block of either rank's.
+#[derive(Clone, Copy)]
+struct Block {
+    start: *mut u8,
+    address: Address,
+    room: usize,
+}
 
 /// So much of a payload is fetched ahead of its use. The processor finds the rest by itself.
 const PREFETCHED: usize = 2048;
@@ -30,8 +53,10 @@ const END_OF_CHAIN: Address = Address::MAX;
 #[repr(C, align(64))]
 pub struct Entry {
     first_cell: Notice,
-    /// How many of the neighbour's messages have been read, for when no message can say so.
+    /// How many of the neighbour's messages are no longer needed, for when no message can say so.
     read: Notice,
+    /// That holds only once the neighbour has read so many of this rank's, since they lie in its blocks.
+    borrowed_until: Notice,
     /// The direct copies into this rank's arrays.
     job: Job,
     offers: Offers,
@@ -67,6 +92,11 @@ fn inline_payload(cell: *mut u8) -> *mut u8 {
     cell.wrapping_add(size_of::<Header>())
 }
 
+#[inline]
+fn long(cell: *mut u8) -> *mut Long {
+    inline_payload(cell).cast()
+}
+
 /// A cell, and the block of its message if that is long.
 struct Slot {
     cell: Memory,
@@ -79,6 +109,8 @@ struct Slot {
 struct Outbox {
     /// The cell that the receiver will look at next.
     announced: Option<Box<Slot>>,
+    /// Where its payload is written, if that is long.
+    prepared: Option<Block>,
     ended: bool,
     sent: u64,
     unread: VecDeque<Box<Slot>>,
@@ -110,6 +142,9 @@ pub struct Mailbox {
     outbox: Outbox,
     inbox: Inbox,
     read: u64,
+    /// The block of the message that was read last, until the next is sent.
+    borrowed: Option<Block>,
+    shuttle: Shuttle,
 }
 
 impl Mailbox {
@@ -117,13 +152,15 @@ impl Mailbox {
     /// This rank's entry for the neighbour, and the neighbour's for this rank, must outlast the mailbox.
     pub unsafe fn new(node: Arc<Node>, stock: Rc<Stock>, entries: [*const Entry; 2]) -> Self {
         let [mine, theirs] = entries.map(EntryRef);
-        Self { node, stock, mine, theirs, outbox: Outbox::default(), inbox: Inbox::Unopened, read: 0 }
+        let (outbox, shuttle) = Default::default();
+        Self { node, stock, mine, theirs, outbox, inbox: Inbox::Unopened, read: 0, borrowed: None, shuttle }
     }
 
-    /// Where to write a message of `len` bytes, or `None` if it has to go by MPI.
+    /// Where to write a message of `len` bytes, or `None` if it has to go by MPI. `is_whole` promises that
+    /// nothing is written there once it has been sent.
     #[inline(always)]
-    pub fn prepare(&mut self, len: usize) -> Option<*mut u8> {
-        let place = if self.outbox.ended { None } else { self.reserve(len) };
+    pub fn prepare(&mut self, len: usize, is_whole: bool) -> Option<*mut u8> {
+        let place = if self.outbox.ended { None } else { self.reserve(len, is_whole) };
         if place.is_none() {
             self.end_chain();
         }
@@ -131,7 +168,7 @@ impl Mailbox {
     }
 
     #[inline(always)]
-    fn reserve(&mut self, len: usize) -> Option<*mut u8> {
+    fn reserve(&mut self, len: usize, may_borrow: bool) -> Option<*mut u8> {
         if self.outbox.spare.is_empty() {
             self.add_cell()?;
         }
@@ -141,10 +178,18 @@ impl Mailbox {
             slot.payload.take().into_iter().for_each(|unsent| out.payloads.give(unsent));
         }
         if len <= INLINE {
+            out.prepared = None;
             return Some(inline_payload(slot.cell.start()));
         }
-        let payload = out.payloads.take(len).or_else(|size| self.stock.shared(size).ok_or(())).ok()?;
-        Some(slot.payload.insert(payload).start())
+        let block = match self.borrowed.filter(|block| may_borrow && len <= block.room) {
+            Some(borrowed) => Block { room: 0, ..borrowed },
+            None => {
+                let own = out.payloads.take(len).or_else(|size| self.stock.shared(size).ok_or(())).ok()?;
+                let own = slot.payload.insert(own);
+                Block { start: own.start(), address: shared(own), room: own.len() }
+            }
+        };
+        Some(out.prepared.insert(block).start)
     }
 
     #[cold]
@@ -186,19 +231,73 @@ impl Mailbox {
         let next = out.spare.pop().expect("a message is prepared before it is sent");
         let envelope = Envelope { next: shared(&next.cell), len: len as u64, read: self.read as u32, label };
         let slot = out.announced.replace(next).expect("prepared");
-        if let Some(payload) = &slot.payload {
-            let place = inline_payload(slot.cell.start());
+        let cell = slot.cell.start();
+        if let Some(Block { start, address, room }) = out.prepared {
             // SAFETY: the cell has room for either, and the receiver does not look before the post.
             unsafe {
                 match len {
-                    ..=INLINE => place.copy_from_nonoverlapping(payload.start(), len),
-                    _ => place.cast::<Address>().write(shared(payload)),
+                    ..=INLINE => inline_payload(cell).copy_from_nonoverlapping(start, len),
+                    _ => ((*long(cell)).address, (*long(cell)).room) = (address, room),
                 }
             }
         }
-        header(slot.cell.start()).post(out.sent, envelope);
+        header(cell).post(out.sent, envelope);
         out.sent += 1;
         out.unread.push_back(slot);
+        if self.borrowed.is_some() {
+            self.mine.get().borrowed_until.set(out.sent);
+            self.return_borrowed();
+        }
+    }
+
+    #[inline]
+    fn return_borrowed(&mut self) {
+        self.borrowed = None;
+        self.mine.get().read.set(self.read);
+    }
+
+    /// Only the first `part` bytes of the prepared message are written, of `len`. It must be sent as
+    /// [`Kind::Parts`], when all earlier turns have been read, and be completed before its own turn is.
+    pub fn divide(&mut self, len: usize, part: usize) {
+        let (block, slot) = self.outbox.prepared.zip(self.outbox.announced.as_ref()).expect("it is prepared");
+        let long = long(slot.cell.start());
+        // SAFETY: the cell has room, and the receiver does not look before the post.
+        let tally = unsafe {
+            (*long).part = part;
+            (&raw mut (*long).tally).write(Tally::default());
+            &raw const (*long).tally
+        };
+        self.shuttle.start(Parts { block: block.start, len, part, tally });
+    }
+
+    /// Completes this rank's message in parts, if there is one.
+    pub fn spill(&mut self, trade: impl FnMut(Trade)) {
+        self.shuttle.spill(trade);
+    }
+
+    /// The received message, which is in parts.
+    fn parts(&self, message: Message) -> Parts {
+        let Inbox::At(cell) = self.inbox else { unreachable!("only a mailbox delivers parts") };
+        // SAFETY: the sender wrote both before its post.
+        let (part, tally) = unsafe { ((*long(cell.as_ptr())).part, &raw const (*long(cell.as_ptr())).tally) };
+        Parts { block: message.data.cast_mut(), len: message.len, part, tally }
+    }
+
+    /// The length of the received message's parts.
+    pub fn part_of(&self, message: Message) -> usize {
+        self.parts(message).part
+    }
+
+    /// Whether it has all been written. It is then like any other, unless [`Self::shuttle`] has been called.
+    pub fn is_complete(&self, message: Message) -> bool {
+        let parts = self.parts(message);
+        parts.tally().get().0 == parts.count()
+    }
+
+    /// Reads those of its parts that have arrived, and writes this rank's, which must be as long. Tells whether
+    /// both messages are through.
+    pub fn shuttle(&mut self, message: Message, trade: impl FnMut(Trade)) -> bool {
+        self.shuttle.run(self.parts(message), trade)
     }
 
     /// Looks for the next message, which stays in place until [`Self::finish_reading`].
@@ -209,7 +308,7 @@ impl Mailbox {
             Inbox::Unopened => return self.open_inbox(self.theirs.get().first_cell.get()),
             Inbox::Unmapped(cell) => return self.open_inbox(cell),
             Inbox::Ended => {
-                self.reclaim(self.theirs.get().read.get() as u32);
+                self.reclaim_by_notice();
                 return Ok(Arrival::Ended);
             }
         };
@@ -233,7 +332,7 @@ impl Mailbox {
             return inline_payload(cell);
         }
         // SAFETY: the sender wrote the address before its post.
-        self.node.locate(unsafe { inline_payload(cell).cast::<Address>().read() }).unwrap_or_default()
+        self.node.locate(unsafe { (*long(cell)).address }).unwrap_or_default()
     }
 
     /// This side has sent further messages, so the other probably has too. Fetches the next one's payload
@@ -260,14 +359,34 @@ impl Mailbox {
     #[inline(always)]
     pub fn finish_reading(&mut self) -> bool {
         let Inbox::At(cell) = self.inbox else { return false };
-        let Envelope { next, read, .. } =
+        let envelope @ Envelope { next, read, .. } =
             header(cell.as_ptr()).collect(self.read).expect("a message is received before it is read");
         self.inbox =
             self.node.locate(next).ok().and_then(NonNull::new).map_or(Inbox::Unmapped(next), Inbox::At);
         self.read += 1;
-        self.mine.get().read.set(self.read);
+        self.shuttle.end_turn();
+        self.borrowed = self.block_to_borrow(cell.as_ptr(), envelope);
+        self.mine.get().read.set(self.read - u64::from(self.borrowed.is_some()));
         self.reclaim(read);
         true
+    }
+
+    #[inline(always)]
+    fn block_to_borrow(&self, cell: *mut u8, envelope: Envelope) -> Option<Block> {
+        if envelope.len as usize <= INLINE || envelope.label.kind != Kind::Data || self.outbox.ended {
+            return None;
+        }
+        // SAFETY: the sender wrote both before its post.
+        let (address, room) = unsafe { ((*long(cell)).address, (*long(cell)).room) };
+        let start = Some(address).filter(|_| room > 0).and_then(|address| self.node.locate(address).ok())?;
+        Some(Block { start, address, room })
+    }
+
+    fn reclaim_by_notice(&mut self) {
+        let read = self.theirs.get().read.get();
+        if self.theirs.get().borrowed_until.get() <= self.read {
+            self.reclaim(read as u32);
+        }
     }
 
     /// Takes back the messages that the neighbour has read. `read` may be older than what is known.
@@ -278,10 +397,7 @@ impl Mailbox {
         while out.unread.len() > still_unread {
             let Some(mut slot) = out.unread.pop_front() else { break };
             prefetch::for_writing(slot.cell.start(), CELL);
-            if let Some(payload) = slot.payload.take() {
-                prefetch::for_writing(payload.start(), payload.len().min(PREFETCHED));
-                out.payloads.give(payload);
-            }
+            slot.payload.take().into_iter().for_each(|payload| out.payloads.give(payload));
             out.spare.push(slot);
         }
     }
@@ -290,14 +406,16 @@ impl Mailbox {
     /// what has been read; asking too would make the number of buffers depend on timing.
     pub fn end_period(&mut self, is_idle: bool) {
         if is_idle {
-            self.reclaim(self.theirs.get().read.get() as u32);
+            self.return_borrowed();
+            self.reclaim_by_notice();
         }
         self.outbox.payloads.end_period();
     }
 
     /// Hands all that the neighbour has read back to the stock.
     pub fn clear_out(&mut self) {
-        self.reclaim(self.theirs.get().read.get() as u32);
+        self.return_borrowed();
+        self.reclaim_by_notice();
         let out = &mut self.outbox;
         self.stock.take_back(out.payloads.drain().chain(out.spare.drain(..).map(|slot| slot.cell)));
     }

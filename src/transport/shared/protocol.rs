@@ -74,6 +74,26 @@ impl Notice {
     }
 }
 
+/// How far a message in parts has been written.
+#[derive(Default)]
+#[repr(C)]
+pub struct Tally(AtomicU64);
+
+impl Tally {
+    /// Hands over the first `written` parts, of which the first `in_slots` lie in slots.
+    #[inline]
+    pub fn set(&self, written: usize, in_slots: usize) {
+        self.0.store((in_slots as u64) << 32 | written as u64, Release);
+    }
+
+    /// Both numbers.
+    #[inline]
+    pub fn get(&self) -> (usize, usize) {
+        let both = self.0.load(Acquire);
+        (both as u32 as usize, (both >> 32) as usize)
+    }
+}
+
 /// The direct copies in one direction. Either rank may do one; whoever claims it first does.
 /// The word is twice the turns that are over, plus one while the next one's copy is being made.
 #[derive(Default)]
