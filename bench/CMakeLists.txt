@@ -44,6 +44,13 @@ else()
   message(STATUS "halox-bench leaves out PETSc: there is no shared library of it for this MPI")
 endif()
 
+find_package(AMReX CONFIG QUIET)
+if(TARGET AMReX::amrex_3d AND AMReX_MPI)
+  add_subdirectory(amrex)
+else()
+  message(STATUS "halox-bench leaves out AMReX: -DAMReX_ROOT does not name one for 3-D and MPI")
+endif()
+
 foreach(ranks 1 3)
   halox_launch_test(NAME bench:quick:${ranks}:shared MODE shared RANKS ${ranks}
     COMMAND $<TARGET_FILE:halox-bench> --quick --csv quick-${ranks}.csv --svg quick-${ranks}.svg all

@@ -178,6 +178,26 @@ public:
     });
   }
 
+  // The time includes that of a general distribution, whose ranks list their indexes in random order.
+  Method with_distribution(const char *name) {
+    const int64_t size = int64_t(load_.owned) * ranks();
+    auto globals = std::make_shared<std::vector<int64_t>>(load_.owned);
+    std::iota(globals->begin(), globals->end(), int64_t(load_.owned) * rank());
+    std::shuffle(globals->begin(), globals->end(), std::mt19937(rank()));
+    Method dealt = method(name, [this, size, globals] {
+      const auto distribution = halox::detail::make(hx_distribution_destroy, hx_distribution_create_general,
+                                                    context_.get(), size, globals->size(), globals->data());
+      handle_ = halox::detail::make(hx_halo_destroy, hx_halo_create, distribution.get(), required_.size(),
+                                    required_.data(), nullptr);
+    });
+    dealt.check = [this, globals](unsigned stamp) {
+      for (int at = 0; at < load_.owned; at++) load_.local[at] = double((*globals)[at]) + stamp;
+      load_.update(handle_.get());
+      return load_.is_right(stamp);
+    };
+    return dealt;
+  }
+
   Method in_lama(const char *name) {
     return method(name, [this] { lama::HaloBuilder::build(block_, load_.required, halo_); });
   }
@@ -200,6 +220,8 @@ private:
   std::vector<int64_t> required_;
   lama::BlockDistribution block_;
   lama::GeneralDistribution general_;
+  std::shared_ptr<hx_context> context_ =
+      halox::detail::make(hx_context_destroy, hx_context_create, MPI_COMM_WORLD, nullptr);
   std::shared_ptr<hx_halo> handle_;
   lama::Halo halo_;
 };
@@ -214,6 +236,8 @@ void setups(Table &table) {
     const int samples = count < 100000 ? 21 : 5;
     table.measure("building", "block" + size, {small.in_c("n", false), large.in_c("10n", false)}, samples);
     table.measure("building", "general" + size, {small.in_c("n", true), large.in_c("10n", true)}, samples);
+    table.measure("building", "with its distribution" + size,
+                  {small.with_distribution("n"), large.with_distribution("10n")}, samples);
     table.measure("building", "HaloBuilder" + size, {small.in_lama("n"), large.in_lama("10n")}, samples);
   }
 }

@@ -620,6 +620,25 @@ hx_status hx_halo_create(const hx_distribution *distribution,
                          const hx_halo_options *options,
                          hx_halo **halo);
 
+// Creates the halo of a sparse matrix from the global `columns` of its `count` entries, with a ghost for each
+// distinct one that is not owned here. Collective. `locals[k]` becomes the place of `columns[k]` in an array of
+// the owned elements followed by the ghosts. `locals` may be `columns` itself. Ghosts ascend by owner and then by
+// index, or with `keep_order` are in order of their first appearance.
+hx_status hx_halo_create_from_columns(const hx_distribution *distribution,
+                                      int64_t count,
+                                      const int64_t *columns,
+                                      int64_t *locals,
+                                      const hx_halo_options *options,
+                                      hx_halo **halo);
+
+// The same with local numbers of 32 bits. More owned elements and ghosts than those can count are an error.
+hx_status hx_halo_create_from_columns32(const hx_distribution *distribution,
+                                        int64_t count,
+                                        const int64_t *columns,
+                                        int *locals,
+                                        const hx_halo_options *options,
+                                        hx_halo **halo);
+
 // Creates a halo for arrays of `owned` elements and `ghosts` ghosts from the lists for `count` neighbours.
 // Collective. Each send list must be as long as the neighbour's receive list for this rank.
 hx_status hx_halo_create_from_lists(const hx_context *context,
@@ -656,6 +675,9 @@ hx_status hx_halo_describe(const hx_halo *halo, hx_halo_info *info);
 
 // Writes the ghost of each of the `count` indexes that `hx_halo_create` was given.
 hx_status hx_halo_slots(const hx_halo *halo, int64_t count, int64_t *slots);
+
+// Writes the global index of each of the `count` ghosts of a halo that was created from columns.
+hx_status hx_halo_ghost_columns(const hx_halo *halo, int64_t count, int64_t *columns);
 
 // Writes the `count` local indexes that an exchange sends, in ascending order of the rank that gets them.
 hx_status hx_halo_provided(const hx_halo *halo, int64_t count, int64_t *provided);

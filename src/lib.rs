@@ -51,7 +51,9 @@ pub use grid::{
     Axis, Field, FieldAxis, FieldSpec, FieldStorage, Grid, GridArray, GridExchange, GridOptions, Region,
     Tile, TileSizes, Wall, MAX_GRID_AXES,
 };
-pub use indexed::{CommunicationPlan, Distribution, GhostOrder, Halo, HaloArray, HaloNeighbor, PlanEntry};
+pub use indexed::{
+    CommunicationPlan, Distribution, GhostOrder, Halo, HaloArray, HaloNeighbor, LocalIndex, PlanEntry,
+};
 pub use irregular::Irregular;
 pub use kernels::active::Active;
 pub use petavision::{Block, Border, Format as CheckpointFormat, Layer, Triple};

@@ -6,6 +6,8 @@ use crate::error::{error, Error, Result};
 /// checked sizes cannot overflow.
 pub const MAX_BYTES: usize = 1 << 48;
 
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
+
 /// Multiplies `factors`, which make up the size of `what`.
 #[inline]
 pub(crate) fn product(what: &str, factors: &[usize]) -> Result<usize> {
@@ -44,7 +46,18 @@ pub(crate) fn reserve<T>(what: &str, items: &mut Vec<T>, more: usize) -> Result<
 #[cold]
 fn grow<T>(what: &str, items: &mut Vec<T>, more: usize) -> Result<()> {
     let bytes = items.len().saturating_add(more).saturating_mul(size_of::<T>());
-    items.try_reserve(more).map_err(|_| out_of_memory(what, bytes))
+    items.try_reserve(more).map_err(|_| out_of_memory(what, bytes))?;
+    if bytes >= 2 * HUGE_PAGE {
+        prefer_huge_pages(items.as_mut_ptr().cast(), bytes);
+    }
+    Ok(())
+}
+
+/// A long list would otherwise cost a page fault for every 4 KB, and a walk of the page table at each jump.
+fn prefer_huge_pages(start: *mut u8, len: usize) {
+    let slack = start.addr() % page_size();
+    // SAFETY: this advice changes no contents.
+    unsafe { libc::madvise(start.wrapping_sub(slack).cast(), slack + len, libc::MADV_HUGEPAGE) };
 }
 
 #[inline(always)]

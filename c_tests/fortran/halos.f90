@@ -11,7 +11,7 @@ program halos
   real(real64), target :: x(7), owned(2, 5), ghosts(2, 2)
   integer, target :: counts(7)
   integer(int64), target :: last(1) = 4, first(1) = 0
-  integer :: required(2), owners(2), slots(2), local, i, status
+  integer :: required(2), owners(2), slots(2), columns(4), local, i, status
   integer(int64) :: global
 
   call start()
@@ -24,6 +24,11 @@ program halos
   required = modulo(5 * me + [5, -1], 5 * ranks)
   call hx_distribution_compute_owners(distribution, required, owners)
   call check(all(owners == required / 5), 'owners')
+  call hx_halo_create_from_columns32(distribution, [required, 5 * me + 1, required(1)], columns, halo)
+  x = [(5 * me + i, i = 0, 4), -1, -1]
+  call hx_halo_exchange(halo, x)
+  call check(all(x(1 + columns) == [required, 5 * me + 1, required(1)]), 'local columns')
+  call hx_halo_destroy(halo)
   call hx_halo_create(distribution, required, halo)
   call hx_distribution_destroy(distribution)
   call hx_halo_slots(halo, slots)

@@ -43,7 +43,7 @@ static void one_exchange(const hx_context *context, int star, int allocated, int
   const model_grid g = model_grid_new(context, 3,
                                       (hx_axis[]){{.cells = 12, .periodic = 1},
                                                   {.cells = 12, .periodic = 1},
-                                                  {.cells = 192, .periodic = 1, .tiles = 1}});
+                                                  {.cells = 400, .periodic = 1, .tiles = 1}});
   hx_field_spec specs[FIELDS] = {
       {.type = HX_DOUBLE, .halo = 2},
       {.type = HX_INT16, .components = 3, .batch = 2, .halo = 1, .axes[0].nodal = 1},
@@ -51,7 +51,7 @@ static void one_exchange(const hx_context *context, int star, int allocated, int
   model_field fields[FIELDS];
   hx_grid_array arrays[FIELDS];
   int64_t ghost_bytes = 0, near = 0;
-  if (padded && test_rank() == 1) specs[0].axes[2].allocated = 200;
+  if (padded && test_rank() == 1) specs[0].axes[2].allocated = 408;
   for (int i = 0; i < FIELDS; i++) {
     specs[i].star = star;
     const model_field *f = &fields[i];

@@ -72,7 +72,7 @@ static void trial(test_random *r, const model_grid *g) {
 static void cube_of_doubles(const hx_context *context) {
   const model_grid g = model_grid_new(
       context, 3,
-      (hx_axis[]){{.cells = 12, .periodic = 1}, {.cells = 14}, {.cells = 96, .periodic = 1, .tiles = 1}});
+      (hx_axis[]){{.cells = 12, .periodic = 1}, {.cells = 14}, {.cells = 288, .periodic = 1, .tiles = 1}});
   model_field f = model_field_new(
       &g, (hx_field_spec){.type = HX_DOUBLE, .halo = 2, .axes[1].wall = {HX_WALL_ODD, HX_WALL_CONSTANT}});
   const int has_near_ranks = !test_mode_is("messages") && test_size() > test_count_nodes();

@@ -31,3 +31,7 @@ irregular_test(allocations.cpp NAME scaling RANKS 8 MODES messages ARGS scaling)
 
 halox_program(test_irregular_huge_cpp "${CMAKE_CURRENT_SOURCE_DIR}/huge.cpp")
 target_include_directories(test_irregular_huge_cpp PRIVATE "${PROJECT_SOURCE_DIR}/c_tests")
+
+halox_mpi_test(SOURCE irregular/long_loads.c RANKS 2 4 MODES shared LABELS irregular)
+halox_mpi_test(SOURCE irregular/long_loads.c NAME cramped RANKS 2 MODES shared LABELS irregular
+  ENVIRONMENT HALOX_SHARED_MEMORY_LIMIT=3M)

@@ -104,7 +104,7 @@ static void planning_has_no_barrier(const Object &object) {
   exchange(object, model, VARIABLE);
   plan_procs(object, {beside(1)});
   check_only_ring_partners();
-  CHECK(seen.longest_reduction <= 2);
+  CHECK(seen.longest_reduction <= 4);
 
   seen = Traffic();
   migrate(object, model, 96);

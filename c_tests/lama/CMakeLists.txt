@@ -21,6 +21,7 @@ foreach(source collectives.cpp exchanges.cpp distributions.cpp halos.cpp random_
 endforeach()
 lama_serial_test(values.cpp)
 
+lama_test(columns.c RANKS 1 3)
 lama_test(pitfalls.c RANKS 4)
 lama_test(reductions.c RANKS 1 2 3 7 MODES shared)
 # With single copies, the receiver could fetch what was left behind.

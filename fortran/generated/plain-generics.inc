@@ -269,6 +269,17 @@ interface hx_halo_create
   module procedure halo_create_1, halo_create_2
 end interface
 
+public :: hx_halo_create_from_columns
+interface hx_halo_create_from_columns
+  module procedure halo_create_from_columns_1, halo_create_from_columns_2, halo_create_from_columns_3, &
+      halo_create_from_columns_4
+end interface
+
+public :: hx_halo_create_from_columns32
+interface hx_halo_create_from_columns32
+  module procedure halo_create_from_columns32_1, halo_create_from_columns32_2
+end interface
+
 public :: hx_halo_create_from_lists
 interface hx_halo_create_from_lists
   module procedure halo_create_from_lists_1, halo_create_from_lists_2, halo_create_from_lists_3, &
@@ -308,6 +319,11 @@ end interface
 public :: hx_halo_slots
 interface hx_halo_slots
   module procedure halo_slots_1, halo_slots_2
+end interface
+
+public :: hx_halo_ghost_columns
+interface hx_halo_ghost_columns
+  module procedure halo_ghost_columns_1, halo_ghost_columns_2
 end interface
 
 public :: hx_halo_provided

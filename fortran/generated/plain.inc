@@ -1481,6 +1481,201 @@ subroutine halo_create_2(distribution, required, halo, options, status)
   call finish(code, ok, 'hx_halo_create', status)
 end subroutine
 
+subroutine halo_create_from_columns_1(distribution, columns, locals, halo, options, status)
+  type(hx_distribution), intent(in) :: distribution
+  integer(c_int32_t), intent(in) :: columns(:)
+  integer(c_int32_t), intent(inout) :: locals(:)
+  type(hx_halo_options), intent(in), optional :: options
+  type(hx_halo), intent(inout) :: halo
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  integer(c_int64_t), allocatable :: c_columns(:)
+  integer(int64) :: n_columns
+  integer(c_int64_t), allocatable :: c_locals(:)
+  integer(int64) :: n_locals
+  type(hx_halo_options) :: c_options
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = int(ubound(columns, 1, int64), c_int64_t)
+  if (present(options)) c_options = options
+  n_columns = ubound(columns, 1, int64)
+  if (holds(ubound(columns, 1, int64), n_columns, 'columns', ok)) then
+    allocate (c_columns(n_columns))
+    c_columns(:) = columns(:n_columns)
+  end if
+  n_locals = c_count
+  if (holds(ubound(locals, 1, int64), n_locals, 'locals', ok)) then
+    allocate (c_locals(n_locals))
+  end if
+  code = raw_halo_create_from_columns(distribution%ptr, c_count, c_columns, c_locals, c_options, halo%ptr)
+  if (code == HX_OK) then
+    code = raw_halo_describe(halo%ptr, halo%info)
+    if (ok) call narrow(c_locals, locals, 'locals', ok)
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_halo_create_from_columns', status)
+end subroutine
+
+subroutine halo_create_from_columns_2(distribution, columns, locals, halo, options, status)
+  type(hx_distribution), intent(in) :: distribution
+  integer(c_int32_t), intent(in) :: columns(:)
+  integer(c_int64_t), intent(inout) :: locals(:)
+  type(hx_halo_options), intent(in), optional :: options
+  type(hx_halo), intent(inout) :: halo
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  integer(c_int64_t), allocatable :: c_columns(:)
+  integer(int64) :: n_columns
+  integer(c_int64_t), allocatable :: c_locals(:)
+  integer(int64) :: n_locals
+  type(hx_halo_options) :: c_options
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = int(ubound(columns, 1, int64), c_int64_t)
+  if (present(options)) c_options = options
+  n_columns = ubound(columns, 1, int64)
+  if (holds(ubound(columns, 1, int64), n_columns, 'columns', ok)) then
+    allocate (c_columns(n_columns))
+    c_columns(:) = columns(:n_columns)
+  end if
+  n_locals = c_count
+  if (holds(ubound(locals, 1, int64), n_locals, 'locals', ok)) then
+    allocate (c_locals(n_locals))
+  end if
+  code = raw_halo_create_from_columns(distribution%ptr, c_count, c_columns, c_locals, c_options, halo%ptr)
+  if (code == HX_OK) then
+    code = raw_halo_describe(halo%ptr, halo%info)
+    if (ok) locals(:n_locals) = c_locals
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_halo_create_from_columns', status)
+end subroutine
+
+subroutine halo_create_from_columns_3(distribution, columns, locals, halo, options, status)
+  type(hx_distribution), intent(in) :: distribution
+  integer(c_int64_t), intent(in) :: columns(:)
+  integer(c_int32_t), intent(inout) :: locals(:)
+  type(hx_halo_options), intent(in), optional :: options
+  type(hx_halo), intent(inout) :: halo
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  integer(c_int64_t), allocatable :: c_locals(:)
+  integer(int64) :: n_locals
+  type(hx_halo_options) :: c_options
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = int(ubound(columns, 1, int64), c_int64_t)
+  if (present(options)) c_options = options
+  n_locals = c_count
+  if (holds(ubound(locals, 1, int64), n_locals, 'locals', ok)) then
+    allocate (c_locals(n_locals))
+  end if
+  code = raw_halo_create_from_columns(distribution%ptr, c_count, columns, c_locals, c_options, halo%ptr)
+  if (code == HX_OK) then
+    code = raw_halo_describe(halo%ptr, halo%info)
+    if (ok) call narrow(c_locals, locals, 'locals', ok)
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_halo_create_from_columns', status)
+end subroutine
+
+subroutine halo_create_from_columns_4(distribution, columns, locals, halo, options, status)
+  type(hx_distribution), intent(in) :: distribution
+  integer(c_int64_t), intent(in) :: columns(:)
+  integer(c_int64_t), intent(inout) :: locals(:)
+  type(hx_halo_options), intent(in), optional :: options
+  type(hx_halo), intent(inout) :: halo
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  integer(c_int64_t), allocatable :: c_locals(:)
+  integer(int64) :: n_locals
+  type(hx_halo_options) :: c_options
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = int(ubound(columns, 1, int64), c_int64_t)
+  if (present(options)) c_options = options
+  n_locals = c_count
+  if (holds(ubound(locals, 1, int64), n_locals, 'locals', ok)) then
+    allocate (c_locals(n_locals))
+  end if
+  code = raw_halo_create_from_columns(distribution%ptr, c_count, columns, c_locals, c_options, halo%ptr)
+  if (code == HX_OK) then
+    code = raw_halo_describe(halo%ptr, halo%info)
+    if (ok) locals(:n_locals) = c_locals
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_halo_create_from_columns', status)
+end subroutine
+
+subroutine halo_create_from_columns32_1(distribution, columns, locals, halo, options, status)
+  type(hx_distribution), intent(in) :: distribution
+  integer(c_int32_t), intent(in) :: columns(:)
+  integer(c_int), intent(inout) :: locals(:)
+  type(hx_halo_options), intent(in), optional :: options
+  type(hx_halo), intent(inout) :: halo
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  integer(c_int64_t), allocatable :: c_columns(:)
+  integer(int64) :: n_columns
+  integer(c_int), allocatable :: c_locals(:)
+  integer(int64) :: n_locals
+  type(hx_halo_options) :: c_options
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = int(ubound(columns, 1, int64), c_int64_t)
+  if (present(options)) c_options = options
+  n_columns = ubound(columns, 1, int64)
+  if (holds(ubound(columns, 1, int64), n_columns, 'columns', ok)) then
+    allocate (c_columns(n_columns))
+    c_columns(:) = columns(:n_columns)
+  end if
+  n_locals = c_count
+  if (holds(ubound(locals, 1, int64), n_locals, 'locals', ok)) then
+    allocate (c_locals(n_locals))
+  end if
+  code = raw_halo_create_from_columns32(distribution%ptr, c_count, c_columns, c_locals, c_options, halo%ptr)
+  if (code == HX_OK) then
+    code = raw_halo_describe(halo%ptr, halo%info)
+    if (ok) locals(:n_locals) = c_locals
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_halo_create_from_columns32', status)
+end subroutine
+
+subroutine halo_create_from_columns32_2(distribution, columns, locals, halo, options, status)
+  type(hx_distribution), intent(in) :: distribution
+  integer(c_int64_t), intent(in) :: columns(:)
+  integer(c_int), intent(inout) :: locals(:)
+  type(hx_halo_options), intent(in), optional :: options
+  type(hx_halo), intent(inout) :: halo
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  integer(c_int), allocatable :: c_locals(:)
+  integer(int64) :: n_locals
+  type(hx_halo_options) :: c_options
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = int(ubound(columns, 1, int64), c_int64_t)
+  if (present(options)) c_options = options
+  n_locals = c_count
+  if (holds(ubound(locals, 1, int64), n_locals, 'locals', ok)) then
+    allocate (c_locals(n_locals))
+  end if
+  code = raw_halo_create_from_columns32(distribution%ptr, c_count, columns, c_locals, c_options, halo%ptr)
+  if (code == HX_OK) then
+    code = raw_halo_describe(halo%ptr, halo%info)
+    if (ok) locals(:n_locals) = c_locals
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_halo_create_from_columns32', status)
+end subroutine
+
 subroutine halo_create_from_lists_1(context, owned, ghosts, neighbors, halo, status)
   type(hx_context), intent(in) :: context
   integer(c_int32_t), intent(in) :: owned
@@ -1702,6 +1897,43 @@ subroutine halo_slots_2(halo, slots, status)
   code = raw_halo_slots(halo%ptr, c_count, slots)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_halo_slots', status)
+end subroutine
+
+subroutine halo_ghost_columns_1(halo, columns, status)
+  type(hx_halo), intent(in) :: halo
+  integer(c_int32_t), intent(inout) :: columns(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  integer(c_int64_t), allocatable :: c_columns(:)
+  integer(int64) :: n_columns
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = int(ubound(columns, 1, int64), c_int64_t)
+  n_columns = ubound(columns, 1, int64)
+  if (holds(ubound(columns, 1, int64), n_columns, 'columns', ok)) then
+    allocate (c_columns(n_columns))
+  end if
+  code = raw_halo_ghost_columns(halo%ptr, c_count, c_columns)
+  if (code == HX_OK) then
+    if (ok) call narrow(c_columns, columns, 'columns', ok)
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_halo_ghost_columns', status)
+end subroutine
+
+subroutine halo_ghost_columns_2(halo, columns, status)
+  type(hx_halo), intent(in) :: halo
+  integer(c_int64_t), intent(inout) :: columns(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = int(ubound(columns, 1, int64), c_int64_t)
+  code = raw_halo_ghost_columns(halo%ptr, c_count, columns)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_halo_ghost_columns', status)
 end subroutine
 
 subroutine halo_provided_1(halo, provided, status)

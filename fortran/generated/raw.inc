@@ -543,6 +543,28 @@ interface
     type(c_ptr), intent(inout), optional :: halo
     integer(c_int) :: raw_halo_create
   end function
+  function raw_halo_create_from_columns(distribution, count, columns, locals, options, halo) bind(C, &
+      name='hx_halo_create_from_columns')
+    import
+    type(c_ptr), value :: distribution
+    integer(c_int64_t), value :: count
+    integer(c_int64_t), intent(in), optional :: columns(*)
+    integer(c_int64_t), intent(inout), optional :: locals(*)
+    type(hx_halo_options), intent(in), optional :: options
+    type(c_ptr), intent(inout), optional :: halo
+    integer(c_int) :: raw_halo_create_from_columns
+  end function
+  function raw_halo_create_from_columns32(distribution, count, columns, locals, options, halo) bind(C, &
+      name='hx_halo_create_from_columns32')
+    import
+    type(c_ptr), value :: distribution
+    integer(c_int64_t), value :: count
+    integer(c_int64_t), intent(in), optional :: columns(*)
+    integer(c_int), intent(inout), optional :: locals(*)
+    type(hx_halo_options), intent(in), optional :: options
+    type(c_ptr), intent(inout), optional :: halo
+    integer(c_int) :: raw_halo_create_from_columns32
+  end function
   function raw_halo_create_from_lists(context, owned, ghosts, count, neighbors, halo) bind(C, &
       name='hx_halo_create_from_lists')
     import
@@ -603,6 +625,13 @@ interface
     integer(c_int64_t), value :: count
     integer(c_int64_t), intent(inout), optional :: slots(*)
     integer(c_int) :: raw_halo_slots
+  end function
+  function raw_halo_ghost_columns(halo, count, columns) bind(C, name='hx_halo_ghost_columns')
+    import
+    type(c_ptr), value :: halo
+    integer(c_int64_t), value :: count
+    integer(c_int64_t), intent(inout), optional :: columns(*)
+    integer(c_int) :: raw_halo_ghost_columns
   end function
   function raw_halo_provided(halo, count, provided) bind(C, name='hx_halo_provided')
     import

@@ -105,7 +105,9 @@ impl Operands {
             &mut self.plans,
             BoundPlan { plan: plan.share(), edition, first_array, mover: Mover::Host },
         )?;
-        self.arrays.extend(arrays);
+        for array in arrays {
+            self.arrays.push(array);
+        }
         Ok(())
     }
 

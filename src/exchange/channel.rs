@@ -2,6 +2,7 @@
 
 use super::queue::Queue;
 use super::run::Manner;
+use super::schedule::{goes_whole, Path};
 use super::{Array, Call, Context, Operands, Request, Signature, Waiting};
 use crate::diagnosis::Statistics;
 use crate::element::Element;
@@ -217,6 +218,24 @@ impl Channel {
     pub fn break_off(&self, cause: &Error) {
         if self.context().check_running().is_ok() {
             self.queue.borrow_mut().break_off(cause);
+        }
+    }
+
+    /// The exchanges so far have served to set the object up, and do not count.
+    pub fn start_afresh(&self) {
+        self.queue.borrow_mut().start_afresh();
+    }
+
+    /// Opens the lanes of `plan`, and finds the shared memory for a first exchange of elements of `size` bytes.
+    /// A failure is left for that exchange.
+    pub fn expect(&self, plan: &Plan, size: usize) {
+        let lanes = &mut self.queue.borrow_mut().lanes;
+        for peer in &plan.peers {
+            let len = peer.send.len().saturating_mul(size);
+            if lanes.path_to(peer.rank) == Path::Mailbox {
+                let lane = lanes.open(peer.rank).ok().and_then(|lane| lanes.open[lane].mailbox_mut());
+                lane.into_iter().for_each(|mailbox| mailbox.expect(len, goes_whole(len)));
+            }
         }
     }
 

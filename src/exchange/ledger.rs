@@ -49,6 +49,12 @@ impl Ledger {
         *self.awaited.entry(rank).or_default() += time.as_secs_f64();
     }
 
+    /// Leaves it out of the process's table, and returns its kind.
+    pub fn dismiss(&mut self) -> &'static str {
+        self.owes_row = false;
+        self.kind
+    }
+
     pub fn add_row(&mut self) {
         if std::mem::take(&mut self.owes_row) {
             table::add(self.title(), &self.counts, &self.awaited);

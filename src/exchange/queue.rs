@@ -238,6 +238,13 @@ impl Queue {
         }
     }
 
+    pub fn start_afresh(&mut self) {
+        if self.flying.is_empty() && self.breakdown.is_none() && self.failures.is_empty() {
+            (self.ended, self.schedules) = (0, Schedules::default());
+            self.ledger = Ledger::new(self.ledger.dismiss());
+        }
+    }
+
     fn name_exchange(&self, number: u64, call: Call) -> String {
         format!("{}, {} number {}", self.ledger.title(), call.operation, number + 1)
     }

@@ -19,7 +19,7 @@ pub struct hx_grid_array {
     pub data: *mut c_void,
 }
 
-#[inline]
+#[inline(always)]
 unsafe fn start(
     grid: *mut hx_grid,
     what: Result<GridExchange>,

@@ -10,7 +10,8 @@ use super::request::{self, hx_request};
 use super::status::{guard, hx_status};
 use crate::error::{ensure, Result};
 use crate::exchange::Waiting::{self, AtOnce, Later};
-use crate::{size, GhostOrder, Halo, HaloArray, HaloNeighbor, Request};
+use crate::{size, GhostOrder, Halo, HaloArray, HaloNeighbor, LocalIndex, Request};
+use std::cell::Cell;
 use std::ffi::{c_char, c_int, c_void};
 use std::marker::PhantomData;
 
@@ -70,17 +71,70 @@ pub unsafe extern "C" fn hx_halo_create(
     halo: *mut *mut hx_halo,
 ) -> hx_status {
     convert::create(halo, |checked| {
-        let options = or_default(options);
-        let order = if options.keep_order != 0 { GhostOrder::AsRequired } else { GhostOrder::ByOwner };
-        let required = checked
-            .and(check_reserved(&options.reserved, "the options"))
-            .and(indexes(required, count, "required"));
-        Halo::from_required(
-            &borrow(distribution, "the distribution")?.0,
-            required.map(|required| (required, order)),
-        )
-        .map(hx_halo)
+        let order = checked.and(order_from(options));
+        let arguments = order.and_then(|order| Ok((indexes(required, count, "required")?, order)));
+        Halo::from_required(&borrow(distribution, "the distribution")?.0, arguments).map(hx_halo)
     })
+}
+
+unsafe fn order_from(options: *const hx_halo_options) -> Result<GhostOrder> {
+    let options = or_default(options);
+    check_reserved(&options.reserved, "the options")?;
+    Ok(if options.keep_order != 0 { GhostOrder::AsRequired } else { GhostOrder::ByOwner })
+}
+
+unsafe fn create_from_columns<T: LocalIndex>(
+    distribution: *const hx_distribution,
+    (count, columns, locals): (i64, *const i64, *mut T),
+    options: *const hx_halo_options,
+    halo: *mut *mut hx_halo,
+) -> hx_status {
+    convert::create(halo, |checked| {
+        let arguments = checked.and(order_from(options)).and_then(|order| {
+            let count = natural(count, "the count")?;
+            let (columns, locals) = (
+                slice(columns.cast::<Cell<i64>>(), count, "columns")?,
+                slice(locals.cast::<Cell<T>>(), count, "locals")?,
+            );
+            let [from, to] = [
+                (columns.as_ptr().cast(), size_of_val(columns)),
+                (locals.as_ptr().cast(), size_of_val(locals)),
+            ];
+            let is_fit = from.0 == to.0 || convert::check_apart(from, to).is_ok();
+            ensure!(is_fit, Argument, "columns and locals overlap, but do not start together");
+            Ok((columns.iter().map(|column| column.get() as usize), locals, order))
+        });
+        Halo::renumbering(&borrow(distribution, "the distribution")?.0, arguments).map(hx_halo)
+    })
+}
+
+/// Creates the halo of a sparse matrix from the global `columns` of its `count` entries, with a ghost for each
+/// distinct one that is not owned here. Collective. `locals[k]` becomes the place of `columns[k]` in an array of
+/// the owned elements followed by the ghosts. `locals` may be `columns` itself. Ghosts ascend by owner and then by
+/// index, or with `keep_order` are in order of their first appearance.
+#[no_mangle]
+pub unsafe extern "C" fn hx_halo_create_from_columns(
+    distribution: *const hx_distribution,
+    count: i64,
+    columns: *const i64,
+    locals: *mut i64,
+    options: *const hx_halo_options,
+    halo: *mut *mut hx_halo,
+) -> hx_status {
+    create_from_columns(distribution, (count, columns, locals), options, halo)
+}
+
+/// The same with local numbers of 32 bits. More owned elements and ghosts than those can count are an error.
+#[no_mangle]
+pub unsafe extern "C" fn hx_halo_create_from_columns32(
+    distribution: *const hx_distribution,
+    count: i64,
+    columns: *const i64,
+    locals: *mut c_int,
+    options: *const hx_halo_options,
+    halo: *mut *mut hx_halo,
+) -> hx_status {
+    create_from_columns(distribution, (count, columns, locals), options, halo)
 }
 
 /// Creates a halo for arrays of `owned` elements and `ghosts` ghosts from the lists for `count` neighbours.
@@ -230,6 +284,21 @@ pub unsafe extern "C" fn hx_halo_slots(halo: *const hx_halo, count: i64, slots: 
         borrow(halo, "the halo").and_then(|halo| {
             write_indexes(halo.0.slots().iter().copied(), halo.0.slots().len(), count, slots)
         })
+    })
+}
+
+/// Writes the global index of each of the `count` ghosts of a halo that was created from columns.
+#[no_mangle]
+pub unsafe extern "C" fn hx_halo_ghost_columns(
+    halo: *const hx_halo,
+    count: i64,
+    columns: *mut i64,
+) -> hx_status {
+    guard(|| {
+        let halo = &borrow(halo, "the halo")?.0;
+        let ghosts = halo.ghost_columns();
+        ensure!(ghosts.len() == halo.ghost_len(), State, "the halo was not created from columns");
+        write_indexes(ghosts.iter().copied(), ghosts.len(), count, columns)
     })
 }
 

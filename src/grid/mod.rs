@@ -14,7 +14,7 @@ pub use storage::FieldStorage;
 use crate::diagnosis::Statistics;
 use crate::error::{ensure, Result};
 use crate::exchange::{Channel, Context, Subject, Terms};
-use crate::plan::grid::{choose_tiles, Cuts, Line};
+use crate::plan::grid::{choose_tiles, Abridged, Cuts, Line};
 use crate::size;
 use crate::transport::mpi::Fold;
 use crate::transport::Room;
@@ -206,9 +206,14 @@ fn state_terms(axes: &[Axis], options: GridOptions, terms: &mut Terms) {
         terms.same(format_args!("the cells of axis {number}"), axis.cells);
         terms.same(format_args!("whether axis {number} is periodic"), axis.periodic);
         terms.same(format_args!("the tiles of axis {number}"), axis.tiles);
-        let sizes: &dyn std::fmt::Debug =
-            if let TileSizes::Own(_) = axis.sizes { &format_args!("Own") } else { &axis.sizes };
-        terms.same(format_args!("the tile sizes of axis {number}"), format_args!("{sizes:?}"));
+        let name = format_args!("the tile sizes of axis {number}");
+        match &axis.sizes {
+            TileSizes::Even => terms.same(name, "Even"),
+            TileSizes::Own(_) => terms.same(name, "Own"),
+            TileSizes::Listed(sizes) => {
+                terms.same(name, format_args!("Listed({:?})", Abridged(sizes.iter().copied())))
+            }
+        }
     }
 }
 

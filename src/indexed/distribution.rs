@@ -1,18 +1,14 @@
 //! Which rank owns which global index.
 
+use super::directory::{Directory, Homes};
 use crate::element::Scalar;
 use crate::error::{ensure, error, Error, Result};
 use crate::exchange::{Context, Topic};
-use crate::irregular::Irregular;
 use crate::plan::partition::Partition;
 use crate::size;
-use rustc_hash::FxHashMap;
-use std::cell::RefCell;
 use std::fmt;
 
-const ACTION: &str = "creating the distribution";
-const DIRECTORY: &str = "the directory of owners";
-const OWNERS: &str = "the owners";
+pub(super) const ACTION: &str = "creating the distribution";
 
 /// A division of the indexes below a global size among the ranks of a context.
 pub struct Distribution {
@@ -24,55 +20,6 @@ pub struct Distribution {
 enum Kind {
     Formula(Partition),
     Listed(Box<Directory>),
-}
-
-/// Owners that have no formula. Each index is registered with a keeper that does have one, so any rank
-/// finds any owner with one question and one answer.
-struct Directory {
-    globals: Vec<usize>,
-    locals: FxHashMap<usize, usize>,
-    keepers: Partition,
-    register: Register,
-    post: RefCell<Irregular>,
-}
-
-/// The indexes that a rank keeps, each with an owner.
-struct Register {
-    /// In ascending order.
-    entries: Vec<(usize, i32)>,
-    /// Where each bucket of `1 << shift` indexes from `lowest` starts. A search of all entries would miss
-    /// the cache at most of its steps.
-    starts: Vec<usize>,
-    lowest: usize,
-    shift: u32,
-}
-
-impl Register {
-    const ENTRIES_PER_BUCKET: usize = 4;
-
-    fn new(mut entries: Vec<(usize, i32)>) -> Result<Self> {
-        entries.sort_unstable();
-        let [lowest, highest] =
-            [entries.first(), entries.last()].map(|entry| entry.map_or(0, |entry| entry.0));
-        let width = (highest - lowest) / entries.len().div_ceil(Self::ENTRIES_PER_BUCKET).max(1);
-        let shift = width.next_power_of_two().trailing_zeros();
-        let mut starts = size::filled(DIRECTORY, 0, ((highest - lowest) >> shift) + 2)?;
-        entries.iter().for_each(|entry| starts[((entry.0 - lowest) >> shift) + 1] += 1);
-        (1..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
-        Ok(Self { entries, starts, lowest, shift })
-    }
-
-    /// The first owner of `global` from `asker` on, round the ring.
-    fn owner(&self, global: usize, asker: i32) -> Option<i32> {
-        let bucket = global.checked_sub(self.lowest)? >> self.shift;
-        let &[start, end] = self.starts.get(bucket..)?.first_chunk()?;
-        let entries = &self.entries[start..end];
-        let owner_from = |rank| {
-            let at = entries.partition_point(|&entry| entry < (global, rank));
-            entries.get(at).filter(|entry| entry.0 == global).map(|entry| entry.1)
-        };
-        owner_from(0).map(|first| if first < asker { owner_from(asker).unwrap_or(first) } else { first })
-    }
 }
 
 /// How a rank describes its own range.
@@ -161,41 +108,7 @@ impl Distribution {
     }
 
     pub(crate) fn from_list(context: &Context, list: Result<(usize, &[usize])>) -> Result<Self> {
-        let (len, globals, locals) = context.agree(ACTION, |terms| {
-            let (len, globals) = list?;
-            terms.same("the global size", size::product("the distribution", &[len])?);
-            let mut locals = FxHashMap::default();
-            locals
-                .try_reserve(globals.len())
-                .map_err(|_| size::out_of_memory(DIRECTORY, 2 * size_of_val(globals)))?;
-            for (local, &global) in globals.iter().enumerate() {
-                ensure!(
-                    global < len,
-                    Argument,
-                    "index {local} of the list is {}, expected 0 to {}",
-                    global as i64,
-                    len as i64 - 1
-                );
-                ensure!(
-                    locals.insert(global, local).is_none(),
-                    Argument,
-                    "the list has index {global} twice"
-                );
-            }
-            Ok((len, size::copied(DIRECTORY, globals)?, locals))
-        })?;
-        let (keepers, mut post) = (Partition::block(len, context.size()), Irregular::new(context, true)?);
-        post.set_name("directory");
-        let destinations = size::collect(DIRECTORY, globals.iter().map(|&global| keeper(&keepers, global)));
-        let kept = post.deliver(destinations.as_deref().map_err(Clone::clone), &globals)?;
-        let register = context.agree(ACTION, |_| {
-            let mut entries = size::collect(DIRECTORY, kept?.into_iter().map(|global| (global, 0)))?;
-            post.each_source(|rank, arrivals| {
-                entries[arrivals].iter_mut().for_each(|entry| entry.1 = rank as i32)
-            })?;
-            Register::new(entries)
-        })?;
-        let directory = Directory { globals, locals, keepers, register, post: RefCell::new(post) };
+        let (len, directory) = Directory::new(context, list)?;
         Ok(Self { context: context.clone(), len, kind: Kind::Listed(Box::new(directory)) })
     }
 
@@ -224,7 +137,10 @@ impl Distribution {
                 .locate(global)
                 .filter(|(owner, _)| *owner == self.context.rank())
                 .map(|(_, local)| local),
-            Kind::Listed(directory) => directory.locals.get(&global).copied(),
+            Kind::Listed(directory) => match directory.locals() {
+                Ok(locals) => locals.get(&global).copied(),
+                Err(_) => directory.globals.iter().position(|&own| own == global),
+            },
         }
     }
 
@@ -245,44 +161,48 @@ impl Distribution {
     }
 
     pub(crate) fn find_owners(&self, globals: Result<&[usize]>) -> Result<Vec<i32>> {
-        let directory = match &self.kind {
-            Kind::Formula(partition) => {
-                return size::collect(OWNERS, globals?.iter().map(|&global| keeper(partition, global)))
+        let topic = Topic::new("finding owners");
+        match &self.kind {
+            Kind::Formula(partition) => partition.owners(globals?),
+            Kind::Listed(directory) => {
+                Ok(self.context.confirm(topic, directory.find(topic, globals)?)?.owners)
             }
-            Kind::Listed(directory) => directory,
-        };
-        let (mut owners, post) = (Vec::new(), &mut directory.post.borrow_mut());
-        let destinations = globals.clone().and_then(|globals| {
-            let own = |global| directory.locals.contains_key(global);
-            owners = size::collect(
-                OWNERS,
-                globals.iter().map(|global| if own(global) { self.context.rank() as i32 } else { -1 }),
-            )?;
-            let ask = |(&global, &owner)| {
-                if owner < 0 {
-                    keeper(&directory.keepers, global)
-                } else {
-                    Irregular::DROP
-                }
-            };
-            size::collect(OWNERS, globals.iter().zip(&owners).map(ask))
-        });
-        let questions =
-            post.deliver(destinations.as_deref().map_err(Clone::clone), globals.unwrap_or_default())?;
-        let answers = questions.and_then(|questions| {
-            let mut answers = size::filled(OWNERS, -1, questions.len())?;
-            post.each_source(|asker, arrivals| {
-                for at in arrivals {
-                    answers[at] = directory.register.owner(questions[at], asker as i32).unwrap_or(-1);
-                }
-            })?;
-            Ok(answers)
-        });
-        let replied = post.answer(answers.as_deref().map_err(Clone::clone), &mut owners);
-        self.context.confirm(Topic::new("finding owners"), replied).map(|()| owners)
+        }
     }
 
-    /// A description that is equal on ranks whose distributions go together.
+    /// See [`Directory::find`]. It is local if the owners have a formula.
+    pub(super) fn find_homes(&self, topic: Topic, globals: Result<&[usize]>) -> Result<Result<Homes>> {
+        match &self.kind {
+            Kind::Formula(partition) => Ok(globals
+                .and_then(|globals| size::copied("the owners", globals))
+                .and_then(|globals| Homes::of(globals, |global| partition.locate(global)))),
+            Kind::Listed(directory) => directory.find(topic, globals),
+        }
+    }
+
+    /// [`Self::to_local`] for many indexes.
+    pub(super) fn local_numbers(&self) -> Result<impl Fn(usize) -> Option<usize> + '_> {
+        let range = match &self.kind {
+            Kind::Formula(partition) => partition.range(self.context.rank()),
+            Kind::Listed(directory) => directory.locals().map(|_| None)?,
+        };
+        Ok(move |global: usize| match &range {
+            Some(range) => {
+                Some(global.wrapping_sub(range.start)).filter(|&local| local < range.end - range.start)
+            }
+            None => self.to_local(global),
+        })
+    }
+
+    /// A number that is equal on ranks whose distributions go together.
+    pub(super) fn identity(&self) -> usize {
+        match &self.kind {
+            Kind::Formula(partition) => partition.digest() as usize,
+            Kind::Listed(directory) => directory.identity(),
+        }
+    }
+
+    /// The same in words.
     pub(super) fn describe(&self) -> impl fmt::Display + '_ {
         struct Description<'a>(&'a Distribution);
         impl fmt::Display for Description<'_> {
@@ -299,9 +219,4 @@ impl Distribution {
     pub(super) fn unowned(&self, global: usize) -> Error {
         error!(Argument, "no rank owns index {} of the {} in the distribution", global as i64, self.len)
     }
-}
-
-/// The owner by formula. An index out of range gets -1, which is also [`Irregular::DROP`].
-fn keeper(partition: &Partition, global: usize) -> i32 {
-    partition.locate(global).map_or(Irregular::DROP, |(owner, _)| owner as i32)
 }

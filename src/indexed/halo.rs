@@ -15,6 +15,7 @@ pub struct Halo {
     pub(super) owned_len: usize,
     pub(super) ghost_len: usize,
     pub(super) slots: Vec<usize>,
+    pub(super) columns: Vec<usize>,
 }
 
 /// One array and its ghosts, borrowed for an exchange.
@@ -64,7 +65,7 @@ impl Halo {
         self.ghost_len
     }
 
-    /// The ghost of each required index. It is empty for a halo that was made from lists.
+    /// The ghost of each required index. It is empty for a halo that was made from lists or columns.
     pub fn slots(&self) -> &[usize] {
         &self.slots
     }

@@ -3,7 +3,7 @@
 use super::halo::describe;
 use super::{CommunicationPlan, Distribution, Halo};
 use crate::error::{ensure, error, Result};
-use crate::exchange::{Channel, Context, Notes, Subject, Topic};
+use crate::exchange::{Channel, Context, Notes, Subject, Terms, Topic};
 use crate::irregular::Irregular;
 use crate::plan::{KeptPlan, Peer, Plan, Selection};
 use crate::size;
@@ -44,53 +44,33 @@ impl Halo {
         distribution: &Distribution,
         arguments: Result<(&[usize], GhostOrder)>,
     ) -> Result<Self> {
-        let context = distribution.context();
-        let (required, order) = context.agree(ACTION, |terms| {
-            terms.same("the distribution", distribution.describe());
-            arguments
-        })?;
-        let owners = distribution.owners(required).and_then(|owners| {
-            match owners.iter().position(|&owner| owner < 0) {
-                Some(at) => Err(distribution.unowned(required[at])),
-                None => Ok(owners),
+        let (context, required) = (distribution.context(), arguments.clone().map(|(required, _)| required));
+        let details = |terms: &mut Terms| terms.same("the distribution", distribution.describe());
+        let topic = Topic {
+            terms: &[("the object", distribution.identity())],
+            details: Some(&details),
+            ..Topic::new(ACTION)
+        };
+        let homes = distribution.find_homes(topic, required.clone())?.and_then(|homes| {
+            match homes.owners.iter().position(|&owner| owner < 0) {
+                Some(at) => Err(distribution.unowned(required?[at])),
+                None => Ok(homes),
             }
         });
-        let owners = context.agree(ACTION, |_| owners)?;
-        let mut post = Irregular::new(context, false)?;
-        let delivered = post.deliver(Ok(&owners), required)?;
-
-        let created = context.create(SUBJECT, |_| {
-            let mut provided = delivered?;
-            for index in &mut provided {
-                *index = distribution.to_local(*index).ok_or_else(|| distribution.unowned(*index))?;
-            }
-            let (mut slots, mut neighbors, mut ghosts) =
-                (size::collect(LISTS, 0..required.len())?, Vec::new(), 0);
-            // What this rank has asked of each owner is what the owner sends back, in that order.
-            for Peer { rank, send: asked, receive: wanted, .. } in &post.plan()?.peers {
-                let mut positions = Vec::new();
-                size::reserve(LISTS, &mut positions, asked.len())?;
-                positions.extend(asked.each_run().flat_map(|run| run.range()));
-                for position in positions.iter_mut().filter(|_| order == GhostOrder::ByOwner) {
-                    slots[std::mem::replace(position, ghosts)] = ghosts;
-                    ghosts += 1;
-                }
-                let send = &provided[wanted.contiguous().unwrap_or(0)..][..wanted.len()];
-                size::push(
-                    LISTS,
-                    &mut neighbors,
-                    entry(HaloNeighbor { rank: *rank, send, receive: &positions })?,
-                )?;
-            }
-            Ok((Plan::of(neighbors), slots))
+        let load = homes.as_ref().map(|homes| (&homes.owners[..], &homes.locals[..])).map_err(Clone::clone);
+        let (channel, mut routes, provided) = Irregular::deliver_for(context, (SUBJECT, topic), load)?;
+        let (plan, slots) = context.agree(ACTION, |_| {
+            // The list of local indexes has the right length, and is not needed any more.
+            let (mut peers, mut slots) = (std::mem::take(routes.peers_mut()), homes?.locals);
+            turn_round(&mut peers, &provided?, arguments?.1, &mut slots).map(|()| (Plan::of(peers), slots))
         })?;
-        let (plan, slots) = created.value;
-        Ok(Self::assemble(created.channel, plan, [distribution.local_len(), required.len()], slots))
+        Ok(Self::assemble(channel, plan, [distribution.local_len(), slots.len()], slots))
     }
 
     fn assemble(channel: Channel, plan: Plan, [owned_len, ghost_len]: [usize; 2], slots: Vec<usize>) -> Self {
         channel.introduce(plan.ranks());
-        Self { channel, plan: KeptPlan::new(plan), owned_len, ghost_len, slots }
+        channel.expect(&plan, size_of::<f64>());
+        Self { channel, plan: KeptPlan::new(plan), owned_len, ghost_len, slots, columns: Vec::new() }
     }
 
     /// Collective. A halo for `owned_len` elements and `ghost_len` ghosts, from each neighbour's lists.
@@ -144,6 +124,27 @@ impl Halo {
             self.plan.peers.iter().map(|peer| (peer.rank, side(peer).len())).filter(|entry| entry.1 > 0),
         )
     }
+}
+
+/// Makes a halo's entries of those that carried its requests. What a rank has asked of each owner is what the owner
+/// sends back, in that order.
+fn turn_round(peers: &mut [Peer], provided: &[usize], order: GhostOrder, slots: &mut [usize]) -> Result<()> {
+    let mut ghosts = 0;
+    for peer in peers {
+        let wanted = &provided[peer.receive.contiguous().unwrap_or(0)..][..peer.receive.len()];
+        peer.receive = std::mem::replace(&mut peer.send, Selection::classify(wanted)?);
+        let first = ghosts;
+        for run in peer.receive.each_run() {
+            let start = if order == GhostOrder::ByOwner { ghosts } else { run.start };
+            slots[run.range()].iter_mut().zip(start..).for_each(|(slot, ghost)| *slot = ghost);
+            ghosts += run.len;
+        }
+        if order == GhostOrder::ByOwner {
+            peer.receive = Selection::default();
+            peer.receive.push_run(first, ghosts - first)?;
+        }
+    }
+    Ok(())
 }
 
 fn check_lists(neighbors: &[HaloNeighbor], ranks: usize, owned_len: usize, ghost_len: usize) -> Result<()> {

@@ -1,10 +1,14 @@
 //! Unstructured data, whose ghosts are named by index: LAMA's plans, distributions and halos.
 
+mod columns;
+mod directory;
 mod distribution;
 mod halo;
 mod halo_setup;
 mod partners;
+mod register;
 
+pub use columns::LocalIndex;
 pub use distribution::Distribution;
 pub(crate) use distribution::Share;
 pub use halo::{Halo, HaloArray};

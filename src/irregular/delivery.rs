@@ -1,11 +1,11 @@
 //! Exchanges within collective calls. A rank that runs out of memory declines, so that all reach the call's
 //! next agreement, which must be given the outcome.
 
-use super::{Irregular, Operation};
+use super::{announce_counts, finish_routes, Irregular, Operation};
 use crate::element::{Element, Value};
 use crate::error::{ensure, Result};
-use crate::exchange::{Call, Waiting};
-use crate::plan::Plan;
+use crate::exchange::{Call, Channel, Context, Notes, Subject, Topic, Waiting};
+use crate::plan::routes::Routes;
 use crate::size;
 
 impl Irregular {
@@ -13,16 +13,41 @@ impl Irregular {
     /// of all ranks.
     pub(crate) fn deliver(
         &mut self,
+        topic: Topic,
         destinations: Result<&[i32]>,
         indexes: &[usize],
     ) -> Result<Result<Vec<usize>>> {
-        let routed = self.route("sending indexes", destinations)?;
-        self.context().agreement().unless_timed_out(self.send_along(routed, indexes))
+        let routed = self.route(topic, destinations)?;
+        self.deliver_more(routed.map(|_| indexes))
     }
 
-    /// The plan that a delivery has left.
-    pub(crate) fn plan(&self) -> Result<&Plan> {
-        Ok(self.planned()?.plan())
+    /// The same along the routes of the latest delivery.
+    pub(crate) fn deliver_more(&self, indexes: Result<&[usize]>) -> Result<Result<Vec<usize>>> {
+        let arriving = indexes.clone().map(|_| self.routes.received);
+        self.context().agreement().unless_timed_out(self.send_along(arriving, indexes.unwrap_or_default()))
+    }
+
+    /// Collective. The same on the channel of a new object, which is created in the same round and so starts with
+    /// its lanes open and their buffers in place.
+    pub(crate) fn deliver_for(
+        context: &Context,
+        (subject, topic): (Subject, Topic),
+        load: Result<(&[i32], &[usize])>,
+    ) -> Result<(Channel, Routes, Result<Vec<usize>>)> {
+        let write = |routes: &mut Routes, notes: &mut Notes| {
+            routes.sort_out(load.clone()?.0, context.size(), false)?;
+            announce_counts(routes, context.rank(), notes)
+        };
+        let mut routes = Routes::default();
+        let read = |routes: &mut Routes, channel: &Channel, notes: Result<&Notes>| {
+            finish_routes(channel, routes, notes)
+        };
+        let (channel, routed) = context.create_discovering((subject, topic), &mut routes, write, read)?;
+        let mut post = Self::on(channel.clone(), false, routes);
+        post.channel.introduce(post.routes.plan().ranks());
+        let arrived = post.deliver_more(routed.and(load).map(|(_, indexes)| indexes))?;
+        channel.start_afresh();
+        Ok((channel, std::mem::take(&mut post.routes), arrived))
     }
 
     /// Sends one value for each datum of the routes, of which `arriving` come here.

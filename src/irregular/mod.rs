@@ -98,17 +98,22 @@ impl Irregular {
     pub(crate) fn create(context: &Context, may_drop: Result<bool>) -> Result<Self> {
         let created = context
             .create(Subject { kind: "irregular exchange", describe, room: Room::Usual }, |_| may_drop)?;
-        Ok(Self {
-            channel: created.channel,
-            may_drop: created.value,
-            routes: Routes::default(),
-            planned: false,
-            plan_number: [0; 2],
-            variable: None,
-            neighbors: None,
-            undeliverable: None,
-            migration: migrate::Buffers::default(),
-        })
+        Ok(Self::on(created.channel, created.value, Routes::default()))
+    }
+
+    fn on(channel: Channel, may_drop: bool, routes: Routes) -> Self {
+        let (planned, plan_number, variable, neighbors, undeliverable, migration) = Default::default();
+        Self {
+            channel,
+            may_drop,
+            routes,
+            planned,
+            plan_number,
+            variable,
+            neighbors,
+            undeliverable,
+            migration,
+        }
     }
 
     /// The context that the object was created on.
@@ -133,32 +138,25 @@ impl Irregular {
     }
 
     /// What tells this object from the context's others.
-    fn identity(&self) -> (&'static str, usize) {
+    pub(crate) fn identity(&self) -> (&'static str, usize) {
         ("the object", self.channel.tag().into())
     }
 
     /// Collective. Tells each destination its count, and so learns the senders. The outer error is that of all
-    /// ranks. Calls of one `kind` may meet.
+    /// ranks.
     #[inline]
     fn find_senders(
         &mut self,
-        (action, kind): (&str, &'static str),
+        topic: Topic,
         sort_out: impl FnOnce(&mut Routes) -> Result<()>,
     ) -> Result<Result<usize>> {
         self.forget_plan();
         let (terms, channel, context) = (&[self.identity()], &self.channel, self.channel.context());
         let write = |routes: &mut Routes, notes: &mut Notes| {
-            sort_out(routes)?;
-            routes.order();
-            let mut others = routes
-                .plan()
-                .peers
-                .iter()
-                .filter(|peer| peer.rank != context.rank() && !peer.send.is_empty());
-            others.try_for_each(|peer| notes.add_value(peer.rank, peer.send.len()))
+            sort_out(routes).and_then(|()| announce_counts(routes, context.rank(), notes))
         };
         let read = |routes: &mut Routes, notes: Result<&Notes>| finish_routes(channel, routes, notes);
-        let finished = context.discover(Topic { action, kind, terms }, &mut self.routes, write, read)?;
+        let finished = context.discover(Topic { terms, ..topic }, &mut self.routes, write, read)?;
         self.count_plan();
         self.planned = finished.is_ok();
         Ok(finished.map(|()| self.routes.received))
@@ -170,13 +168,13 @@ impl Irregular {
     }
 
     pub(crate) fn plan_uniform(&mut self, destinations: Result<&[i32]>) -> Result<usize> {
-        self.route("create_data_uniform", destinations)?
+        self.route(Topic::new("create_data_uniform"), destinations)?
     }
 
     #[inline]
-    fn route(&mut self, action: &'static str, destinations: Result<&[i32]>) -> Result<Result<usize>> {
+    fn route(&mut self, topic: Topic, destinations: Result<&[i32]>) -> Result<Result<usize>> {
         let (ranks, may_drop) = (self.context().size(), self.may_drop);
-        self.find_senders((action, action), |routes| routes.sort_out(destinations?, ranks, may_drop))
+        self.find_senders(topic, |routes| routes.sort_out(destinations?, ranks, may_drop))
     }
 
     /// Collective. The same for datums that lie in order of destination, `counts[rank]` for each rank.
@@ -190,7 +188,8 @@ impl Irregular {
         groups: Result<(impl ExactSizeIterator<Item = Result<usize>>, usize)>,
     ) -> Result<usize> {
         let ranks = self.context().size();
-        self.find_senders(("create_data_uniform_grouped", "create_data_uniform"), |routes| {
+        let topic = Topic { action: "create_data_uniform_grouped", ..Topic::new("create_data_uniform") };
+        self.find_senders(topic, |routes| {
             let (counts, total) = groups?;
             ensure!(
                 counts.len() == ranks,
@@ -220,7 +219,7 @@ impl Irregular {
             );
             total(sizes).map(|_| destinations)
         });
-        let routed = self.route(ACTION, destinations)?;
+        let routed = self.route(Topic::new(ACTION), destinations)?;
         let sizes = datums?.1;
         let variable = self.send_along(routed, sizes).and_then(|received_sizes| {
             let (sent_bytes, received_bytes) = (total(sizes)?, total(&received_sizes)?);
@@ -372,6 +371,14 @@ impl Irregular {
         counts.staging_bytes += self.migration.bytes() as u64;
         counts
     }
+}
+
+/// Tells each destination how many datums it gets.
+#[inline]
+fn announce_counts(routes: &mut Routes, own_rank: usize, notes: &mut Notes) -> Result<()> {
+    routes.order();
+    let mut others = routes.plan().peers.iter().filter(|peer| peer.rank != own_rank && !peer.send.is_empty());
+    others.try_for_each(|peer| notes.add_value(peer.rank, peer.send.len()))
 }
 
 /// Completes the routes with the senders' counts. A rank that has no memory even for those few words cannot tell

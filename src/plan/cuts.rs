@@ -2,11 +2,13 @@
 
 use crate::error::Result;
 use crate::size;
+use std::fmt;
+use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;
 use std::rc::Rc;
 
 /// The tiles of an axis, in order and without gaps. Tiles may be empty.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Cuts {
     /// As equal as can be, the larger tiles first. It takes no memory however many tiles there are.
     Even { cells: usize, tiles: usize },
@@ -61,6 +63,21 @@ impl Cuts {
                 }
             }
             Self::Listed(starts) => starts.partition_point(|&start| start <= cell) - 1,
+        }
+    }
+}
+
+/// Shows a list with an entry for each tile. A digest stands for all but its start, so that it is quick to compare.
+pub struct Abridged<I>(pub I);
+
+impl<I: Iterator<Item = usize> + Clone> fmt::Debug for Abridged<I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 32;
+        let (mut entries, mut hasher) = (self.0.clone(), DefaultHasher::new());
+        f.debug_list().entries(entries.by_ref().take(SHOWN)).finish()?;
+        match entries.inspect(|&entry| hasher.write_usize(entry)).count() {
+            0 => Ok(()),
+            more => write!(f, " and {more} more (digest {:x})", hasher.finish()),
         }
     }
 }

@@ -1,17 +1,20 @@
 //! Divisions of global indexes among ranks in which the owner has a formula.
 
-use super::cuts::Cuts;
+use super::cuts::{Abridged, Cuts};
 use crate::error::{ensure, Result};
+use crate::size;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ops::Range;
 
 /// `len` indexes over `ranks` ranks.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Partition {
     len: usize,
     ranks: usize,
     rule: Rule,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Rule {
     /// Chunks of this many indexes are dealt out in turn.
     Chunks(usize),
@@ -84,16 +87,40 @@ impl Partition {
     }
 
     /// The owner of `global` and its index there, if it is in range.
+    #[inline]
     pub fn locate(&self, global: usize) -> Option<(usize, usize)> {
         (global < self.len).then(|| match &self.rule {
-            Rule::Chunks(chunk) => {
-                (global / chunk % self.ranks, global / chunk / self.ranks * chunk + global % chunk)
-            }
+            Rule::Chunks(chunk) => match (global / chunk, global % chunk) {
+                (owner, local) if owner < self.ranks => (owner, local),
+                (number, within) => (number % self.ranks, number / self.ranks * chunk + within),
+            },
             Rule::Ranges(cuts) => {
                 let owner = cuts.owner(global);
                 (owner, global - cuts.range(owner).start)
             }
         })
+    }
+
+    /// The owner of each index, or -1.
+    pub fn owners(&self, globals: &[usize]) -> Result<Vec<i32>> {
+        size::collect(
+            "the owners",
+            globals.iter().map(|&global| self.locate(global).map_or(-1, |(owner, _)| owner as i32)),
+        )
+    }
+
+    /// The indexes of `rank`, if no rank has more than one stretch.
+    pub fn range(&self, rank: usize) -> Option<Range<usize>> {
+        match &self.rule {
+            Rule::Ranges(cuts) => Some(cuts.range(rank)),
+            Rule::Chunks(chunk) if chunk.saturating_mul(self.ranks) < self.len => None,
+            Rule::Chunks(chunk) => Some(self.len.min(chunk.saturating_mul(rank)))
+                .map(|start| start..start + self.local_len(rank)),
+        }
+    }
+
+    pub fn digest(&self) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(self)
     }
 
     /// The inverse of [`Self::locate`].
@@ -110,8 +137,7 @@ impl std::fmt::Display for Partition {
         match &self.rule {
             Rule::Chunks(chunk) => write!(f, "{} indexes in chunks of {chunk}", self.len),
             Rule::Ranges(cuts) => {
-                f.write_str("ranges bounded by ")?;
-                f.debug_list().entries((0..=self.ranks).map(|rank| cuts.start(rank))).finish()
+                write!(f, "ranges bounded by {:?}", Abridged((0..=self.ranks).map(|rank| cuts.start(rank))))
             }
         }
     }
@@ -137,6 +163,9 @@ mod tests {
                 for global in 0..len {
                     let (owner, local) = partition.locate(global).unwrap();
                     assert_eq!((local, partition.global(owner, local)), (seen[owner], global));
+                    assert!(partition
+                        .range(owner)
+                        .is_none_or(|range| range.start + local == global && range.contains(&global)));
                     seen[owner] += 1;
                 }
                 assert!(

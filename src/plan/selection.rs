@@ -296,7 +296,8 @@ impl Selection {
             selection.indexes = size::collect(INDEXES, indexes.iter().map(|&index| index as u32))?;
             selection.len = indexes.len();
         } else {
-            indexes.iter().try_for_each(|&index| selection.push_run(index, 1))?;
+            let mut runs = indexes.chunk_by(|one, next| one + 1 == *next);
+            runs.try_for_each(|run| selection.push_run(run[0], run.len()))?;
         }
         Ok(selection)
     }

@@ -12,6 +12,11 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+/// Open MPI delivers so many bytes at once within a node. More cost a handshake and a system call, which take longer
+/// than a few such pieces.
+const EAGER: usize = 4032;
+const MOST_EAGER_PIECES: usize = 3;
+
 /// What all lanes to one rank have in common.
 pub struct Link {
     pub rank: usize,
@@ -19,7 +24,21 @@ pub struct Link {
     pub stock: Rc<Stock>,
     /// The longest MPI message.
     pub split: usize,
+    /// See [`Links::eager_ranks`].
+    pub is_eager: bool,
     pub bodies: RefCell<Bodies>,
+}
+
+impl Link {
+    /// The length of the pieces of a body of `len` bytes.
+    #[inline]
+    pub fn piece(&self, len: usize) -> usize {
+        if self.is_eager && len <= MOST_EAGER_PIECES * EAGER {
+            self.split.min(EAGER)
+        } else {
+            self.split
+        }
+    }
 }
 
 pub struct Links {
@@ -29,6 +48,8 @@ pub struct Links {
     split: usize,
     /// The node has more of the context's ranks than cores for them.
     pub is_crowded: bool,
+    /// The ranks that Open MPI reaches through its own shared memory, ascending.
+    pub eager_ranks: Vec<usize>,
     open: RefCell<FxHashMap<usize, Rc<Link>>>,
     pub(super) farewells: RefCell<Farewells>,
 }
@@ -41,6 +62,7 @@ impl Links {
             stock,
             split,
             is_crowded: false,
+            eager_ranks: Vec::new(),
             open: RefCell::default(),
             farewells: RefCell::default(),
         }
@@ -80,6 +102,7 @@ impl Links {
                 comm,
                 stock: self.stock.clone(),
                 split: self.split,
+                is_eager: self.eager_ranks.binary_search(&rank).is_ok(),
                 bodies: RefCell::default(),
             })
         });

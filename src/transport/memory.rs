@@ -3,13 +3,11 @@
 use super::shared::{Address, Node};
 use crate::error::Result;
 use crate::reuse::Buffer;
-use crate::size;
+use crate::size::{self, HUGE_PAGE};
 use std::sync::Arc;
 
 /// Two cache lines, since processors fetch lines in pairs.
 pub const ALIGNMENT: usize = 128;
-
-const HUGE_PAGE: usize = 2 << 20;
 
 /// An aligned block that never moves. It hands out pointers only, never references.
 pub struct Memory {

@@ -1,16 +1,13 @@
 //! Collective calls: every rank succeeds, or every rank gets the same error.
 
 use super::roll_call::RollCall;
-use super::Terms;
+use super::{Ballot, Flag, Terms};
 use crate::error::{ensure, error, Error, ErrorKind, Result};
 use crate::exchange::patience::Patience;
 use crate::transport::mpi::{self, Comm, Fold};
 use crate::transport::{Links, Remains};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-
-const SUCCEEDED: i64 = 1;
-const VOTED_YES: i64 = 2;
 
 /// Words are reduced so many at a time, so that no list needs memory to be reduced.
 const MOST_WORDS: usize = 512;
@@ -22,14 +19,6 @@ pub struct Agreement {
     roll_call: RefCell<RollCall>,
     /// A collective call has failed half-way, so the ranks are out of step.
     is_broken: Cell<bool>,
-}
-
-/// What [`Agreement::settle`] has found.
-pub struct Settled<T, const N: usize> {
-    /// The same error on all ranks, or each one's value and whether all voted yes.
-    pub outcome: Result<(T, bool)>,
-    /// The bitwise AND of the riders of all ranks.
-    pub riders: [i64; N],
 }
 
 impl Agreement {
@@ -81,50 +70,46 @@ impl Agreement {
         self.roll_call.borrow_mut().wait((comm, &self.patience), action, poll)
     }
 
-    /// Collective. Runs `local`. One bitwise AND over all ranks then tells whether all succeeded with the same
-    /// terms, and takes the `riders` along. Details are fetched only on failure.
-    pub(in crate::exchange) fn settle<T, const N: usize>(
-        &self,
-        action: &str,
-        local: impl FnOnce(&mut Terms) -> Result<T>,
-        riders: impl FnOnce() -> [i64; N],
-    ) -> Result<Settled<T, N>> {
-        self.check_in_step()?;
-        let mut terms = Terms::for_call(action);
-        let outcome = local(&mut terms);
-        let flags =
-            if outcome.is_ok() { SUCCEEDED } else { 0 } | if terms.has_voted_yes() { VOTED_YES } else { 0 };
-        // Ranks that are in different calls must still reduce as many words.
-        let mut words = [flags, terms.digest(), !terms.digest(), 0, 0, 0];
-        words[3..][..N].copy_from_slice(&riders());
-        self.fold(action, &mut words, Fold::And)?;
-
-        let outcome = if words[0] & SUCCEEDED == 0 {
-            Err(self.first_error(action, outcome.err())?)
-        } else if words[1] | words[2] != !0 {
-            let first = self.tell_all(action, terms.text().into(), 0)?;
-            Err(self.spread_first(
-                action,
-                terms.difference(&String::from_utf8_lossy(&first), self.links.rank()),
-            )?)
-        } else {
-            outcome.map(|value| (value, words[0] & VOTED_YES != 0))
-        };
-        Ok(Settled { outcome, riders: std::array::from_fn(|at| words[3 + at]) })
+    /// Collective, for a context that cannot hold rounds yet. Runs `local`, and fails everywhere if it fails anywhere.
+    pub(in crate::exchange) fn agree<T>(&self, action: &str, local: impl FnOnce() -> Result<T>) -> Result<T> {
+        let outcome = local();
+        let mut succeeded = [outcome.is_ok().into()];
+        self.fold(action, &mut succeeded, Fold::And)?;
+        if succeeded == [0] {
+            return Err(self.first_error(action, outcome.err())?);
+        }
+        outcome
     }
 
-    /// Collective. The same without riders.
-    pub(in crate::exchange) fn agree<T>(
+    /// Collective. Given the `verdict` of a round, it is this rank's `outcome` or the same error on all ranks.
+    /// Details are fetched only on failure.
+    #[inline]
+    pub(in crate::exchange) fn conclude<T>(
         &self,
         action: &str,
-        local: impl FnOnce(&mut Terms) -> Result<T>,
+        verdict: Ballot,
+        outcome: Result<T>,
+        terms: impl FnOnce() -> Terms,
     ) -> Result<T> {
-        self.settle(action, local, || [])?.outcome.map(|(value, _)| value)
+        if !verdict.has(Flag::Succeeded) {
+            return Err(self.first_error(action, outcome.err())?);
+        }
+        if !verdict.has_one_digest() {
+            return Err(self.first_difference(action, &terms())?);
+        }
+        outcome
+    }
+
+    #[cold]
+    fn first_difference(&self, action: &str, terms: &Terms) -> Result<Error> {
+        let first = self.tell_all(action, terms.text().into(), 0)?;
+        self.spread_first(action, terms.difference(&String::from_utf8_lossy(&first), self.links.rank()))
     }
 
     /// Collective. The error of the lowest rank that has one. A mismatch comes last, since it may only follow
     /// from another rank's failure.
-    pub(super) fn first_error(&self, action: &str, mine: Option<Error>) -> Result<Error> {
+    #[cold]
+    fn first_error(&self, action: &str, mine: Option<Error>) -> Result<Error> {
         let place = match self.others() {
             Some(comm) => format!("{action}, on rank {}", comm.rank()),
             None => action.to_owned(),

@@ -1,12 +1,13 @@
-//! Delivers short notes to ranks that do not know who is writing to them.
+//! The rounds of collective calls. Each joins the ballots of all ranks, and delivers short notes to ranks that do not
+//! know who is writing to them.
 //!
 //! On a node, every rank posts to every other's mailbox, if only to say that it has nothing. Between
 //! nodes, notes are synchronous sends, and a rank whose notes have all been taken joins a nonblocking
 //! reduction: when that ends, all notes have arrived. A job on one node makes no MPI call at all.
 
 use super::notes::MAX_NOTE;
-use super::{Agreement, Notes};
-use crate::error::{error, Result};
+use super::{Agreement, Ballot, Flag, Notes, Terms};
+use crate::error::Result;
 use crate::exchange::patience::name_ranks;
 use crate::reuse::Clock;
 use crate::size;
@@ -15,10 +16,6 @@ use crate::transport::{tags, Kind, Label, Lane, Port, Remains};
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 use std::sync::Arc;
-
-/// A rank's status is a digest of its call, and these bits. A label on the node has it, and the note's value.
-const SUCCEEDED: u64 = 1;
-const HAS_NOTE: u64 = 2;
 
 const LANES: &str = "the lanes to the node's ranks";
 
@@ -31,17 +28,30 @@ pub struct Topic<'a> {
     pub kind: &'static str,
     /// The numbers that all ranks must share, with their names.
     pub terms: &'a [(&'static str, usize)],
+    /// Says in words what those numbers stand for, should they differ.
+    pub details: Option<&'a dyn Fn(&mut Terms)>,
 }
 
 impl<'a> Topic<'a> {
     pub fn new(action: &'static str) -> Self {
-        Self { action, kind: action, terms: &[] }
+        Self { action, kind: action, terms: &[], details: None }
     }
 
     #[inline]
-    fn digest(self) -> u64 {
+    pub(in crate::exchange) fn ballot(self) -> Ballot {
         let digest = |so_far: u64, term: &(&str, usize)| FxBuildHasher.hash_one((so_far, term.1));
-        self.terms.iter().fold(FxBuildHasher.hash_one(self.kind), digest) << 2
+        Ballot::new(self.terms.iter().fold(FxBuildHasher.hash_one(self.kind), digest))
+    }
+
+    #[cold]
+    pub(in crate::exchange) fn in_words(self) -> Terms {
+        let mut terms = Terms::for_call(self.kind);
+        match self.details {
+            Some(details) => details(&mut terms),
+            None => terms.heading = Some("the ranks made different calls"),
+        }
+        self.terms.iter().for_each(|(name, value)| terms.same(name, value));
+        terms
     }
 }
 
@@ -90,16 +100,14 @@ impl Discovery {
         opened.inspect_err(|_| self.lanes.clear())
     }
 
-    /// Collective. Sends the notes that `write` adds, and shows `read` those that arrive. If `write` fails on
-    /// any rank, or the topics differ, every rank gets the same error. What `read` gets is this rank's own.
+    /// Collective. Sends `ballot` and the notes that `write` adds. Returns the verdict, and how this rank has fared.
     #[inline]
-    pub fn discover<S, T>(
+    pub fn hold_round(
         &mut self,
-        (agreement, topic): (&Agreement, Topic),
-        state: &mut S,
-        write: impl FnOnce(&mut S, &mut Notes) -> Result<()>,
-        read: impl FnOnce(&mut S, Result<&Notes>) -> T,
-    ) -> Result<T> {
+        (agreement, action): (&Agreement, &str),
+        ballot: Ballot,
+        write: impl FnOnce(&mut Notes) -> Result<()>,
+    ) -> Result<(Ballot, Result<()>)> {
         // After a round that failed half-way, MPI may still be reading its notes.
         agreement.check_in_step()?;
         let ends_period = self.clock.ends_period();
@@ -109,7 +117,7 @@ impl Discovery {
             self.lanes.iter_mut().for_each(Lane::end_period);
         }
 
-        let mut written = write(state, &mut self.outgoing);
+        let mut written = write(&mut self.outgoing);
         if let Some(comm) = agreement.others() {
             written = written.and_then(|()| self.prepare(comm));
             if written.is_err() {
@@ -117,18 +125,18 @@ impl Discovery {
                 agreement.in_step(|| self.prepare_lanes(comm))?;
             }
         }
-        let status = topic.digest() | u64::from(written.is_ok());
+        let ballot = ballot.with(Flag::Succeeded, written.is_ok());
         let verdict = match agreement.others() {
-            Some(comm) => agreement.in_step(|| self.round(agreement, comm, topic.action, status))?,
-            None => [status, !status],
+            Some(comm) => agreement.in_step(|| self.round(agreement, comm, action, ballot))?,
+            None => ballot,
         };
-        if verdict[0] & SUCCEEDED == 0 {
-            return Err(agreement.first_error(topic.action, written.err())?);
-        }
-        if verdict[0] | verdict[1] != !0 {
-            return Err(explain(agreement, topic)?);
-        }
-        Ok(read(state, self.incoming.lost_note.clone().map_or(Ok(&self.incoming), Err)))
+        Ok((verdict, written))
+    }
+
+    /// Those that the latest round has brought. A failure is this rank's own.
+    #[inline]
+    pub fn notes(&self) -> Result<&Notes> {
+        self.incoming.lost_note.clone().map_or(Ok(&self.incoming), Err)
     }
 
     /// Finds the round's memory, while a failure can still be made known.
@@ -151,13 +159,17 @@ impl Discovery {
         Ok(())
     }
 
-    /// Returns the bitwise AND of all ranks' `status`, and that of its complement.
     #[inline]
-    fn round(&mut self, agreement: &Agreement, comm: &Comm, action: &str, status: u64) -> Result<[u64; 2]> {
+    fn round(
+        &mut self,
+        agreement: &Agreement,
+        comm: &Comm,
+        action: &str,
+        mut verdict: Ballot,
+    ) -> Result<Ballot> {
         self.rounds += 1;
         let tag = tags::ROUNDS[self.rounds % 2];
-        self.post(comm, tag, status)?;
-        let mut verdict = [status, !status];
+        self.post(comm, tag, verdict)?;
         if self.lanes.len() + 1 < comm.size() {
             verdict = self.reach_consensus(agreement, comm, action, tag, verdict)?;
         }
@@ -171,7 +183,7 @@ impl Discovery {
     }
 
     #[inline]
-    fn post(&mut self, comm: &Comm, tag: u16, status: u64) -> Result<()> {
+    fn post(&mut self, comm: &Comm, tag: u16, ballot: Ballot) -> Result<()> {
         let mut notes = self.outgoing.iter().enumerate().peekable();
         let mut send_far = |at: usize, rank: usize| {
             // SAFETY: the notes stay until the round has ended, or for good if it never does.
@@ -183,8 +195,8 @@ impl Discovery {
                 send_far(at, far.rank)?;
             }
             let note = notes.next_if(|(_, note)| note.rank == lane.rank()).map(|(_, note)| note);
-            let (signature, payload) = note.map_or(([status, 0], &[][..]), |note| {
-                ([status | HAS_NOTE, note.value as u64], note.payload)
+            let (signature, payload) = note.map_or((ballot.words(), &[][..]), |note| {
+                (ballot.with(Flag::HasNote, true).with_rider(note.value as u64).words(), note.payload)
             });
             // SAFETY: the place was prepared for this payload.
             unsafe {
@@ -201,8 +213,8 @@ impl Discovery {
         comm: &Comm,
         action: &str,
         tag: u16,
-        mine: [u64; 2],
-    ) -> Result<[u64; 2]> {
+        mine: Ballot,
+    ) -> Result<Ballot> {
         let mut folding = None;
         let poll = || {
             self.hear_far(comm, tag)?;
@@ -211,13 +223,13 @@ impl Discovery {
             }
             if self.sends.is_empty() && folding.is_none() {
                 self.words.clear();
-                self.words.extend([mine, mine].as_flattened().iter().map(|&word| word as i64));
+                self.words.extend([mine.0, mine.0].as_flattened().iter().map(|&word| word as i64));
                 folding = Some(comm.start_fold(std::mem::take(&mut self.words), Fold::And)?);
             }
             folding.as_mut().map_or(Ok(None), |folding| folding.finished())
         };
         self.words = agreement.wait_for_all(comm, action, poll)?;
-        Ok([self.words[2] as u64, self.words[3] as u64])
+        Ok(Ballot(std::array::from_fn(|at| self.words[mine.0.len() + at] as u64)))
     }
 
     #[inline]
@@ -230,20 +242,20 @@ impl Discovery {
     }
 
     #[inline]
-    fn hear_node(&mut self, verdict: &mut [u64; 2]) -> Result<Option<()>> {
+    fn hear_node(&mut self, verdict: &mut Ballot) -> Result<Option<()>> {
         for at in (0..self.silent.len()).rev() {
             let lane = &mut self.lanes[self.silent[at]];
             let Some(message) = lane.receive()? else { continue };
-            let [status, value] = message.label.signature;
-            *verdict = [verdict[0] & status & !HAS_NOTE, verdict[1] & !(status & !HAS_NOTE)];
-            if status & HAS_NOTE != 0 {
+            let ballot = Ballot::from_words(message.label.signature);
+            verdict.join(ballot);
+            if ballot.has(Flag::HasNote) {
                 let mut payload = &[][..];
                 match message.data.is_null() {
                     true => self.incoming.lost_payload = Some(size::out_of_memory("a note", message.len)),
                     // SAFETY: a message stays in place until it has been read.
                     false => payload = unsafe { std::slice::from_raw_parts(message.data, message.len) },
                 }
-                self.incoming.keep_copy(lane.rank(), value as usize, payload);
+                self.incoming.keep_copy(lane.rank(), ballot.words()[1] as usize, payload);
             }
             lane.finish_reading();
             self.silent.swap_remove(at);
@@ -264,18 +276,4 @@ fn discard_notes(comm: &Comm, tag: u16) -> Result<()> {
     let mut room = [0; MAX_NOTE];
     while comm.receive_any(tag, &mut room)?.is_some() {}
     Ok(())
-}
-
-/// Collective. The error for topics that differ.
-#[cold]
-fn explain(agreement: &Agreement, topic: Topic) -> Result<crate::error::Error> {
-    let agreed = agreement.agree(topic.kind, |terms| {
-        topic.terms.iter().for_each(|(name, value)| terms.same(name, value));
-        Ok(())
-    });
-    if agreement.is_broken() {
-        agreed.clone()?;
-    }
-    let difference = agreed.err().unwrap_or_else(|| error!(Mismatch, "they run different builds of halox"));
-    Ok(difference.about("the ranks made different calls"))
 }

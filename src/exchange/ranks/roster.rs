@@ -1,7 +1,7 @@
 //! A context's objects and their tags. An object's tag and shared memory serve again only once every rank is
 //! known to be done with it. Tags change in collective calls alone, so all ranks have the same.
 
-use super::Agreement;
+use super::{Agreement, Ballot, Flag};
 use crate::error::{error, Result};
 use crate::exchange::queue::Queue;
 use crate::size;
@@ -80,8 +80,8 @@ impl Roster {
         self.queues.iter().flatten()
     }
 
-    /// What this rank is done with, as words to be ANDed: a digest, its complement, and whether that will do.
-    pub fn report(&mut self) -> [i64; 3] {
+    /// What this rank is done with, added to its `ballot`.
+    pub fn report(&mut self, ballot: Ballot) -> Ballot {
         let is_spent = |tag: &mut u16| {
             self.queues[usize::from(*tag - OBJECTS.start)]
                 .as_ref()
@@ -90,32 +90,21 @@ impl Roster {
         self.spent.extend(self.closed.extract_if(.., is_spent));
         self.spent.sort_unstable();
         let digest =
-            std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default().hash_one(&self.spent) as i64;
+            std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default().hash_one(&self.spent);
         let can_wait = self.spent.len() < self.spent_alone + BACKLOG && !self.is_full();
-        [digest, !digest, can_wait.into()]
+        ballot.with(Flag::Reports, true).with(Flag::CanWait, can_wait).with_rider(digest)
     }
 
-    /// Collective. Retires the objects that all ranks are done with, given the AND of their reports.
-    pub fn retire(
-        &mut self,
-        [all, none, can_wait]: [i64; 3],
-        agreement: &Agreement,
-        action: &str,
-    ) -> Result<()> {
-        let mut everywhere = [!0i64; OBJECTS.end as usize / 64];
-        if all | none != !0 {
-            if can_wait & 1 == 1 {
-                return Ok(());
-            }
-            everywhere.fill(0);
-            self.spent.iter().for_each(|&tag| everywhere[usize::from(tag) / 64] |= 1 << (tag % 64));
-            let used = (usize::from(OBJECTS.start) + self.queues.len()).div_ceil(64);
-            agreement.fold(action, &mut everywhere[..used], Fold::And)?;
-        }
+    /// Collective. Retires the objects that all ranks are done with, given the `verdict` on their reports.
+    pub fn retire(&mut self, verdict: Ballot, agreement: &Agreement, action: &str) -> Result<()> {
         let first = self.returned.len();
-        self.returned.extend(
-            self.spent.extract_if(.., |tag| everywhere[usize::from(*tag) / 64] >> (*tag % 64) & 1 == 1),
-        );
+        if !verdict.has(Flag::Reports) || (!verdict.has_one_rider() && verdict.has(Flag::CanWait)) {
+            return Ok(());
+        } else if verdict.has_one_rider() {
+            self.returned.append(&mut self.spent);
+        } else {
+            self.compare_one_by_one(agreement, action)?;
+        }
         for at in first..self.returned.len() {
             self.place(self.returned[at])
                 .take()
@@ -123,6 +112,17 @@ impl Roster {
                 .for_each(|queue| queue.borrow_mut().lanes.retire());
         }
         self.spent_alone = self.spent.len();
+        Ok(())
+    }
+
+    #[cold]
+    fn compare_one_by_one(&mut self, agreement: &Agreement, action: &str) -> Result<()> {
+        let mut everywhere = [0i64; OBJECTS.end as usize / 64];
+        self.spent.iter().for_each(|&tag| everywhere[usize::from(tag) / 64] |= 1 << (tag % 64));
+        let used = (usize::from(OBJECTS.start) + self.queues.len()).div_ceil(64);
+        agreement.fold(action, &mut everywhere[..used], Fold::And)?;
+        let is_spent_everywhere = |tag: &mut u16| everywhere[usize::from(*tag) / 64] >> (*tag % 64) & 1 == 1;
+        self.returned.extend(self.spent.extract_if(.., is_spent_everywhere));
         Ok(())
     }
 }

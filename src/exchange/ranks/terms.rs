@@ -1,5 +1,6 @@
 //! What a rank brings to a collective call.
 
+use super::{Ballot, Flag};
 use crate::error::{error, Error};
 use std::fmt::{self, Display, Write};
 use std::hash::{DefaultHasher, Hasher};
@@ -14,21 +15,28 @@ pub struct Terms {
     /// The bytes of the present value so far.
     written: usize,
     holds: bool,
+    /// What a difference is reported under.
+    pub(super) heading: Option<&'static str>,
 }
 
 impl Write for Terms {
     fn write_str(&mut self, part: &str) -> fmt::Result {
         self.hasher.write(part.as_bytes());
         let room = LONGEST_VALUE.saturating_sub(self.written);
-        self.text.extend(part.chars().take(room).flat_map(char::escape_debug));
+        let is_plain = |byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'\\' | b'"' | b'\'');
+        match part.len() <= room && part.bytes().all(is_plain) {
+            true => self.text.push_str(part),
+            false => self.text.extend(part.chars().take(room).flat_map(char::escape_debug)),
+        }
         self.written += part.len();
         Ok(())
     }
 }
 
 impl Terms {
-    pub(super) fn for_call(action: &str) -> Self {
-        let mut terms = Self { text: String::new(), hasher: DefaultHasher::new(), written: 0, holds: true };
+    pub(in crate::exchange) fn for_call(action: &str) -> Self {
+        let (text, hasher) = (String::with_capacity(LONGEST_VALUE), DefaultHasher::new());
+        let mut terms = Self { text, hasher, written: 0, holds: true, heading: None };
         terms.same("the call", action);
         terms
     }
@@ -50,16 +58,12 @@ impl Terms {
         self.holds &= yes;
     }
 
-    pub(super) fn has_voted_yes(&self) -> bool {
-        self.holds
-    }
-
     pub(super) fn text(&self) -> &str {
         &self.text
     }
 
-    pub(super) fn digest(&self) -> i64 {
-        self.hasher.finish() as i64
+    pub(in crate::exchange) fn ballot(&self) -> Ballot {
+        Ballot::new(self.hasher.finish()).with(Flag::VotedYes, self.holds)
     }
 
     /// The first term in which those of `rank` differ from the text of rank 0's.
@@ -70,10 +74,11 @@ impl Terms {
         let ((name, expected), (_, found)) =
             terms(first).zip(terms(&self.text)).find(|(first, mine)| first != mine)?;
         let (_, action) = terms(first).next()?;
-        Some(error!(
+        let error = error!(
             Mismatch,
             "{action}: ranks disagree about {name}: {expected} on rank 0, {found} on rank {rank}"
-        ))
+        );
+        Some(self.heading.into_iter().fold(error, Error::about))
     }
 }
 
@@ -89,7 +94,7 @@ mod tests {
             terms
         });
         let message = second.difference(first.text(), 3).unwrap().to_string();
-        assert_ne!(first.digest(), second.digest());
+        assert_ne!(first.ballot().words(), second.ballot().words());
         assert!(
             message.starts_with("creating: ranks disagree about the sizes: [7, 7") && message.len() < 1000
         );

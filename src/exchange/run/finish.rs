@@ -288,15 +288,9 @@ impl Exchange {
     pub fn give_up(&mut self, lanes: &mut Lanes) {
         let Some(schedule) = self.schedule.clone().filter(|_| !self.is_given_up) else { return };
         for (at, route) in schedule.routes.iter().enumerate() {
-            // SAFETY: the arrays are valid until this returns. Those of a loan last as long as the exchange.
-            unsafe {
-                match (self.progress[at].debt, self.manner) {
-                    (Debt::None, _) => {}
-                    (_, Manner::Detached) => {
-                        _ = self.settle(&schedule, at, &mut lanes.open[route.lane], true)
-                    }
-                    _ => self.settle_now(&schedule, at, &mut lanes.open[route.lane]),
-                }
+            if self.progress[at].debt != Debt::None {
+                // SAFETY: the arrays are valid until this returns.
+                unsafe { self.settle_now(&schedule, at, &mut lanes.open[route.lane]) };
             }
         }
         self.is_given_up = true;

@@ -25,11 +25,21 @@ const FEWEST_PARTS: usize = 4;
 
 const WHAT: &str = "a schedule";
 
-/// A direct copy saves a pass over the data, but costs a second handshake and, on short runs, whole cache
-/// lines for a few bytes. `bytes` and `runs` count both directions, so both ranks get the same answer.
-/// Combining is slower than copying, so there the pass that is saved counts for more.
+/// A direct copy saves a pass over the data, but costs a second handshake. On short runs it costs whole cache lines
+/// too, and the processor fetches on into ghosts that the neighbour is writing. Combining is slower than copying, so
+/// there the pass counts for more. `bytes` and `runs` count both directions, so both ranks get the same answer.
 fn direct_copy_wins(bytes: usize, runs: usize, combines: bool) -> bool {
-    bytes >= 8192 && bytes >= runs * if combines { 64 } else { 192 }
+    match bytes / runs.max(1) {
+        2048.. => bytes >= 8 << 10,
+        64.. if combines => bytes >= 32 << 10,
+        192.. => bytes >= 128 << 10,
+        _ => false,
+    }
+}
+
+/// Whether a message of `len` bytes in long rows is sent whole, even by a blocked caller.
+pub fn goes_whole(len: usize) -> bool {
+    len < FEWEST_PARTS * PART
 }
 
 /// Whether an exchange of one array by `plan` would gain from having it in shared memory.

@@ -6,7 +6,7 @@ mod cache;
 mod compile;
 
 pub use cache::Schedules;
-pub use compile::would_copy_directly;
+pub use compile::{goes_whole, would_copy_directly};
 
 use crate::plan::packed::Packing;
 use crate::plan::{Peer, Selection};

@@ -13,7 +13,7 @@ mod shape;
 mod tests;
 mod twins;
 
-pub use super::cuts::Cuts;
+pub use super::cuts::{Abridged, Cuts};
 pub use line::{Line, WallRule};
 pub use shape::choose_tiles;
 

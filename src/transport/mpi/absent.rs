@@ -26,7 +26,8 @@ macro_rules! constants {
     ($type:ty = $value:expr; $($name:ident)+) => { $(pub const $name: $type = $value;)+ };
 }
 
-constants!(u32 = 1; MPI_MAX_ERROR_STRING MPI_ERR_TRUNCATE MPI_ERR_OTHER MPI_MODE_WRONLY MPI_MODE_RDONLY);
+constants!(u32 = 1; MPI_MAX_LIBRARY_VERSION_STRING MPI_MAX_ERROR_STRING MPI_ERR_TRUNCATE MPI_ERR_OTHER
+    MPI_MODE_WRONLY MPI_MODE_RDONLY);
 constants!(c_int = 0; RSMPI_ANY_SOURCE RSMPI_ANY_TAG RSMPI_COMM_TYPE_SHARED RSMPI_CART RSMPI_THREAD_FUNNELED
     RSMPI_THREAD_SERIALIZED RSMPI_THREAD_MULTIPLE);
 constants!(Status = std::ptr::null_mut(); RSMPI_STATUS_IGNORE);
@@ -52,6 +53,7 @@ failing! {
     MPI_Initialized(NewN);
     MPI_Finalized(NewN);
     MPI_Query_thread(NewN);
+    MPI_Get_library_version(*mut c_char, NewN);
     MPI_Error_class(N, NewN);
     MPI_Error_string(N, *mut c_char, NewN);
     RSMPI_Comm_c2f(H);

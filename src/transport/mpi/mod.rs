@@ -71,6 +71,12 @@ pub fn takes_cuda_pointers() -> bool {
     check_running().is_ok() && query.is_some_and(|query| query() != 0)
 }
 
+pub fn is_open_mpi() -> Result<bool> {
+    let (mut text, mut len) = ([0u8; sys::MPI_MAX_LIBRARY_VERSION_STRING as usize], 0);
+    call!(MPI_Get_library_version(text.as_mut_ptr().cast(), &mut len))?;
+    Ok(text.starts_with(b"Open MPI"))
+}
+
 pub fn world_rank() -> Result<usize> {
     let mut rank = 0;
     call!(MPI_Comm_rank(constant!(RSMPI_COMM_WORLD), &mut rank)).map(|()| rank as usize)

@@ -167,6 +167,14 @@ impl Mailbox {
         place
     }
 
+    /// Finds the memory for such a message ahead of time, if there is enough.
+    #[cold]
+    pub fn expect(&mut self, len: usize, is_whole: bool) {
+        if !self.outbox.ended {
+            self.reserve(len, is_whole);
+        }
+    }
+
     #[inline(always)]
     fn reserve(&mut self, len: usize, may_borrow: bool) -> Option<*mut u8> {
         if self.outbox.spare.is_empty() {

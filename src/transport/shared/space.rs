@@ -1,6 +1,5 @@
 //! Which offsets of a rank's window are free.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// A window is mapped in segments that double in size, so that mappings never move, stay few, and take
@@ -20,37 +19,55 @@ pub fn segment(number: usize) -> Range<usize> {
     (if number == 0 { 0 } else { end / 2 })..end
 }
 
-/// Free extents, as start and end.
-pub struct Space(BTreeMap<usize, usize>);
+pub struct Space {
+    /// In ascending order. Each block can add one, and has made room for that, so giving back never allocates.
+    free: Vec<Range<usize>>,
+    blocks: usize,
+}
 
 impl Space {
     /// A window that is free from `start` on.
     pub fn new(start: usize) -> Self {
-        Self((0..SEGMENTS).map(segment).map(|range| (range.start.max(start), range.end)).collect())
+        Self {
+            free: (0..SEGMENTS).map(segment).map(|range| range.start.max(start)..range.end).collect(),
+            blocks: 0,
+        }
     }
 
     /// The lowest offset with room.
     pub fn take(&mut self, len: usize, alignment: usize) -> Option<usize> {
-        let (&start, &end) =
-            self.0.iter().find(|(start, &end)| start.next_multiple_of(alignment) + len <= end)?;
+        self.free.try_reserve(SEGMENTS + self.blocks + 1 - self.free.len()).ok()?;
+        let at =
+            self.free.iter().position(|free| free.start.next_multiple_of(alignment) + len <= free.end)?;
+        let Range { start, end } = self.free[at];
         let offset = start.next_multiple_of(alignment);
-        self.0.remove(&start);
-        self.0.extend([(start, offset), (offset + len, end)].into_iter().filter(|(start, end)| start < end));
+        match (start < offset, offset + len < end) {
+            (false, false) => _ = self.free.remove(at),
+            (false, true) => self.free[at].start += len,
+            (true, has_rest) => {
+                self.free[at].end = offset;
+                if has_rest {
+                    self.free.insert(at + 1, offset + len..end);
+                }
+            }
+        }
+        self.blocks += 1;
         Some(offset)
     }
 
     pub fn give(&mut self, offset: usize, len: usize) {
-        let bounds = segment(segment_of(offset));
-        let (mut start, mut end) = (offset, offset + len);
-        if let Some((&before, _)) =
-            self.0.range(bounds.start..start).next_back().filter(|(_, &end)| end == start)
-        {
-            start = before;
+        let (bounds, end) = (segment(segment_of(offset)), offset + len);
+        let at = self.free.partition_point(|free| free.start < offset);
+        let joins_before =
+            offset > bounds.start && self.free[..at].last().is_some_and(|free| free.end == offset);
+        let joins_after = end < bounds.end && self.free.get(at).is_some_and(|free| free.start == end);
+        match (joins_before, joins_after) {
+            (true, true) => self.free[at - 1].end = self.free.remove(at).end,
+            (true, false) => self.free[at - 1].end = end,
+            (false, true) => self.free[at].start = offset,
+            (false, false) => self.free.insert(at, offset..end),
         }
-        if end < bounds.end {
-            end = self.0.remove(&end).unwrap_or(end);
-        }
-        self.0.insert(start, end);
+        self.blocks -= 1;
     }
 }
 
@@ -77,7 +94,7 @@ mod tests {
             }
         }
         blocks.into_iter().for_each(|(offset, len)| space.give(offset, len));
-        assert_eq!(space.0, Space::new(4096).0);
+        assert_eq!(space.free, Space::new(4096).free);
         assert_eq!(space.take(1 << WINDOW_BITS, 128), None);
     }
 }

@@ -142,7 +142,7 @@ impl Bodies {
             list.extend(class.take(first..end));
             return Ok(());
         };
-        for (at, len) in pieces(body.len, link.split) {
+        for (at, len) in pieces(body.len, link.piece(body.len)) {
             let request = link.comm.receive(target.add(at), len, link.rank, body.tag())?;
             list.push(Piece { request: Some(request), buffer: None });
             class.posted += 1;

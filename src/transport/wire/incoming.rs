@@ -92,7 +92,7 @@ impl Incoming {
         self.stage = Stage::Head;
         if self.carriage == Carriage::AfterHead {
             let start = self.target.as_ref().map_or(staging, |target| target.start);
-            for (at, len) in pieces(self.expects, link.split) {
+            for (at, len) in pieces(self.expects, link.piece(self.expects)) {
                 let request = link.comm.receive(start.add(at), len, link.rank, tag)?;
                 self.pieces.push(Piece { request: Some(request), buffer: None });
             }
@@ -176,7 +176,7 @@ impl Wire {
             (_, Carriage::InClass) => order.is_blocking,
             (_, Carriage::InHead) => false,
         });
-        let (len, body) = (order.receives, Body::of(order.receives, self.link.split));
+        let (len, body) = (order.receives, Body::of(order.receives, self.link.piece(order.receives)));
         let is_staged_body = carriage == Carriage::AfterHead && target.is_none();
         let mut incoming = self.find_incoming(
             len,
@@ -275,7 +275,7 @@ impl Wire {
 
     #[inline(never)]
     fn claim_body(&mut self, head: &Head) {
-        let body = (Body::of(head.len, self.link.split), head.first_piece);
+        let body = (Body::of(head.len, self.link.piece(head.len)), head.first_piece);
         let (incoming, mut bodies) = (&mut self.receives[0], self.link.bodies.borrow_mut());
         let target =
             incoming.target.as_ref().filter(|_| head.len == incoming.expects).map(|target| target.start);
@@ -306,7 +306,7 @@ impl Wire {
                     return std::ptr::null();
                 };
                 for (piece, (at, len)) in
-                    several.iter().flat_map(|piece| &piece.buffer).zip(pieces(len, self.link.split))
+                    several.iter().flat_map(|piece| &piece.buffer).zip(pieces(len, self.link.piece(len)))
                 {
                     // SAFETY: each piece has its share of the body, and the buffer has room for all.
                     unsafe { piece.start().copy_to_nonoverlapping(whole.start().add(at), len) };

@@ -144,7 +144,8 @@ impl Wire {
     /// What both ranks expect of a message of `len` bytes.
     #[inline]
     fn carriage(&self, len: usize, is_scattered: bool) -> Carriage {
-        match len <= self.room && (len <= SHORT || is_scattered) {
+        let is_short = len <= SHORT && HEAD + len <= self.link.piece(len);
+        match len <= self.room && (is_short || is_scattered) {
             true => Carriage::InHead,
             false if self.lengths_are_agreed => Carriage::AfterHead,
             false => Carriage::InClass,

@@ -75,7 +75,8 @@ impl Wire {
         let source = order.source.filter(|source| match (&source.owner, carriage) {
             (Owner::Device(_), _) | (Owner::Halox(_), Carriage::AfterHead) => len > 0,
             (_, Carriage::InHead) => false,
-            _ => order.is_blocking,
+            // Eager pieces would be held back for longer than it takes to copy them.
+            _ => order.is_blocking && self.link.piece(len) == self.link.split,
         });
         let needed = PREFIX + if source.is_some() { 0 } else { len };
         let mut outgoing = match self.spare_sends.take(needed) {
@@ -89,7 +90,11 @@ impl Wire {
             (outgoing.source, place) = (Some(source), std::ptr::null_mut());
         }
         if carriage != Carriage::InHead {
-            size::reserve("the pieces of a message", &mut outgoing.pieces, len.div_ceil(self.link.split))?;
+            size::reserve(
+                "the pieces of a message",
+                &mut outgoing.pieces,
+                len.div_ceil(self.link.piece(len)),
+            )?;
         }
         let head =
             Head { expects: order.receives, ready_for, carriage: carriage as u32, ..Zeroable::zeroed() };
@@ -113,7 +118,7 @@ impl Wire {
         let (link, head) = (&*self.link, &mut *head_in(&outgoing.buffer));
         (head.signature, head.kind, head.len) = (label.signature, label.kind as u32, len);
         if outgoing.carriage == Carriage::InClass {
-            head.first_piece = link.bodies.borrow_mut().number(Body::of(len, link.split));
+            head.first_piece = link.bodies.borrow_mut().number(Body::of(len, link.piece(len)));
         }
         let with_head = if outgoing.carriage == Carriage::InHead { len } else { 0 };
         outgoing.head =
@@ -135,11 +140,11 @@ impl Wire {
     unsafe fn send_body(&mut self, at: usize, start: Option<*mut u8>) -> Result<()> {
         let (link, outgoing) = (&*self.link, &mut self.sends[at]);
         let tag = if outgoing.carriage == Carriage::InClass {
-            Body::of(outgoing.len, link.split).tag()
+            Body::of(outgoing.len, link.piece(outgoing.len)).tag()
         } else {
             self.tag
         };
-        for (at, len) in pieces(outgoing.len, link.split) {
+        for (at, len) in pieces(outgoing.len, link.piece(outgoing.len)) {
             let (data, len) = start.map_or((outgoing.buffer.start(), 0), |start| (start.add(at), len));
             let request = link.comm.send(data, len, link.rank, tag)?;
             outgoing.pieces.push(Piece { request: Some(request), buffer: None });
@@ -167,7 +172,7 @@ impl Wire {
             Carriage::InClass => wanted.is_some_and(|head| {
                 // SAFETY: this rank's own head is still in its buffer.
                 let first = unsafe { (*head_in(&outgoing.buffer)).first_piece };
-                first + Body::of(outgoing.len, self.link.split).pieces <= head.ready_for
+                first + Body::of(outgoing.len, self.link.piece(outgoing.len)).pieces <= head.ready_for
             }),
         };
         match std::mem::take(&mut outgoing.is_held_back) {

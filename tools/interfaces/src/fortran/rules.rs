@@ -55,6 +55,8 @@ const EXTENTS: &[(&str, &str, Extent)] = &[
     ("*", "arrays", Gives("count")),
     ("hx_halo_*", "required", Gives("count")),
     ("hx_halo_*", "neighbors", Gives("count")),
+    ("hx_halo_*", "columns", Gives("count")),
+    ("hx_halo_*", "locals", Values("c_count")),
     ("hx_halo_*", "slots", Gives("count")),
     ("hx_halo_*", "provided", Gives("count")),
     ("hx_irregular_*", "destinations", Gives("count")),

@@ -1,12 +1,12 @@
 //! The ranks that work together, and what their objects have in common.
 
-use super::channel::{Channel, Subject};
+mod rounds;
+
 use super::equipment::Equipment;
 use super::lifetimes::{Affinity, Lifetimes};
 use super::partners::Partners;
 use super::patience::{self, Patience};
-use super::queue::Queue;
-use super::ranks::{Agreement, Discovery, Notes, Roster, Terms, Topic};
+use super::ranks::{Agreement, Discovery, Roster};
 use crate::device::MemorySpace;
 use crate::error::{ensure, Result};
 use crate::kernels::Workers;
@@ -44,13 +44,6 @@ struct Traits {
     /// That, or some rank's program is safe Rust.
     verifies_collectives: bool,
     affinity: Affinity,
-}
-
-/// The outcome of [`Context::create`].
-pub struct Created<T> {
-    pub value: T,
-    pub channel: Channel,
-    pub unanimous: bool,
 }
 
 const ACTION: &str = "creating a context";
@@ -162,7 +155,7 @@ impl Context {
         // Settings are agreed like any other argument, by ranks that have none yet.
         let links = Rc::new(Links::new(Some(comm.clone()), None, 1));
         let mut agreement = Agreement::new(links.clone(), Patience::new(&links, &Settings::default()));
-        let mut settings = agreement.agree(ACTION, |_| activate(settings?))?;
+        let mut settings = agreement.agree(ACTION, || activate(settings?))?;
         let mut least =
             [settings.split_bytes as i64, (!settings.check).into(), matches!(affinity, Affinity::Any).into()];
         agreement.fold(ACTION, &mut least, Fold::Min)?;
@@ -175,6 +168,9 @@ impl Context {
         let node = Node::join(&comm, &local, settings.shared_memory, settings.shared_memory_limit)?;
         let mut links = Links::new(Some(comm.clone()), node, settings.split_bytes);
         links.is_crowded = is_crowded;
+        if mpi::is_open_mpi()? {
+            links.eager_ranks = local.all_gather(&[comm.rank()])?;
+        }
         let links = Rc::new(links);
         let roots = [tags::NOTES, tags::PARTNERS].map(|tag| Root::new(links.stock(), tag));
         let mut rooted = [roots.iter().all(|root| root.is_some() == links.node().is_some()).into()];
@@ -321,108 +317,5 @@ impl Context {
 
     pub(crate) fn agreement(&self) -> &Agreement {
         &self.0.agreement
-    }
-
-    /// Collective. Runs `local` on every rank, and fails everywhere if it fails anywhere or the terms differ.
-    pub(crate) fn agree<T>(&self, action: &str, local: impl FnOnce(&mut Terms) -> Result<T>) -> Result<T> {
-        self.vote(action, local).map(|(value, _)| value)
-    }
-
-    /// The same, and tells whether all ranks voted yes.
-    pub(crate) fn vote<T>(
-        &self,
-        action: &str,
-        local: impl FnOnce(&mut Terms) -> Result<T>,
-    ) -> Result<(T, bool)> {
-        self.settle(action, local, true).map(|(voted, _)| voted)
-    }
-
-    /// Every agreement also retires the objects that all ranks are done with, and tells whether all have `a_root`.
-    fn settle<T>(
-        &self,
-        action: &str,
-        local: impl FnOnce(&mut Terms) -> Result<T>,
-        a_root: bool,
-    ) -> Result<((T, bool), bool)> {
-        const HAS_ROOT: i64 = 2;
-        let report = || {
-            if self.0.uses_messages.get() {
-                self.links().progress();
-            }
-            let [digest, complement, flags] = self.0.roster.borrow_mut().report();
-            [digest, complement, flags | if a_root { HAS_ROOT } else { 0 }]
-        };
-        let settled = self.agreement().settle(action, local, report)?;
-        self.0.roster.borrow_mut().retire(settled.riders, self.agreement(), action)?;
-        Ok((settled.outcome?, settled.riders[2] & HAS_ROOT != 0))
-    }
-
-    /// Collective. Like [`Self::vote`], and opens a channel for a new object.
-    pub(crate) fn create<T>(
-        &self,
-        subject: Subject,
-        local: impl FnOnce(&mut Terms) -> Result<T>,
-    ) -> Result<Created<T>> {
-        let (action, roster) = (format!("creating the {}", subject.kind), &self.0.roster);
-        self.agreement().check_in_step()?;
-        if roster.borrow().is_full() {
-            self.agree(&action, |_| Ok(()))?;
-        }
-        let (tag, serial) = roster.borrow().next()?;
-        self.stock().age();
-        let root = Root::new(self.links().stock(), tag);
-        let with_room = |terms: &mut Terms| {
-            local(terms).and_then(|value| roster.borrow_mut().make_room().map(|()| value))
-        };
-        let ((value, unanimous), all_have_roots) =
-            match self.settle(&action, with_room, root.is_some() == self.node().is_some()) {
-                Ok(settled) => settled,
-                Err(error) => {
-                    root.filter(|_| self.agreement().is_broken())
-                        .into_iter()
-                        .for_each(|root| roster.borrow_mut().add_orphan(root));
-                    return Err(error);
-                }
-            };
-        self.0.uses_messages.set(self.0.uses_messages.get() || !all_have_roots);
-        let port = Port {
-            links: self.links().clone(),
-            tag,
-            serial,
-            root: root.filter(|_| all_have_roots),
-            room: subject.room,
-        };
-        let queue = Rc::new(RefCell::new(Queue::new(subject.kind, subject.describe, port)));
-        roster.borrow_mut().add(tag, queue.clone());
-        Ok(Created { value, channel: Channel::of_object(self, queue), unanimous })
-    }
-
-    /// Takes over the queue of an object that is gone.
-    pub(super) fn inherit(&self, queue: &RefCell<Queue>) {
-        if !self.0.has_ended.get() && self.check_running().is_ok() {
-            let mut queue = queue.borrow_mut();
-            queue.close();
-            queue.is_spent();
-            self.0.roster.borrow_mut().note_closed(queue.lanes.port.tag);
-        }
-    }
-
-    /// Collective. See [`Discovery::discover`].
-    #[inline]
-    pub(crate) fn discover<S, T>(
-        &self,
-        topic: Topic,
-        state: &mut S,
-        write: impl FnOnce(&mut S, &mut Notes) -> Result<()>,
-        read: impl FnOnce(&mut S, Result<&Notes>) -> T,
-    ) -> Result<T> {
-        self.0.discovery.borrow_mut().discover((self.agreement(), topic), state, write, read)
-    }
-
-    /// Collective. Fails everywhere if `outcome` has failed anywhere, by a round that has no notes.
-    pub(crate) fn confirm<T>(&self, topic: Topic, outcome: Result<T>) -> Result<T> {
-        let outcome = self.agreement().unless_timed_out(outcome)?;
-        self.discover(topic, &mut (), |(), _| outcome.as_ref().map(drop).map_err(Clone::clone), |(), _| ())?;
-        outcome
     }
 }
