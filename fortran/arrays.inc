@@ -11,6 +11,8 @@ module halox_arrays
     integer :: axes = 0, rank = 0
     logical :: reversed = .false.
     integer(int64) :: cells(HX_MAX_AXES) = 0
+    ! The rank's tiles, if the grid was made from a list.
+    integer(int64) :: tiles = -1
     ! A field adds the shape of its gathered array, and the dimension of the first axis in memory.
     type(array_layout) :: global = array_layout()
     integer :: first = 1

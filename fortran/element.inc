@@ -4,7 +4,7 @@
   private
 #include "generated/typed-generics.inc"
 
-  public :: hx_array, hx_field_allocate, hx_field_free, hx_irregular_migrate
+  public :: hx_array, hx_field_allocate, hx_field_point, hx_field_free, hx_irregular_migrate
   public :: hx_publisher_acquire, hx_publisher_edit, hx_publisher_create_cube
 
   ELEMENT, parameter :: SAMPLE = 0
@@ -15,6 +15,9 @@
   end interface
   interface hx_field_allocate
     module procedure field_allocate
+  end interface
+  interface hx_field_point
+    module procedure field_point
   end interface
   interface hx_field_free
     module procedure field_free
@@ -121,19 +124,43 @@ contains
     type(hx_field), intent(in) :: field
     ELEMENT, pointer, intent(inout) :: data(..)
     integer, intent(out), optional :: status
+    type(array_layout) :: layout
     type(c_ptr) :: address
     integer(c_int) :: code
     logical :: ok
     ok = .true.
     address = c_null_ptr
-    call fit_pointer(TYPE_CODE, rank(data), field%layout, ok)
+    layout = allocation_layout(field, VALUE_BYTES)
+    call fit_pointer(TYPE_CODE, rank(data), layout, ok)
     if (ok) then
       code = raw_field_allocate(field%ptr, address)
-      if (code == HX_OK) call point(data, address, field%layout)
+      if (code == HX_OK) call point(data, address, layout)
     else
       code = raw_field_allocate(field%ptr)
     end if
     call finish(code, ok, 'hx_field_allocate', status)
+  end subroutine
+
+  ! Points data at the array of a view's tile among all that hx_field_allocate gave.
+  subroutine field_point(view, all, data, status)
+    type(hx_field), intent(in) :: view
+    ELEMENT, pointer, intent(in) :: all(:)
+    ELEMENT, pointer, intent(inout) :: data(..)
+    integer, intent(out), optional :: status
+    type(hx_field_info) :: info
+    type(array_view) :: v_all
+    integer(int64) :: before
+    integer(c_int) :: code
+    logical :: ok
+    ok = .true.
+    code = raw_field_describe(view%ptr, info)
+    before = info%offset / VALUE_BYTES
+    call look_at_kept(all, v_all)
+    call fit_pointer(TYPE_CODE, rank(data), view%layout, ok)
+    if (ok .and. view%layout%count > 0) call fit_values(v_all, before + view%layout%count, 'all', ok)
+    if (ok .and. view%layout%count > 0) call point(data, c_loc(all(lbound(all, 1) + before)), view%layout)
+    if (ok .and. view%layout%count == 0) call point(data, c_null_ptr, view%layout)
+    call finish(code, ok, 'hx_field_point', status)
   end subroutine
 
   subroutine field_free(field, data, status)

@@ -90,13 +90,15 @@ contains
     call add_dimension(layout, 1_int64, layer%nbatch)
   end function
 
-  subroutine note_grid(grid, context, axes, options)
+  subroutine note_grid(grid, context, axes, fortran_order, tiles)
     type(hx_grid), intent(inout) :: grid
     type(hx_context), intent(in) :: context
     type(hx_axis), intent(in) :: axes(:)
-    type(hx_grid_options), intent(in) :: options
-    grid%notes = grid_notes(axes=size(axes), rank=rank_in(context), reversed=options%fortran_order == 0)
+    integer(int64), intent(in) :: fortran_order
+    integer(int64), intent(in), optional :: tiles
+    grid%notes = grid_notes(axes=size(axes), rank=rank_in(context), reversed=fortran_order == 0)
     grid%notes%cells(:size(axes)) = axes%cells
+    if (present(tiles)) grid%notes%tiles = tiles
   end subroutine
 
   ! The axis that comes k-th in memory.
@@ -124,8 +126,7 @@ contains
     field%grid%first = own%rank + 1
     do k = 1, grid%notes%axes
       axis = axis_at(grid%notes, k)
-      extent = merge(max(info%extent(axis), spec%axes(axis)%allocated), 0_int64, info%length > 0)
-      call add_dimension(own, 1 - info%own%begin(axis), extent)
+      call add_dimension(own, 1_int64, 0_int64)
       extent = grid%notes%cells(axis) + merge(1, 0, spec%axes(axis)%nodal /= 0)
       if (info%global_length >= 0) call add_dimension(global, 1_int64, extent)
     end do
@@ -133,7 +134,53 @@ contains
     if (spec%batch > 0) call add_dimension(global, 1_int64, spec%batch)
     field%layout = own
     if (info%global_length >= 0) field%grid%global = global
+    call note_tile(field)
   end subroutine
+
+  ! For a view or a part.
+  subroutine note_alike(field, other)
+    type(hx_field), intent(inout) :: field
+    type(hx_field), intent(in) :: other
+    field%grid = other%grid
+    field%layout = other%layout
+    call note_tile(field)
+  end subroutine
+
+  ! Gives the axes of the layout the bounds of the field's tile.
+  subroutine note_tile(field)
+    type(hx_field), intent(inout) :: field
+    type(hx_field_info) :: info
+    integer(int64) :: outer
+    integer :: k, axis
+    if (field%layout%rank == 0) return
+    if (raw_field_describe(field%ptr, info) /= HX_OK) return
+    outer = info%batch_stride
+    do k = field%grid%axes, 1, -1
+      axis = axis_at(field%grid, k)
+      field%layout%lower(field%grid%first + k - 1) = 1 - info%own%begin(axis)
+      field%layout%extents(field%grid%first + k - 1) = merge(outer / max(info%stride(axis), 1_int64), 0_int64, info%length > 0)
+      outer = info%stride(axis)
+    end do
+    field%layout%count = product(field%layout%extents(:field%layout%rank))
+  end subroutine
+
+  ! That of what hx_field_allocate gives: the field's array, or those of all tiles end to end.
+  function allocation_layout(field, value_bytes) result(layout)
+    type(hx_field), intent(in) :: field
+    integer(int64), intent(in) :: value_bytes
+    type(array_layout) :: layout
+    type(hx_field_info) :: info
+    type(c_ptr) :: last
+    layout = field%layout
+    if (field%grid%tiles < 0) return
+    last = field%ptr
+    if (field%grid%tiles > 0) then
+      if (raw_field_on_tile(field%ptr, field%grid%tiles - 1, last) /= HX_OK) return
+    end if
+    if (raw_field_describe(last, info) /= HX_OK) return
+    layout = array_layout(type=field%layout%type)
+    call add_dimension(layout, 1_int64, (info%offset + info%length * info%element_bytes) / value_bytes)
+  end function
 
   function global_layout(field, root) result(layout)
     type(hx_field), intent(in) :: field

@@ -98,6 +98,9 @@ typedef int hx_op;
 #define HX_MIN 2
 #define HX_MAX 3
 
+// For a grid's reverse exchanges: the value replaces the point's. Two values for one point are refused.
+#define HX_REPLACE 6
+
 // ===========================================================================================================
 // Contexts
 //
@@ -239,7 +242,7 @@ hx_status hx_request_destroy(hx_request *request);
 // Grids
 // ===========================================================================================================
 
-// A structured grid with one tile per rank.
+// A structured grid: cut into one tile for each rank, or made from a list of tiles.
 typedef struct hx_grid hx_grid;
 
 // The most axes of a grid. Fields add their components inside these and their batch outside.
@@ -269,12 +272,12 @@ typedef struct {
   // Not 0: tile counts and periodicity come from the context's Cartesian communicator. If that has fewer
   // dimensions than the grid has axes, the axes with `tiles` 1 are passed over.
   int64_t cartesian;
-  // Not 0: each rank gives its own tile on every axis whose `tiles` is not 1.
+  // Not 0: each rank gives its own tile on every axis whose `tiles` is not 1. Ranks may be in any order.
   int64_t own_tiles;
   int64_t reserved[4];
 } hx_grid_options;
 
-// This rank's tile, axis by axis.
+// This rank's tile, axis by axis. Of a grid from tiles it is the first, as if that were the only one.
 typedef struct {
   int64_t axes;
   // The tile's first global cell, and how many it has.
@@ -283,7 +286,9 @@ typedef struct {
   // Which tile it is, and how many there are.
   int64_t position[HX_MAX_AXES];
   int64_t tiles[HX_MAX_AXES];
-  int64_t reserved[12];
+  // How many tiles this rank has. It is 1 unless the grid was made from tiles.
+  int64_t tile_count;
+  int64_t reserved[11];
 } hx_grid_info;
 
 // Creates a grid of `count` axes, in the order of an array's subscripts. Collective. `options` may be null.
@@ -316,7 +321,8 @@ typedef struct hx_field hx_field;
 // last, on what the inner one has made.
 typedef int hx_wall;
 
-// Nothing. A ghost that is also in another rank's reach takes the value that the nearest tile has there.
+// Nothing. A ghost that is also in another rank's reach takes the value that the nearest tile has there,
+// unless the grid is made from tiles.
 #define HX_WALL_LEAVE 0
 
 // The axis's `constant`.
@@ -336,6 +342,9 @@ typedef int hx_wall;
 
 // The same with the sign changed.
 #define HX_WALL_ODD_ABOUT_POINT 6
+
+// A mirror in the wall itself, which is a point of a nodal axis. It negates the components along its axis.
+#define HX_WALL_SLIP 7
 
 // A field along one axis. Pairs are low side, high side.
 typedef struct {
@@ -364,10 +373,15 @@ typedef struct {
   // Not 0: only faces are exchanged, not edges and corners.
   int64_t star;
   hx_field_axis axes[HX_MAX_AXES];
-  int64_t reserved[4];
+  // One element, for ghosts over holes, which is copied. Null leaves them alone.
+  const void *hole;
+  // For each of batch * components values, components first: 0 for a scalar, a + 1 for a vector's component
+  // along axis a, or -(a + 1) for one that never changes sign, like a cell's width. It is copied. Null means scalars.
+  const int *along;
+  int64_t reserved[2];
 } hx_field_spec;
 
-// A box of array subscripts, which count from the first ghost.
+// A box of array subscripts, which count from the first ghost, or of global cells.
 typedef struct {
   int64_t begin[HX_MAX_AXES];
   // One past the last.
@@ -391,7 +405,11 @@ typedef struct {
   hx_box own;
   // Added to a subscript, it gives the global index.
   int64_t origin[HX_MAX_AXES];
-  int64_t reserved[12];
+  // The tile's panel.
+  int64_t panel;
+  // The byte at which the tile's array starts in what `hx_field_allocate` gives.
+  int64_t offset;
+  int64_t reserved[10];
 } hx_field_info;
 
 // A rank's own points, divided for overlapping computation with an exchange.
@@ -417,8 +435,10 @@ hx_status hx_field_describe(const hx_field *field, hx_field_info *info);
 hx_status hx_field_describe_overlap(const hx_field *field, int width, hx_overlap *overlap);
 
 // Allocates a zeroed array, aligned to 128 bytes. Collective. Ranks of one node copy between such arrays
-// directly where that is faster, unless the field is padded.
-hx_status hx_field_allocate(hx_field *field, void **data);
+// directly where that is faster, unless the field is padded. On a grid from tiles, it has the arrays of all the rank's
+// tiles end to end, each at the next multiple of 128 bytes.
+hx_status hx_field_allocate(hx_field *field,
+                            void **data);
 
 // Frees an array from `hx_field_allocate`, or null. Exchanges in flight keep it until they end.
 hx_status hx_field_free(hx_field *field, void *data);
@@ -434,7 +454,7 @@ hx_status hx_field_scatter(const hx_field *field, int root, const void *global, 
 // Exchanges on a grid
 // ===========================================================================================================
 
-// One array of an exchange.
+// One array of an exchange. On a grid from tiles, a call lists the views of the same fields for each tile, tile by tile.
 typedef struct {
   const hx_field *field;
   // It may be null on an empty tile. If it is from `hx_field_allocate`, it must be so on all ranks.
@@ -471,8 +491,25 @@ hx_status hx_grid_begin_reverse(hx_grid *grid,
                                 const hx_grid_array *arrays,
                                 hx_request **request);
 
+// The exact transpose of `hx_grid_exchange`: adds each ghost that an exchange writes to the point that it would
+// come from, through walls and seams too, and sets it to zero.
+hx_status hx_grid_exchange_adjoint(hx_grid *grid,
+                                   int width,
+                                   int64_t count,
+                                   const hx_grid_array *arrays);
+
+// Begins `hx_grid_exchange_adjoint`.
+hx_status hx_grid_begin_adjoint(hx_grid *grid,
+                                int width,
+                                int64_t count,
+                                const hx_grid_array *arrays,
+                                hx_request **request);
+
 // Gives every holder of a nodal field's shared point the sum of all their values, with the same bits on each.
-hx_status hx_grid_exchange_shared_sum(hx_grid *grid, int64_t count, const hx_grid_array *arrays);
+// They are added in order of rank or, on a grid from tiles, of panel and then of each tile's first cell in memory.
+hx_status hx_grid_exchange_shared_sum(hx_grid *grid,
+                                      int64_t count,
+                                      const hx_grid_array *arrays);
 
 // Begins `hx_grid_exchange_shared_sum`. The shared points have no meaning until the request is finished.
 hx_status hx_grid_begin_shared_sum(hx_grid *grid,
@@ -488,6 +525,111 @@ hx_status hx_grid_begin_shared_copy(hx_grid *grid,
                                     int64_t count,
                                     const hx_grid_array *arrays,
                                     hx_request **request);
+
+// ===========================================================================================================
+// Tile lists, seams and parts
+// ===========================================================================================================
+
+// A box of global cells. Tiles of different panels touch only through seams. Panels count from 0 to the
+// highest that has a tile, and each has the grid's axes. Here and below, entries for further axes are ignored.
+typedef struct {
+  hx_box cells;
+  int64_t panel;
+  int64_t reserved[3];
+} hx_tile;
+
+// Says where the points in a box of a panel really are. Cell i lies at i + 1/2 and node i at i. Position p,
+// in `cells` or on its edge, stands for q of `from_panel`, with `q[axis[a]] = offset[a] + step[a] * p[a]`.
+typedef struct {
+  int64_t panel;
+  hx_box cells;
+  int64_t from_panel;
+  int64_t axis[HX_MAX_AXES];
+  // 1 or -1.
+  int64_t step[HX_MAX_AXES];
+  int64_t offset[HX_MAX_AXES];
+  int64_t reserved[4];
+} hx_seam;
+
+typedef struct {
+  // Not 0: the first axis varies fastest in memory, as in Fortran. Otherwise the last does, as in C.
+  int64_t fortran_order;
+  // The same on all ranks. A seam leads one way, so an edge between two panels has two.
+  int64_t seam_count;
+  const hx_seam *seams;
+  // Not 0: tiles may overlap, and the grid can only be the target of transfers.
+  int64_t may_overlap;
+  int64_t reserved[4];
+} hx_tile_options;
+
+// What of a field an exchange moves: the ghosts in the own box, grown by `reach` on the low and the high side.
+typedef struct {
+  // It may be negative, even so that nothing is left, and is at most the halo.
+  int64_t reach[HX_MAX_AXES][2];
+  // Not 0: only faces are exchanged. A part of a star is a star anyway.
+  int64_t star;
+  // A count of 0 means all.
+  int64_t first_batch;
+  int64_t batch_count;
+  int64_t first_component;
+  int64_t component_count;
+  int64_t reserved[4];
+} hx_part;
+
+// How many seams a cubed sphere has.
+#define HX_CUBE_SEAMS 24
+
+// Where a north fold lies.
+typedef int hx_pivot;
+
+// Along the top edge.
+#define HX_PIVOT_F 1
+
+// Through the last row of cells.
+#define HX_PIVOT_T 2
+
+// Creates a grid from this rank's `tile_count` tiles, which may be none. Collective. Of `axes` only `cells`
+// and `periodic` count. Cells in no tile are holes. An overlap is an error that names both tiles.
+hx_status hx_grid_create_from_tiles(const hx_context *context,
+                                    int64_t count,
+                                    const hx_axis *axes,
+                                    int64_t tile_count,
+                                    const hx_tile *tiles,
+                                    const hx_tile_options *options,
+                                    hx_grid **grid);
+
+// Writes the `HX_CUBE_SEAMS` seams of a cubed sphere whose six panels lie along the axes `x` and `y`. East of an
+// even panel lies the next, and so does north of an odd one. Further axes are left as they are.
+hx_status hx_seams_cubed_sphere(int64_t count,
+                                const hx_axis *axes,
+                                int x,
+                                int y,
+                                hx_seam *seams);
+
+// Writes the seam of a tripolar grid, which is periodic along axis `x` and folded at the top of axis `y`.
+hx_status hx_seams_north_fold(int64_t count,
+                              const hx_axis *axes,
+                              int x,
+                              int y,
+                              hx_pivot pivot,
+                              hx_seam *seam);
+
+// The field on this rank's tile number `tile`, in the order that the rank listed them. It lasts as long as
+// `field`, which itself stands for tile 0, or for an empty tile on a rank that has none.
+hx_status hx_field_on_tile(const hx_field *field, int64_t tile, const hx_field **view);
+
+// Writes the rank and tile that hold each of `count` cells of `panel`, or -1. `tiles` may be null.
+// A cell is one index for each axis, and is not wrapped. Collective for a grid from tiles, and local for the others.
+hx_status hx_grid_compute_owners(const hx_grid *grid,
+                                 int64_t panel,
+                                 int64_t count,
+                                 const int64_t *cells,
+                                 int *ranks,
+                                 int64_t *tiles);
+
+// Creates a field for the same arrays as `whole`, allocated ones included, that exchanges less. Collective.
+// It has the walls, `hole` and `along` of `whole`, and views of its own.
+hx_status hx_field_create_part(const hx_field *whole, const hx_part *part, hx_field **field);
 
 // ===========================================================================================================
 // Distributions of unstructured data

@@ -48,8 +48,8 @@ pub use element::{Element, Op, Scalar, Value};
 pub use error::{Error, ErrorKind, Result};
 pub use exchange::{Context, Request};
 pub use grid::{
-    Axis, Field, FieldAxis, FieldSpec, FieldStorage, Grid, GridArray, GridExchange, GridOptions, Region,
-    Tile, TileSizes, Wall, MAX_GRID_AXES,
+    Axis, Backflow, Field, FieldAxis, FieldOptions, FieldSpec, FieldStorage, Grid, GridArray, GridExchange,
+    GridOptions, Owner, PanelBox, Part, Region, Tile, TileOptions, TileSizes, Wall, MAX_GRID_AXES,
 };
 pub use indexed::{
     CommunicationPlan, Distribution, GhostOrder, Halo, HaloArray, HaloNeighbor, LocalIndex, PlanEntry,
@@ -58,5 +58,6 @@ pub use irregular::Irregular;
 pub use kernels::active::Active;
 pub use petavision::{Block, Border, Format as CheckpointFormat, Layer, Triple};
 pub use plan::factorize::{factorize2, factorize3, grid_position};
+pub use plan::tiles::{Pivot, Seam, SeamAxis};
 pub use publisher::{Level, Publisher};
 pub use settings::Settings;

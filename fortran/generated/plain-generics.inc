@@ -244,6 +244,16 @@ interface hx_grid_begin_reverse
   module procedure grid_begin_reverse_1
 end interface
 
+public :: hx_grid_exchange_adjoint
+interface hx_grid_exchange_adjoint
+  module procedure grid_exchange_adjoint_1
+end interface
+
+public :: hx_grid_begin_adjoint
+interface hx_grid_begin_adjoint
+  module procedure grid_begin_adjoint_1
+end interface
+
 public :: hx_grid_exchange_shared_sum
 interface hx_grid_exchange_shared_sum
   module procedure grid_exchange_shared_sum_1
@@ -614,4 +624,36 @@ end interface
 public :: hx_space_destroy
 interface hx_space_destroy
   module procedure space_destroy_1
+end interface
+
+public :: hx_grid_create_from_tiles
+interface hx_grid_create_from_tiles
+  module procedure grid_create_from_tiles_1
+end interface
+
+public :: hx_seams_cubed_sphere
+interface hx_seams_cubed_sphere
+  module procedure seams_cubed_sphere_1
+end interface
+
+public :: hx_seams_north_fold
+interface hx_seams_north_fold
+  module procedure seams_north_fold_1
+end interface
+
+public :: hx_field_on_tile
+interface hx_field_on_tile
+  module procedure field_on_tile_1, field_on_tile_2
+end interface
+
+public :: hx_grid_compute_owners
+interface hx_grid_compute_owners
+  module procedure grid_compute_owners_1, grid_compute_owners_2, grid_compute_owners_3, &
+      grid_compute_owners_4, grid_compute_owners_5, grid_compute_owners_6, grid_compute_owners_7, &
+      grid_compute_owners_8
+end interface
+
+public :: hx_field_create_part
+interface hx_field_create_part
+  module procedure field_create_part_1
 end interface

@@ -1238,7 +1238,7 @@ subroutine grid_create_1(context, axes, grid, options, status)
   if (present(options)) c_options = options
   code = raw_grid_create(context%ptr, c_count, axes, c_options, grid%ptr)
   if (code == HX_OK) then
-    call note_grid(grid, context, axes, c_options)
+    call note_grid(grid, context, axes, c_options%fortran_order)
   end if
   if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_create', status)
@@ -1372,6 +1372,43 @@ subroutine grid_begin_reverse_1(grid, op, arrays, request, width, status)
   code = raw_grid_begin_reverse(grid%ptr, c_op, c_width, c_count, arrays, request%ptr)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_grid_begin_reverse', status)
+end subroutine
+
+subroutine grid_exchange_adjoint_1(grid, arrays, width, status)
+  type(hx_grid), intent(in) :: grid
+  integer(c_int), intent(in), optional :: width
+  type(hx_grid_array), intent(in) :: arrays(:)
+  integer, intent(out), optional :: status
+  integer(c_int) :: c_width
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_width = 0
+  if (present(width)) c_width = width
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
+  code = raw_grid_exchange_adjoint(grid%ptr, c_width, c_count, arrays)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_grid_exchange_adjoint', status)
+end subroutine
+
+subroutine grid_begin_adjoint_1(grid, arrays, request, width, status)
+  type(hx_grid), intent(in) :: grid
+  integer(c_int), intent(in), optional :: width
+  type(hx_grid_array), intent(in) :: arrays(:)
+  type(hx_request), intent(inout) :: request
+  integer, intent(out), optional :: status
+  integer(c_int) :: c_width
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_width = 0
+  if (present(width)) c_width = width
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
+  code = raw_grid_begin_adjoint(grid%ptr, c_width, c_count, arrays, request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_grid_begin_adjoint', status)
 end subroutine
 
 subroutine grid_exchange_shared_sum_1(grid, arrays, status)
@@ -3563,4 +3600,409 @@ subroutine space_destroy_1(space, status)
   end if
   if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_space_destroy', status)
+end subroutine
+
+subroutine grid_create_from_tiles_1(context, axes, tiles, grid, options, status)
+  type(hx_context), intent(in) :: context
+  type(hx_axis), intent(in) :: axes(:)
+  type(hx_tile), intent(in) :: tiles(:)
+  type(hx_tile_options), intent(in), optional :: options
+  type(hx_grid), intent(inout) :: grid
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  integer(c_int64_t) :: c_tile_count
+  type(hx_tile_options) :: c_options
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = int(ubound(axes, 1, int64), c_int64_t)
+  c_tile_count = int(ubound(tiles, 1, int64), c_int64_t)
+  if (present(options)) c_options = options
+  code = raw_grid_create_from_tiles(context%ptr, c_count, axes, c_tile_count, tiles, c_options, grid%ptr)
+  if (code == HX_OK) then
+    call note_grid(grid, context, axes, c_options%fortran_order, c_tile_count)
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_grid_create_from_tiles', status)
+end subroutine
+
+subroutine seams_cubed_sphere_1(axes, x, y, seams, status)
+  type(hx_axis), intent(in) :: axes(:)
+  integer(c_int), intent(in) :: x
+  integer(c_int), intent(in) :: y
+  type(hx_seam), intent(inout) :: seams(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: c_x
+  integer(c_int) :: c_y
+  type(hx_seam), allocatable :: c_seams(:)
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = int(ubound(axes, 1, int64), c_int64_t)
+  c_x = x
+  c_y = y
+  if (holds(ubound(seams, 1, int64), int(HX_CUBE_SEAMS, int64), 'seams', &
+      ok)) allocate (c_seams(int(HX_CUBE_SEAMS, int64)))
+  code = raw_seams_cubed_sphere(c_count, axes, c_x, c_y, c_seams)
+  if (code == HX_OK) then
+    if (ok) seams(:int(HX_CUBE_SEAMS, int64)) = c_seams
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_seams_cubed_sphere', status)
+end subroutine
+
+subroutine seams_north_fold_1(axes, x, y, pivot, seam, status)
+  type(hx_axis), intent(in) :: axes(:)
+  integer(c_int), intent(in) :: x
+  integer(c_int), intent(in) :: y
+  integer(c_int), intent(in) :: pivot
+  type(hx_seam), intent(inout) :: seam
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: c_x
+  integer(c_int) :: c_y
+  integer(c_int) :: c_pivot
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = int(ubound(axes, 1, int64), c_int64_t)
+  c_x = x
+  c_y = y
+  c_pivot = pivot
+  code = raw_seams_north_fold(c_count, axes, c_x, c_y, c_pivot, seam)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_seams_north_fold', status)
+end subroutine
+
+subroutine field_on_tile_1(field, tile, view, status)
+  type(hx_field), intent(in) :: field
+  integer(c_int32_t), intent(in) :: tile
+  type(hx_field), intent(inout) :: view
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_tile
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_tile = tile
+  code = raw_field_on_tile(field%ptr, c_tile, view%ptr)
+  if (code == HX_OK) then
+    call note_alike(view, field)
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_field_on_tile', status)
+end subroutine
+
+subroutine field_on_tile_2(field, tile, view, status)
+  type(hx_field), intent(in) :: field
+  integer(c_int64_t), intent(in) :: tile
+  type(hx_field), intent(inout) :: view
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_tile
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_tile = tile
+  code = raw_field_on_tile(field%ptr, c_tile, view%ptr)
+  if (code == HX_OK) then
+    call note_alike(view, field)
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_field_on_tile', status)
+end subroutine
+
+subroutine grid_compute_owners_1(grid, panel, cells, ranks, tiles, status)
+  type(hx_grid), intent(in) :: grid
+  integer(c_int32_t), intent(in) :: panel
+  integer(c_int32_t), intent(in) :: cells(:)
+  integer(c_int), intent(inout) :: ranks(:)
+  integer(c_int32_t), intent(inout) :: tiles(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_panel
+  integer(c_int64_t) :: c_count
+  integer(c_int64_t), allocatable :: c_cells(:)
+  integer(int64) :: n_cells
+  integer(c_int64_t), allocatable :: c_tiles(:)
+  integer(int64) :: n_tiles
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_panel = panel
+  c_count = int(ubound(ranks, 1, int64), c_int64_t)
+  n_cells = c_count * grid%notes%axes
+  if (holds(ubound(cells, 1, int64), n_cells, 'cells', ok)) then
+    allocate (c_cells(n_cells))
+    c_cells(:) = cells(:n_cells)
+  end if
+  n_tiles = c_count
+  if (holds(ubound(tiles, 1, int64), n_tiles, 'tiles', ok)) then
+    allocate (c_tiles(n_tiles))
+  end if
+  code = raw_grid_compute_owners(grid%ptr, c_panel, c_count, c_cells, ranks, c_tiles)
+  if (code == HX_OK) then
+    if (ok) call narrow(c_tiles, tiles, 'tiles', ok)
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_grid_compute_owners', status)
+end subroutine
+
+subroutine grid_compute_owners_2(grid, panel, cells, ranks, tiles, status)
+  type(hx_grid), intent(in) :: grid
+  integer(c_int32_t), intent(in) :: panel
+  integer(c_int32_t), intent(in) :: cells(:)
+  integer(c_int), intent(inout) :: ranks(:)
+  integer(c_int64_t), intent(inout) :: tiles(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_panel
+  integer(c_int64_t) :: c_count
+  integer(c_int64_t), allocatable :: c_cells(:)
+  integer(int64) :: n_cells
+  integer(c_int64_t), allocatable :: c_tiles(:)
+  integer(int64) :: n_tiles
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_panel = panel
+  c_count = int(ubound(ranks, 1, int64), c_int64_t)
+  n_cells = c_count * grid%notes%axes
+  if (holds(ubound(cells, 1, int64), n_cells, 'cells', ok)) then
+    allocate (c_cells(n_cells))
+    c_cells(:) = cells(:n_cells)
+  end if
+  n_tiles = c_count
+  if (holds(ubound(tiles, 1, int64), n_tiles, 'tiles', ok)) then
+    allocate (c_tiles(n_tiles))
+  end if
+  code = raw_grid_compute_owners(grid%ptr, c_panel, c_count, c_cells, ranks, c_tiles)
+  if (code == HX_OK) then
+    if (ok) tiles(:n_tiles) = c_tiles
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_grid_compute_owners', status)
+end subroutine
+
+subroutine grid_compute_owners_3(grid, panel, cells, ranks, tiles, status)
+  type(hx_grid), intent(in) :: grid
+  integer(c_int32_t), intent(in) :: panel
+  integer(c_int64_t), intent(in) :: cells(:)
+  integer(c_int), intent(inout) :: ranks(:)
+  integer(c_int32_t), intent(inout) :: tiles(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_panel
+  integer(c_int64_t) :: c_count
+  integer(c_int64_t), allocatable :: c_cells(:)
+  integer(int64) :: n_cells
+  integer(c_int64_t), allocatable :: c_tiles(:)
+  integer(int64) :: n_tiles
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_panel = panel
+  c_count = int(ubound(ranks, 1, int64), c_int64_t)
+  n_cells = c_count * grid%notes%axes
+  if (holds(ubound(cells, 1, int64), n_cells, 'cells', ok)) then
+    allocate (c_cells(n_cells))
+    c_cells(:) = cells(:n_cells)
+  end if
+  n_tiles = c_count
+  if (holds(ubound(tiles, 1, int64), n_tiles, 'tiles', ok)) then
+    allocate (c_tiles(n_tiles))
+  end if
+  code = raw_grid_compute_owners(grid%ptr, c_panel, c_count, c_cells, ranks, c_tiles)
+  if (code == HX_OK) then
+    if (ok) call narrow(c_tiles, tiles, 'tiles', ok)
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_grid_compute_owners', status)
+end subroutine
+
+subroutine grid_compute_owners_4(grid, panel, cells, ranks, tiles, status)
+  type(hx_grid), intent(in) :: grid
+  integer(c_int32_t), intent(in) :: panel
+  integer(c_int64_t), intent(in) :: cells(:)
+  integer(c_int), intent(inout) :: ranks(:)
+  integer(c_int64_t), intent(inout) :: tiles(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_panel
+  integer(c_int64_t) :: c_count
+  integer(c_int64_t), allocatable :: c_cells(:)
+  integer(int64) :: n_cells
+  integer(c_int64_t), allocatable :: c_tiles(:)
+  integer(int64) :: n_tiles
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_panel = panel
+  c_count = int(ubound(ranks, 1, int64), c_int64_t)
+  n_cells = c_count * grid%notes%axes
+  if (holds(ubound(cells, 1, int64), n_cells, 'cells', ok)) then
+    allocate (c_cells(n_cells))
+    c_cells(:) = cells(:n_cells)
+  end if
+  n_tiles = c_count
+  if (holds(ubound(tiles, 1, int64), n_tiles, 'tiles', ok)) then
+    allocate (c_tiles(n_tiles))
+  end if
+  code = raw_grid_compute_owners(grid%ptr, c_panel, c_count, c_cells, ranks, c_tiles)
+  if (code == HX_OK) then
+    if (ok) tiles(:n_tiles) = c_tiles
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_grid_compute_owners', status)
+end subroutine
+
+subroutine grid_compute_owners_5(grid, panel, cells, ranks, tiles, status)
+  type(hx_grid), intent(in) :: grid
+  integer(c_int64_t), intent(in) :: panel
+  integer(c_int32_t), intent(in) :: cells(:)
+  integer(c_int), intent(inout) :: ranks(:)
+  integer(c_int32_t), intent(inout) :: tiles(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_panel
+  integer(c_int64_t) :: c_count
+  integer(c_int64_t), allocatable :: c_cells(:)
+  integer(int64) :: n_cells
+  integer(c_int64_t), allocatable :: c_tiles(:)
+  integer(int64) :: n_tiles
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_panel = panel
+  c_count = int(ubound(ranks, 1, int64), c_int64_t)
+  n_cells = c_count * grid%notes%axes
+  if (holds(ubound(cells, 1, int64), n_cells, 'cells', ok)) then
+    allocate (c_cells(n_cells))
+    c_cells(:) = cells(:n_cells)
+  end if
+  n_tiles = c_count
+  if (holds(ubound(tiles, 1, int64), n_tiles, 'tiles', ok)) then
+    allocate (c_tiles(n_tiles))
+  end if
+  code = raw_grid_compute_owners(grid%ptr, c_panel, c_count, c_cells, ranks, c_tiles)
+  if (code == HX_OK) then
+    if (ok) call narrow(c_tiles, tiles, 'tiles', ok)
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_grid_compute_owners', status)
+end subroutine
+
+subroutine grid_compute_owners_6(grid, panel, cells, ranks, tiles, status)
+  type(hx_grid), intent(in) :: grid
+  integer(c_int64_t), intent(in) :: panel
+  integer(c_int32_t), intent(in) :: cells(:)
+  integer(c_int), intent(inout) :: ranks(:)
+  integer(c_int64_t), intent(inout) :: tiles(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_panel
+  integer(c_int64_t) :: c_count
+  integer(c_int64_t), allocatable :: c_cells(:)
+  integer(int64) :: n_cells
+  integer(c_int64_t), allocatable :: c_tiles(:)
+  integer(int64) :: n_tiles
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_panel = panel
+  c_count = int(ubound(ranks, 1, int64), c_int64_t)
+  n_cells = c_count * grid%notes%axes
+  if (holds(ubound(cells, 1, int64), n_cells, 'cells', ok)) then
+    allocate (c_cells(n_cells))
+    c_cells(:) = cells(:n_cells)
+  end if
+  n_tiles = c_count
+  if (holds(ubound(tiles, 1, int64), n_tiles, 'tiles', ok)) then
+    allocate (c_tiles(n_tiles))
+  end if
+  code = raw_grid_compute_owners(grid%ptr, c_panel, c_count, c_cells, ranks, c_tiles)
+  if (code == HX_OK) then
+    if (ok) tiles(:n_tiles) = c_tiles
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_grid_compute_owners', status)
+end subroutine
+
+subroutine grid_compute_owners_7(grid, panel, cells, ranks, tiles, status)
+  type(hx_grid), intent(in) :: grid
+  integer(c_int64_t), intent(in) :: panel
+  integer(c_int64_t), intent(in) :: cells(:)
+  integer(c_int), intent(inout) :: ranks(:)
+  integer(c_int32_t), intent(inout) :: tiles(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_panel
+  integer(c_int64_t) :: c_count
+  integer(c_int64_t), allocatable :: c_cells(:)
+  integer(int64) :: n_cells
+  integer(c_int64_t), allocatable :: c_tiles(:)
+  integer(int64) :: n_tiles
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_panel = panel
+  c_count = int(ubound(ranks, 1, int64), c_int64_t)
+  n_cells = c_count * grid%notes%axes
+  if (holds(ubound(cells, 1, int64), n_cells, 'cells', ok)) then
+    allocate (c_cells(n_cells))
+    c_cells(:) = cells(:n_cells)
+  end if
+  n_tiles = c_count
+  if (holds(ubound(tiles, 1, int64), n_tiles, 'tiles', ok)) then
+    allocate (c_tiles(n_tiles))
+  end if
+  code = raw_grid_compute_owners(grid%ptr, c_panel, c_count, c_cells, ranks, c_tiles)
+  if (code == HX_OK) then
+    if (ok) call narrow(c_tiles, tiles, 'tiles', ok)
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_grid_compute_owners', status)
+end subroutine
+
+subroutine grid_compute_owners_8(grid, panel, cells, ranks, tiles, status)
+  type(hx_grid), intent(in) :: grid
+  integer(c_int64_t), intent(in) :: panel
+  integer(c_int64_t), intent(in) :: cells(:)
+  integer(c_int), intent(inout) :: ranks(:)
+  integer(c_int64_t), intent(inout) :: tiles(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_panel
+  integer(c_int64_t) :: c_count
+  integer(c_int64_t), allocatable :: c_cells(:)
+  integer(int64) :: n_cells
+  integer(c_int64_t), allocatable :: c_tiles(:)
+  integer(int64) :: n_tiles
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_panel = panel
+  c_count = int(ubound(ranks, 1, int64), c_int64_t)
+  n_cells = c_count * grid%notes%axes
+  if (holds(ubound(cells, 1, int64), n_cells, 'cells', ok)) then
+    allocate (c_cells(n_cells))
+    c_cells(:) = cells(:n_cells)
+  end if
+  n_tiles = c_count
+  if (holds(ubound(tiles, 1, int64), n_tiles, 'tiles', ok)) then
+    allocate (c_tiles(n_tiles))
+  end if
+  code = raw_grid_compute_owners(grid%ptr, c_panel, c_count, c_cells, ranks, c_tiles)
+  if (code == HX_OK) then
+    if (ok) tiles(:n_tiles) = c_tiles
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_grid_compute_owners', status)
+end subroutine
+
+subroutine field_create_part_1(whole, part, field, status)
+  type(hx_field), intent(in) :: whole
+  type(hx_part), intent(in) :: part
+  type(hx_field), intent(inout) :: field
+  integer, intent(out), optional :: status
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  code = raw_field_create_part(whole%ptr, part, field%ptr)
+  if (code == HX_OK) then
+    call note_alike(field, whole)
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_field_create_part', status)
 end subroutine

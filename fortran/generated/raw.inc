@@ -503,6 +503,23 @@ interface
     type(c_ptr), intent(inout), optional :: request
     integer(c_int) :: raw_grid_begin_reverse
   end function
+  function raw_grid_exchange_adjoint(grid, width, count, arrays) bind(C, name='hx_grid_exchange_adjoint')
+    import
+    type(c_ptr), value :: grid
+    integer(c_int), value :: width
+    integer(c_int64_t), value :: count
+    type(hx_grid_array), intent(in), optional :: arrays(*)
+    integer(c_int) :: raw_grid_exchange_adjoint
+  end function
+  function raw_grid_begin_adjoint(grid, width, count, arrays, request) bind(C, name='hx_grid_begin_adjoint')
+    import
+    type(c_ptr), value :: grid
+    integer(c_int), value :: width
+    integer(c_int64_t), value :: count
+    type(hx_grid_array), intent(in), optional :: arrays(*)
+    type(c_ptr), intent(inout), optional :: request
+    integer(c_int) :: raw_grid_begin_adjoint
+  end function
   function raw_grid_exchange_shared_sum(grid, count, arrays) bind(C, name='hx_grid_exchange_shared_sum')
     import
     type(c_ptr), value :: grid
@@ -1105,5 +1122,61 @@ interface
   function raw_version() bind(C, name='hx_version')
     import
     type(c_ptr) :: raw_version
+  end function
+  function raw_grid_create_from_tiles(context, count, axes, tile_count, tiles, options, grid) bind(C, &
+      name='hx_grid_create_from_tiles')
+    import
+    type(c_ptr), value :: context
+    integer(c_int64_t), value :: count
+    type(hx_axis), intent(in), optional :: axes(*)
+    integer(c_int64_t), value :: tile_count
+    type(hx_tile), intent(in), optional :: tiles(*)
+    type(hx_tile_options), intent(in), optional :: options
+    type(c_ptr), intent(inout), optional :: grid
+    integer(c_int) :: raw_grid_create_from_tiles
+  end function
+  function raw_seams_cubed_sphere(count, axes, x, y, seams) bind(C, name='hx_seams_cubed_sphere')
+    import
+    integer(c_int64_t), value :: count
+    type(hx_axis), intent(in), optional :: axes(*)
+    integer(c_int), value :: x
+    integer(c_int), value :: y
+    type(hx_seam), intent(inout), optional :: seams(*)
+    integer(c_int) :: raw_seams_cubed_sphere
+  end function
+  function raw_seams_north_fold(count, axes, x, y, pivot, seam) bind(C, name='hx_seams_north_fold')
+    import
+    integer(c_int64_t), value :: count
+    type(hx_axis), intent(in), optional :: axes(*)
+    integer(c_int), value :: x
+    integer(c_int), value :: y
+    integer(c_int), value :: pivot
+    type(hx_seam), intent(inout), optional :: seam
+    integer(c_int) :: raw_seams_north_fold
+  end function
+  function raw_field_on_tile(field, tile, view) bind(C, name='hx_field_on_tile')
+    import
+    type(c_ptr), value :: field
+    integer(c_int64_t), value :: tile
+    type(c_ptr), intent(in), optional :: view
+    integer(c_int) :: raw_field_on_tile
+  end function
+  function raw_grid_compute_owners(grid, panel, count, cells, ranks, tiles) bind(C, &
+      name='hx_grid_compute_owners')
+    import
+    type(c_ptr), value :: grid
+    integer(c_int64_t), value :: panel
+    integer(c_int64_t), value :: count
+    integer(c_int64_t), intent(in), optional :: cells(*)
+    integer(c_int), intent(inout), optional :: ranks(*)
+    integer(c_int64_t), intent(inout), optional :: tiles(*)
+    integer(c_int) :: raw_grid_compute_owners
+  end function
+  function raw_field_create_part(whole, part, field) bind(C, name='hx_field_create_part')
+    import
+    type(c_ptr), value :: whole
+    type(hx_part), intent(in), optional :: part
+    type(c_ptr), intent(inout), optional :: field
+    integer(c_int) :: raw_field_create_part
   end function
 end interface

@@ -100,6 +100,16 @@ interface hx_grid_begin_reverse
   module procedure grid_begin_reverse_2
 end interface
 
+public :: hx_grid_exchange_adjoint
+interface hx_grid_exchange_adjoint
+  module procedure grid_exchange_adjoint_2
+end interface
+
+public :: hx_grid_begin_adjoint
+interface hx_grid_begin_adjoint
+  module procedure grid_begin_adjoint_2
+end interface
+
 public :: hx_grid_exchange_shared_sum
 interface hx_grid_exchange_shared_sum
   module procedure grid_exchange_shared_sum_2

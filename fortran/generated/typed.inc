@@ -682,6 +682,67 @@ subroutine grid_begin_reverse_2(grid, op, field, array, request, width, status)
   call finish(code, ok, 'hx_grid_begin_reverse', status)
 end subroutine
 
+subroutine grid_exchange_adjoint_2(grid, field, array, width, status)
+  type(hx_grid), intent(in) :: grid
+  integer(c_int), intent(in), optional :: width
+  type(hx_field), intent(in) :: field
+  ELEMENT, target, intent(inout) :: array(..)
+  integer, intent(out), optional :: status
+  integer(c_int) :: c_width
+  integer(c_int64_t) :: c_count
+  type(hx_grid_array) :: c_arrays(1)
+  type(array_view) :: v_array
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_width = 0
+  if (present(width)) c_width = width
+  c_count = 1
+  v_array%copied = .false.
+  v_array%address = c_null_ptr
+  if (field%layout%type == TYPE_CODE) v_array%address = address_if_like(array, field%layout, VALUE_BYTES)
+  if (.not. c_associated(v_array%address)) then
+    call look(array, IS_WRITTEN, v_array)
+    call fit_layout(v_array, field%layout, 'array', ok)
+  end if
+  c_arrays(1) = hx_grid_array(field%ptr, v_array%address)
+  code = raw_grid_exchange_adjoint(grid%ptr, c_width, c_count, c_arrays)
+  if (v_array%copied) call drop_copy(v_array)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_grid_exchange_adjoint', status)
+end subroutine
+
+subroutine grid_begin_adjoint_2(grid, field, array, request, width, status)
+  type(hx_grid), intent(in) :: grid
+  integer(c_int), intent(in), optional :: width
+  type(hx_field), intent(in) :: field
+  ELEMENT, pointer, intent(in) :: array(..)
+  type(hx_request), intent(inout) :: request
+  integer, intent(out), optional :: status
+  integer(c_int) :: c_width
+  integer(c_int64_t) :: c_count
+  type(hx_grid_array) :: c_arrays(1)
+  type(array_view) :: v_array
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_width = 0
+  if (present(width)) c_width = width
+  c_count = 1
+  v_array%copied = .false.
+  v_array%address = c_null_ptr
+  if (field%layout%type == TYPE_CODE .and. associated(array)) v_array%address = address_if_like(array, &
+      field%layout, VALUE_BYTES)
+  if (.not. c_associated(v_array%address)) then
+    call look_at_kept(array, v_array)
+    call fit_layout(v_array, field%layout, 'array', ok)
+  end if
+  c_arrays(1) = hx_grid_array(field%ptr, v_array%address)
+  code = raw_grid_begin_adjoint(grid%ptr, c_width, c_count, c_arrays, request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_grid_begin_adjoint', status)
+end subroutine
+
 subroutine grid_exchange_shared_sum_2(grid, field, array, status)
   type(hx_grid), intent(in) :: grid
   type(hx_field), intent(in) :: field

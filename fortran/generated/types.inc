@@ -4,6 +4,7 @@ integer(c_int), parameter, public :: HX_MAX_AXES = 6
 integer(c_int), parameter, public :: HX_DROP = -1
 integer(c_int), parameter, public :: HX_SUM_OF_VALUES = 4
 integer(c_int), parameter, public :: HX_NEGATE = 5
+integer(c_int), parameter, public :: HX_CUBE_SEAMS = 24
 integer(c_int), parameter, public :: HX_OK = 0
 integer(c_int), parameter, public :: HX_ERROR_ARGUMENT = 1
 integer(c_int), parameter, public :: HX_ERROR_MISMATCH = 2
@@ -33,6 +34,7 @@ integer(c_int), parameter, public :: HX_DOUBLE_COMPLEX = 13
 integer(c_int), parameter, public :: HX_SUM = 1
 integer(c_int), parameter, public :: HX_MIN = 2
 integer(c_int), parameter, public :: HX_MAX = 3
+integer(c_int), parameter, public :: HX_REPLACE = 6
 integer(c_int), parameter, public :: HX_WALL_LEAVE = 0
 integer(c_int), parameter, public :: HX_WALL_CONSTANT = 1
 integer(c_int), parameter, public :: HX_WALL_REPEAT = 2
@@ -40,6 +42,9 @@ integer(c_int), parameter, public :: HX_WALL_EVEN = 3
 integer(c_int), parameter, public :: HX_WALL_ODD = 4
 integer(c_int), parameter, public :: HX_WALL_EVEN_ABOUT_POINT = 5
 integer(c_int), parameter, public :: HX_WALL_ODD_ABOUT_POINT = 6
+integer(c_int), parameter, public :: HX_WALL_SLIP = 7
+integer(c_int), parameter, public :: HX_PIVOT_F = 1
+integer(c_int), parameter, public :: HX_PIVOT_T = 2
 
 type, bind(C), public :: hx_triple
   integer(c_int) :: rows = 0
@@ -118,7 +123,9 @@ type, bind(C), public :: hx_field_spec
   integer(c_int64_t) :: batch = 0
   integer(c_int64_t) :: star = 0
   type(hx_field_axis) :: axes(HX_MAX_AXES) = hx_field_axis()
-  integer(c_int64_t) :: reserved(4) = 0
+  type(c_ptr) :: hole = c_null_ptr
+  type(c_ptr) :: along = c_null_ptr
+  integer(c_int64_t) :: reserved(2) = 0
 end type
 
 type, bind(C), public :: hx_box
@@ -135,7 +142,9 @@ type, bind(C), public :: hx_field_info
   integer(c_int64_t) :: batch_stride = 0
   type(hx_box) :: own = hx_box()
   integer(c_int64_t) :: origin(HX_MAX_AXES) = 0
-  integer(c_int64_t) :: reserved(12) = 0
+  integer(c_int64_t) :: panel = 0
+  integer(c_int64_t) :: offset = 0
+  integer(c_int64_t) :: reserved(10) = 0
 end type
 
 type, bind(C), public :: hx_overlap
@@ -169,7 +178,8 @@ type, bind(C), public :: hx_grid_info
   integer(c_int64_t) :: cells(HX_MAX_AXES) = 0
   integer(c_int64_t) :: position(HX_MAX_AXES) = 0
   integer(c_int64_t) :: tiles(HX_MAX_AXES) = 0
-  integer(c_int64_t) :: reserved(12) = 0
+  integer(c_int64_t) :: tile_count = 0
+  integer(c_int64_t) :: reserved(11) = 0
 end type
 
 type, bind(C), public :: hx_grid_array
@@ -277,6 +287,40 @@ end type
 type, bind(C), public :: hx_cuda_options
   integer(c_int64_t) :: gpu_aware_mpi = 0
   integer(c_int64_t) :: reserved(7) = 0
+end type
+
+type, bind(C), public :: hx_tile
+  type(hx_box) :: cells = hx_box()
+  integer(c_int64_t) :: panel = 0
+  integer(c_int64_t) :: reserved(3) = 0
+end type
+
+type, bind(C), public :: hx_seam
+  integer(c_int64_t) :: panel = 0
+  type(hx_box) :: cells = hx_box()
+  integer(c_int64_t) :: from_panel = 0
+  integer(c_int64_t) :: axis(HX_MAX_AXES) = 0
+  integer(c_int64_t) :: step(HX_MAX_AXES) = 0
+  integer(c_int64_t) :: offset(HX_MAX_AXES) = 0
+  integer(c_int64_t) :: reserved(4) = 0
+end type
+
+type, bind(C), public :: hx_tile_options
+  integer(c_int64_t) :: fortran_order = 1
+  integer(c_int64_t) :: seam_count = 0
+  type(c_ptr) :: seams = c_null_ptr
+  integer(c_int64_t) :: may_overlap = 0
+  integer(c_int64_t) :: reserved(4) = 0
+end type
+
+type, bind(C), public :: hx_part
+  integer(c_int64_t) :: reach(2, HX_MAX_AXES) = 0
+  integer(c_int64_t) :: star = 0
+  integer(c_int64_t) :: first_batch = 0
+  integer(c_int64_t) :: batch_count = 0
+  integer(c_int64_t) :: first_component = 0
+  integer(c_int64_t) :: component_count = 0
+  integer(c_int64_t) :: reserved(4) = 0
 end type
 
 public :: hx_task

@@ -81,7 +81,7 @@ impl Levels<'_> {
             }
             Ok(())
         });
-        channel.introduce(image.team().iter().copied().filter(|_| streamed.is_err()));
+        channel.introduce(image.team().filter(|_| streamed.is_err()));
         let streamed = self
             .context
             .agreement()

@@ -2,11 +2,14 @@
 
 use super::mover::Mover;
 use super::{Array, Signature};
-use crate::element::Op;
+use crate::element::{Element, Op};
 use crate::error::Result;
+use crate::plan::patches::Extras;
 use crate::plan::{Edition, KeptPlan, Peer, Plan};
 use crate::size;
 use std::rc::Rc;
+
+const WHAT: &str = "the arrays of a call";
 
 #[derive(Clone, Copy)]
 pub struct Call {
@@ -97,7 +100,6 @@ impl Operands {
     /// Adds a plan, and the arrays that it speaks of. Those of one entry must have elements of one size.
     #[inline(always)]
     pub fn add<const N: usize>(&mut self, plan: &KeptPlan, arrays: [Array; N]) -> Result<()> {
-        const WHAT: &str = "the arrays of a call";
         size::reserve(WHAT, &mut self.arrays, N)?;
         let (edition, first_array) = (plan.edition(), self.arrays.len());
         size::push(
@@ -108,7 +110,30 @@ impl Operands {
         for array in arrays {
             self.arrays.push(array);
         }
+        plan.extras.as_ref().map_or(Ok(()), |extras| self.add_extras(extras))
+    }
+
+    /// Adds a plan of patches with its arrays. It must be the call's only one.
+    #[inline]
+    pub fn add_many(&mut self, plan: &KeptPlan, arrays: impl Iterator<Item = Result<Array>>) -> Result<()> {
+        for array in arrays {
+            size::push(WHAT, &mut self.arrays, array?)?;
+        }
+        self.add(plan, [])?;
+        self.plans[0].first_array = 0;
         Ok(())
+    }
+
+    fn add_extras(&mut self, extras: &Extras) -> Result<()> {
+        assert!(self.arrays.len() >= extras.arrays, "a plan of patches has all its arrays");
+        self.arrays.truncate(extras.arrays);
+        let mut both = [extras.constants.as_ptr(), std::ptr::null()].into_iter();
+        both.try_for_each(|start| size::push(WHAT, &mut self.arrays, Array::lent(start, Element::of::<u8>())))
+    }
+
+    #[inline]
+    pub(super) fn is_patched(&self) -> bool {
+        self.plans.first().is_some_and(|bound| bound.plan.extras.is_some())
     }
 
     /// Lets go of everything, and keeps the lists' memory.

@@ -60,6 +60,12 @@ impl Equipment {
     /// or receive may be anywhere.
     #[cold]
     pub fn locate(&self, call: Call, operands: &mut Operands) -> Result<()> {
+        if operands.is_patched() {
+            let is_on_host = |array: &super::Array| self.device_of(array.start).is_none();
+            let callers = &operands.arrays[..operands.arrays.len() - 2];
+            ensure!(callers.iter().all(is_on_host), Argument, "an array lies in device memory, which tile lists, parts, slip walls and adjoints do not take");
+            return Ok(());
+        }
         for bound in &mut operands.plans {
             let (plan, ends) = (&bound.plan, ends_of(&bound.plan, call));
             let uses =

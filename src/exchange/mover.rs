@@ -14,8 +14,9 @@ use super::{Array, Call, Operands};
 use crate::device::{Combination, Device, Staging};
 use crate::element::Op;
 use crate::error::Result;
-use crate::kernels::{self, Workers};
+use crate::kernels::{self, Effect, Workers};
 use crate::plan::packed::Packing;
+use crate::plan::patches::{Patches, FROM, TO};
 use crate::plan::Plan;
 use crate::transport::shared::Trade;
 use std::ops::Range;
@@ -98,11 +99,11 @@ pub struct Host<'a> {
     pub workers: &'a Workers,
 }
 
-impl Host<'_> {
+impl<'a> Host<'a> {
     #[inline(always)]
     pub unsafe fn pack(self, steps: &[Step], message: *mut u8) {
-        for Step { array, cells, in_message } in steps {
-            let (array, to, len) = (&self.arrays[*array], message.add(in_message.start), in_message.len());
+        for Step { array: first, cells, in_message } in steps {
+            let (array, to, len) = (&self.arrays[*first], message.add(in_message.start), in_message.len());
             let (from, size, splits) = (array.start, array.element.size(), self.workers.would_split(len));
             match cells {
                 Elements::From(start) if splits => self.workers.copy_bytes(from.add(*start), to, len),
@@ -111,14 +112,17 @@ impl Host<'_> {
                     self.workers.transfer::<false>(cells.get(), from, to, size)
                 }
                 Elements::Selected(cells) => kernels::pack(cells.get(), from, to, size),
+                Elements::Patched(patches, _) => {
+                    self.run_patches(patches.get(), (self.starts(*first), |_| to), Effect::Pack)
+                }
             }
         }
     }
 
     #[inline(always)]
     pub unsafe fn unpack(self, steps: &[Step], message: *const u8, op: Option<Op>) {
-        for Step { array, cells, in_message } in steps {
-            let (array, from, len) = (&self.arrays[*array], message.add(in_message.start), in_message.len());
+        for Step { array: first, cells, in_message } in steps {
+            let (array, from, len) = (&self.arrays[*first], message.add(in_message.start), in_message.len());
             let (to, size, splits) = (array.start, array.element.size(), self.workers.would_split(len));
             match (cells, op) {
                 (Elements::From(start), _) if splits => self.workers.copy_bytes(from, to.add(*start), len),
@@ -130,6 +134,11 @@ impl Host<'_> {
                     self.workers.transfer::<true>(cells.get(), from, to, size)
                 }
                 (Elements::Selected(cells), None) => kernels::unpack(cells.get(), from, to, size),
+                (Elements::Patched(patches, scalar), _) => self.run_patches(
+                    patches.get(),
+                    (|_| from.cast_mut(), self.starts(*first)),
+                    Effect::Land(*scalar, op),
+                ),
             }
         }
     }
@@ -168,6 +177,10 @@ impl Host<'_> {
                 Elements::From(start) => {
                     kernels::copy_bytes(from.add(start + within.start), to, within.len())
                 }
+                Elements::Patched(patches, _) => {
+                    let ends = (self.starts(*array), |_| to.wrapping_sub(within.start));
+                    kernels::run_part(patches.get(), (TO, within.clone()), ends, Effect::Pack)
+                }
                 Elements::Selected(cells) => kernels::transfer_part::<false>(
                     cells.get(),
                     within.start / size..within.end / size,
@@ -187,6 +200,10 @@ impl Host<'_> {
                 (Elements::From(start), _) => {
                     kernels::copy_bytes(from, to.add(start + within.start), within.len())
                 }
+                (Elements::Patched(patches, scalar), _) => {
+                    let ends = (|_| from.wrapping_sub(within.start).cast_mut(), self.starts(*array));
+                    kernels::run_part(patches.get(), (FROM, within.clone()), ends, Effect::Land(*scalar, op))
+                }
                 (Elements::Selected(cells), Some(op)) => {
                     kernels::combine_part(cells.get(), part, from, *to, *element, op)
                 }
@@ -194,6 +211,36 @@ impl Host<'_> {
                     kernels::transfer_part::<true>(cells.get(), part, from, *to, element.size())
                 }
             }
+        }
+    }
+
+    /// Where each array starts, counting from number `first`.
+    #[inline(always)]
+    fn starts(self, first: usize) -> impl Fn(u32) -> *mut u8 + 'a {
+        let arrays = &self.arrays[first..];
+        move |array| arrays[array as usize].start
+    }
+
+    #[inline(never)]
+    unsafe fn run_patches(
+        self,
+        patches: &Patches,
+        ends: (impl Fn(u32) -> *mut u8, impl Fn(u32) -> *mut u8),
+        effect: Effect,
+    ) {
+        // Values that are combined may meet in one cell, and must do so in order.
+        let bytes = if matches!(effect, Effect::Land(_, Some(_))) { 0 } else { patches.bytes };
+        self.workers.run(bytes, |share| {
+            kernels::run_patches(patches, share.range(patches.list.len()), (&ends.0, &ends.1), effect)
+        });
+    }
+
+    /// Runs what a plan of patches does once everything has arrived.
+    pub unsafe fn run_ending(self, operands: &Operands) {
+        for (scalar, op, patches) in
+            operands.plans.iter().flat_map(|bound| &bound.plan.extras).flat_map(|extras| &extras.ending)
+        {
+            self.run_patches(patches, (self.starts(0), self.starts(0)), Effect::Land(*scalar, *op));
         }
     }
 
@@ -208,7 +255,11 @@ impl Host<'_> {
 
     /// Copies what the rank sends to itself, each pair in one pass.
     pub unsafe fn copy_locally(self, pairs: &[Pair], call: Call) {
-        for Pair { arrays: [from, to], peer } in pairs {
+        for pair @ Pair { arrays: [from, to], peer, .. } in pairs {
+            if peer.get().patches.is_some() {
+                self.patch_directly(pair, |array| self.arrays[from + array].start, false, None);
+                continue;
+            }
             let (peer, size) = (peer.get(), self.arrays[*from].element.size());
             let (from, to) = (self.arrays[*from].start, self.arrays[*to].start);
             let [(_, send), (_, receive)] = peer.sides(call.backward);
@@ -226,22 +277,44 @@ impl Host<'_> {
         }
     }
 
-    /// Pulls a pair's cells from a neighbour's array or, with `pushes`, writes them there.
+    /// Pulls a pair's cells from a neighbour's arrays or, with `pushes`, writes them there. `theirs` says where
+    /// each of those starts.
     #[inline]
-    pub unsafe fn copy_directly(self, pair: &Pair, theirs: *mut u8, pushes: bool) {
-        let direct = pair.peer.get().direct.as_ref().expect("a direct route has blocks");
-        let ours = &self.arrays[pair.arrays[usize::from(!pushes)]];
+    pub unsafe fn copy_directly(self, pair: &Pair, theirs: impl Fn(usize) -> *mut u8, pushes: bool) {
+        let Some(direct) = &pair.peer.get().direct else {
+            return self.patch_directly(pair, theirs, pushes, None);
+        };
+        let (ours, theirs) = (&self.arrays[pair.arrays[usize::from(!pushes)]], theirs(pushes.into()));
         debug_assert!(matches!(ours.place, Place::Shared(_)));
         let (blocks, from, to) =
             if pushes { (&direct.push, ours.start, theirs) } else { (&direct.pull, theirs, ours.start) };
         self.workers.copy_blocks(blocks, from, to, ours.element.size());
     }
 
-    /// Combines the cells that a pair fills in `theirs`, which may be this rank's own array, back into their sources.
-    pub unsafe fn combine_directly(self, pair: &Pair, theirs: *const u8, call: Call) {
-        let (direct, op) = pair.peer.get().direct.as_ref().zip(call.op).expect("it was compiled for this");
+    /// Combines a pair's cells from `theirs`, which may be this rank's own arrays.
+    pub unsafe fn combine_directly(self, pair: &Pair, theirs: impl Fn(usize) -> *mut u8, call: Call) {
+        let Some((direct, op)) = pair.peer.get().direct.as_ref().zip(call.op) else {
+            return self.patch_directly(pair, theirs, false, call.op);
+        };
         let ours = &self.arrays[pair.arrays[1]];
-        kernels::combine_back(&direct.push, theirs, ours.start, ours.element, op);
+        kernels::combine_back(&direct.push, theirs(0), ours.start, ours.element, op);
+    }
+
+    unsafe fn patch_directly(
+        self,
+        pair: &Pair,
+        theirs: impl Fn(usize) -> *mut u8,
+        pushes: bool,
+        op: Option<Op>,
+    ) {
+        let work = pair.peer.get().patches.as_ref().expect("a pair has blocks or patches");
+        let (direct, effect) =
+            (work.direct.as_ref().expect("those are direct"), Effect::Land(work.scalar, op));
+        let (ours, theirs) = (self.starts(pair.arrays[0]), |array| theirs(array as usize));
+        match pushes {
+            true => self.run_patches(&direct.push, (ours, theirs), effect),
+            false => self.run_patches(&direct.pull, (theirs, ours), effect),
+        }
     }
 }
 

@@ -49,9 +49,14 @@ pub(super) unsafe fn create<T>(handle: *mut *mut T, make: impl FnOnce(Result<()>
 }
 
 pub(super) unsafe fn destroy<T>(handle: *mut T) -> hx_status {
+    destroy_if(handle, |_| Ok(()))
+}
+
+/// The same unless `check` refuses it.
+pub(super) unsafe fn destroy_if<T>(handle: *mut T, check: impl FnOnce(&T) -> Result<()>) -> hx_status {
     guard(|| {
         if !handle.is_null() {
-            handles::destroyed(handle)?;
+            handles::destroyed(handle).and_then(|()| check(&*handle))?;
             drop(Box::from_raw(handle));
         }
         Ok(())

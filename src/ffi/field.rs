@@ -1,27 +1,43 @@
 //! Fields on a grid
 
-use super::convert::{
-    self, borrow, borrow_mut, buffer, check_apart, check_reserved, natural, output, slice, slice_mut,
-};
+use super::convert::{self, borrow, buffer, check_apart, check_reserved, natural, output, slice, slice_mut};
 use super::element::{element_from, hx_type};
 use super::grid::{by_axis, hx_grid, width_from, HX_MAX_AXES};
 use super::status::{guard, hx_status};
 use crate::collectives::Spread;
 use crate::error::{ensure, error, Result};
-use crate::{size, Element, Field, FieldAxis, FieldSpec, FieldStorage, GridArray, Region, Wall};
+use crate::{
+    size, Element, Field, FieldAxis, FieldOptions, FieldSpec, FieldStorage, GridArray, Region, Wall,
+};
+use std::cell::RefCell;
 use std::ffi::{c_int, c_void};
+use std::rc::Rc;
 
 /// The layout of any number of arrays on a grid.
 pub struct hx_field {
     pub(super) field: Field,
-    allocated: Vec<FieldStorage>,
+    /// The arrays of the field and its parts, each with the number of the handle that it goes with.
+    allocated: Rc<RefCell<Vec<(usize, FieldStorage)>>>,
+    /// Tells the handles that share those apart. A view has none.
+    number: Option<usize>,
+    /// By tile, as far as they have been asked for.
+    views: RefCell<Vec<Option<Box<hx_field>>>>,
+}
+
+impl Drop for hx_field {
+    fn drop(&mut self) {
+        if let Some(number) = self.number {
+            self.allocated.borrow_mut().retain(|array| array.0 != number);
+        }
+    }
 }
 
 /// What the ghosts beyond a wall are filled with. Where walls meet, the axis that is outer in memory acts
 /// last, on what the inner one has made.
 pub type hx_wall = c_int;
 
-/// Nothing. A ghost that is also in another rank's reach takes the value that the nearest tile has there.
+/// Nothing. A ghost that is also in another rank's reach takes the value that the nearest tile has there,
+/// unless the grid is made from tiles.
 pub const HX_WALL_LEAVE: hx_wall = 0;
 /// The axis's `constant`.
 pub const HX_WALL_CONSTANT: hx_wall = 1;
@@ -35,6 +51,8 @@ pub const HX_WALL_ODD: hx_wall = 4;
 pub const HX_WALL_EVEN_ABOUT_POINT: hx_wall = 5;
 /// The same with the sign changed.
 pub const HX_WALL_ODD_ABOUT_POINT: hx_wall = 6;
+/// A mirror in the wall itself, which is a point of a nodal axis. It negates the components along its axis.
+pub const HX_WALL_SLIP: hx_wall = 7;
 
 /// A field along one axis. Pairs are low side, high side.
 #[repr(C)]
@@ -65,10 +83,15 @@ pub struct hx_field_spec {
     /// Not 0: only faces are exchanged, not edges and corners.
     pub star: i64,
     pub axes: [hx_field_axis; HX_MAX_AXES],
-    pub reserved: [i64; 4],
+    /// One element, for ghosts over holes, which is copied. Null leaves them alone.
+    pub hole: *const c_void,
+    /// For each of batch * components values, components first: 0 for a scalar, a + 1 for a vector's component
+    /// along axis a, or -(a + 1) for one that never changes sign, like a cell's width. It is copied. Null means scalars.
+    pub along: *const c_int,
+    pub reserved: [i64; 2],
 }
 
-/// A box of array subscripts, which count from the first ghost.
+/// A box of array subscripts, which count from the first ghost, or of global cells.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct hx_box {
@@ -95,7 +118,11 @@ pub struct hx_field_info {
     pub own: hx_box,
     /// Added to a subscript, it gives the global index.
     pub origin: [i64; HX_MAX_AXES],
-    pub reserved: [i64; 12],
+    /// The tile's panel.
+    pub panel: i64,
+    /// The byte at which the tile's array starts in what `hx_field_allocate` gives.
+    pub offset: i64,
+    pub reserved: [i64; 10],
 }
 
 /// A rank's own points, divided for overlapping computation with an exchange.
@@ -120,9 +147,40 @@ impl From<&Region> for hx_box {
 }
 
 impl hx_field {
+    fn new(field: Field, allocated: Rc<RefCell<Vec<(usize, FieldStorage)>>>) -> Self {
+        Self { number: Some(field.number()), field, allocated, views: RefCell::default() }
+    }
+
+    /// The handle of a `part` of this field.
+    pub(super) fn of_part(&self, part: Field) -> Self {
+        Self::new(part, self.allocated.clone())
+    }
+
+    /// It stays where it is for as long as this handle.
+    pub(super) fn view(&self, tile: usize) -> Result<*const Self> {
+        ensure!(self.number.is_some(), Argument, "a view has no views; pass the field itself");
+        let mut views = self.views.borrow_mut();
+        if views.get(tile).is_none_or(Option::is_none) {
+            let field = self.field.on_tile(tile)?;
+            let missing = self.field.grid().tile_count() - views.len();
+            size::reserve("the views", &mut views, missing)?;
+            views.extend(std::iter::repeat_with(|| None).take(missing));
+            views[tile] = Some(Box::new(Self {
+                field,
+                allocated: self.allocated.clone(),
+                number: None,
+                views: RefCell::default(),
+            }));
+        }
+        Ok(views[tile].as_deref().map_or(std::ptr::null(), std::ptr::from_ref))
+    }
+
+    /// The field's arrays must not be allocated or freed while the result lives.
     #[inline]
     pub(super) unsafe fn array(&self, data: *mut c_void) -> Result<GridArray<'_>> {
-        let storage = self.allocated.iter().find(|array| array.0.start() == data.cast());
+        let (allocated, start) =
+            (&*self.allocated.as_ptr(), data.cast::<u8>().wrapping_sub(self.field.offset()));
+        let storage = allocated.iter().map(|(_, array)| array).find(|array| array.0.start() == start);
         Ok(GridArray::unchecked(
             &self.field,
             buffer(data.cast::<u8>(), self.field.array_len(), "an array")?,
@@ -133,7 +191,7 @@ impl hx_field {
 
 unsafe fn wall_from(wall: hx_wall, constant: *const c_void, element: Element) -> Result<Wall> {
     Ok(match wall {
-        HX_WALL_LEAVE => Wall::Leave,
+        HX_WALL_LEAVE | HX_WALL_SLIP => Wall::Leave,
         HX_WALL_CONSTANT if constant.is_null() => {
             Wall::Constant(size::filled("a wall's constant", 0, element.size())?)
         }
@@ -147,10 +205,7 @@ unsafe fn wall_from(wall: hx_wall, constant: *const c_void, element: Element) ->
         HX_WALL_EVEN_ABOUT_POINT => Wall::EvenAboutPoint,
         HX_WALL_ODD_ABOUT_POINT => Wall::OddAboutPoint,
         other => {
-            return Err(error!(
-                Argument,
-                "a wall is {other}, expected one of HX_WALL_LEAVE to HX_WALL_ODD_ABOUT_POINT"
-            ))
+            return Err(error!(Argument, "a wall is {other}, expected one of HX_WALL_LEAVE to HX_WALL_SLIP"))
         }
     })
 }
@@ -186,6 +241,17 @@ unsafe fn spec_from(spec: &hx_field_spec, axes: usize) -> Result<FieldSpec> {
     })
 }
 
+unsafe fn options_from(given: &hx_field_spec, spec: &FieldSpec) -> Result<FieldOptions> {
+    let (size, values) = (spec.element.size(), spec.batch.saturating_mul(given.components.max(1) as usize));
+    let hole =
+        (!given.hole.is_null()).then(|| size::copied("the hole", slice(given.hole.cast(), size, "hole")?));
+    let along =
+        size::copied("along", slice(given.along, if given.along.is_null() { 0 } else { values }, "along")?)?;
+    let sides = (0..spec.axes.len()).flat_map(|axis| [(axis, 0), (axis, 1)]);
+    let slip_walls = sides.filter(|&(axis, side)| given.axes[axis].wall[side] == HX_WALL_SLIP).collect();
+    Ok(FieldOptions { hole: hole.transpose()?, along, slip_walls })
+}
+
 /// Creates a field. Collective.
 #[no_mangle]
 pub unsafe extern "C" fn hx_field_create(
@@ -195,20 +261,23 @@ pub unsafe extern "C" fn hx_field_create(
 ) -> hx_status {
     convert::create(field, |checked| {
         let grid = &borrow(grid, "the grid")?.0;
-        let spec = checked
-            .and(borrow(spec, "the field's description"))
-            .and_then(|spec| spec_from(spec, grid.tile().len()));
-        Ok(hx_field {
-            field: Field::create(grid, spec.as_ref().map_err(Clone::clone))?,
-            allocated: Vec::new(),
-        })
+        let given = checked.and(borrow(spec, "the field's description")).and_then(|given| {
+            let spec = spec_from(given, grid.tile().len())?;
+            options_from(given, &spec).map(|options| (spec, options))
+        });
+        let field =
+            Field::create(grid, given.as_ref().map(|(spec, options)| (spec, options)).map_err(Clone::clone))?;
+        Ok(hx_field::new(field, Rc::default()))
     })
 }
 
 /// Destroys the field and frees the arrays that were allocated for it. Requests stay valid.
 #[no_mangle]
 pub unsafe extern "C" fn hx_field_destroy(field: *mut hx_field) -> hx_status {
-    convert::destroy(field)
+    convert::destroy_if(field, |field| {
+        ensure!(field.number.is_some(), Argument, "a view is not destroyed; it lasts as long as its field");
+        Ok(())
+    })
 }
 
 /// Describes the field's arrays on this rank.
@@ -217,7 +286,8 @@ pub unsafe extern "C" fn hx_field_describe(field: *const hx_field, info: *mut hx
     guard(|| {
         let field = &borrow(field, "the field")?.field;
         let own = hx_box::from(&field.own());
-        let start = by_axis(field.grid().tile().iter().map(|axis| axis.cells.start));
+        let tile = field.cells();
+        let start = by_axis(tile.cells.iter().map(|cells| cells.start));
         output(info, "info")?.set(hx_field_info {
             element_bytes: field.element().size() as i64,
             length: field.array_len() as i64,
@@ -227,7 +297,9 @@ pub unsafe extern "C" fn hx_field_describe(field: *const hx_field, info: *mut hx
             batch_stride: (field.array_len() / field.batch()) as i64,
             own,
             origin: std::array::from_fn(|axis| start[axis] - own.begin[axis]),
-            reserved: [0; 12],
+            panel: tile.panel as i64,
+            offset: field.offset() as i64,
+            reserved: [0; 10],
         })
     })
 }
@@ -252,14 +324,22 @@ pub unsafe extern "C" fn hx_field_describe_overlap(
 }
 
 /// Allocates a zeroed array, aligned to 128 bytes. Collective. Ranks of one node copy between such arrays
-/// directly where that is faster, unless the field is padded.
+/// directly where that is faster, unless the field is padded. On a grid from tiles, it has the arrays of all the rank's
+/// tiles end to end, each at the next multiple of 128 bytes.
 #[no_mangle]
 pub unsafe extern "C" fn hx_field_allocate(field: *mut hx_field, data: *mut *mut c_void) -> hx_status {
     guard(|| {
-        let hx_field { field, allocated } = borrow_mut(field, "the field")?;
-        let array = field.allocate_if(output(data, "data").and(size::reserve("the arrays", allocated, 1)))?;
+        let hx_field { field, allocated, number, .. } = borrow(field, "the field")?;
+        let number =
+            number.ok_or_else(|| error!(Argument, "a view allocates nothing; pass the field itself"));
+        let room = output(data, "data").and(number.clone()).and(size::reserve(
+            "the arrays",
+            &mut allocated.borrow_mut(),
+            1,
+        ));
+        let array = field.allocate_if(room)?;
         output(data, "data")?.set(array.0.start().cast())?;
-        allocated.push(array);
+        allocated.borrow_mut().push((number?, array));
         Ok(())
     })
 }
@@ -268,9 +348,9 @@ pub unsafe extern "C" fn hx_field_allocate(field: *mut hx_field, data: *mut *mut
 #[no_mangle]
 pub unsafe extern "C" fn hx_field_free(field: *mut hx_field, data: *mut c_void) -> hx_status {
     guard(|| {
-        let allocated = &mut borrow_mut(field, "the field")?.allocated;
+        let mut allocated = borrow(field, "the field")?.allocated.borrow_mut();
         let before = allocated.len();
-        allocated.retain(|array| array.0.start() != data.cast());
+        allocated.retain(|(_, array)| array.0.start() != data.cast());
         ensure!(
             allocated.len() < before || data.is_null(),
             Argument,

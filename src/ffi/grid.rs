@@ -4,10 +4,11 @@ use super::context::{hx_context, hx_statistics};
 use super::convert::{self, borrow, check_reserved, natural, naturals, or_default, output, slice, text};
 use super::status::{guard, hx_status};
 use crate::error::{ensure, Result};
+use crate::grid::check_axis_count;
 use crate::{size, Axis, Grid, GridOptions, TileSizes};
 use std::ffi::{c_char, c_int};
 
-/// A structured grid with one tile per rank.
+/// A structured grid: cut into one tile for each rank, or made from a list of tiles.
 pub struct hx_grid(pub(super) Grid);
 
 /// The most axes of a grid. Fields add their components inside these and their batch outside.
@@ -41,12 +42,12 @@ pub struct hx_grid_options {
     /// Not 0: tile counts and periodicity come from the context's Cartesian communicator. If that has fewer
     /// dimensions than the grid has axes, the axes with `tiles` 1 are passed over.
     pub cartesian: i64,
-    /// Not 0: each rank gives its own tile on every axis whose `tiles` is not 1.
+    /// Not 0: each rank gives its own tile on every axis whose `tiles` is not 1. Ranks may be in any order.
     pub own_tiles: i64,
     pub reserved: [i64; 4],
 }
 
-/// This rank's tile, axis by axis.
+/// This rank's tile, axis by axis. Of a grid from tiles it is the first, as if that were the only one.
 #[repr(C)]
 #[derive(Default)]
 pub struct hx_grid_info {
@@ -57,7 +58,9 @@ pub struct hx_grid_info {
     /// Which tile it is, and how many there are.
     pub position: [i64; HX_MAX_AXES],
     pub tiles: [i64; HX_MAX_AXES],
-    pub reserved: [i64; 12],
+    /// How many tiles this rank has. It is 1 unless the grid was made from tiles.
+    pub tile_count: i64,
+    pub reserved: [i64; 11],
 }
 
 /// The entries beyond the last axis are 0.
@@ -104,11 +107,7 @@ pub unsafe extern "C" fn hx_grid_create(
             cartesian: given.cartesian != 0,
         };
         let axes = checked.and(check_reserved(&given.reserved, "the options")).and_then(|()| {
-            ensure!(
-                (1..=HX_MAX_AXES as i64).contains(&count),
-                Argument,
-                "there are {count} axes, expected 1 to {HX_MAX_AXES}"
-            );
+            check_axis_count(count as usize)?;
             let axis = |(number, axis)| {
                 axis_from(axis, given.own_tiles != 0, context.size())
                     .map_err(|error| error.about(format_args!("axis {number}")))
@@ -129,14 +128,16 @@ pub unsafe extern "C" fn hx_grid_destroy(grid: *mut hx_grid) -> hx_status {
 #[no_mangle]
 pub unsafe extern "C" fn hx_grid_describe(grid: *const hx_grid, info: *mut hx_grid_info) -> hx_status {
     guard(|| {
-        let tile = borrow(grid, "the grid")?.0.tile();
+        let grid = &borrow(grid, "the grid")?.0;
+        let tile = grid.tile();
         output(info, "info")?.set(hx_grid_info {
             axes: tile.len() as i64,
             start: by_axis(tile.iter().map(|axis| axis.cells.start)),
             cells: by_axis(tile.iter().map(|axis| axis.cells.len())),
             position: by_axis(tile.iter().map(|axis| axis.position)),
             tiles: by_axis(tile.iter().map(|axis| axis.tiles)),
-            reserved: [0; 12],
+            tile_count: grid.tile_count() as i64,
+            reserved: [0; 11],
         })
     })
 }

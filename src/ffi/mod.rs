@@ -28,3 +28,4 @@ mod publisher;
 mod request;
 mod space;
 mod status;
+mod tiles;

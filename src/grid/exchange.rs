@@ -1,5 +1,6 @@
 //! The exchanges of a grid's fields.
 
+use super::patched::Motion;
 use super::{Field, FieldStorage, Geometry, Grid};
 use crate::element::{Op, Scalar, Value};
 use crate::error::{ensure, Result};
@@ -27,7 +28,7 @@ impl GridExchange {
     pub const HALO: Self = Self::Halo { width: None };
 
     #[inline(always)]
-    fn width(self) -> Option<usize> {
+    pub(super) fn width(self) -> Option<usize> {
         match self {
             Self::Halo { width } | Self::Reverse { width, .. } => width,
             Self::SharedSum | Self::SharedCopy => None,
@@ -46,7 +47,7 @@ impl GridExchange {
 
     /// The call, and its place in [`OPERATIONS`].
     #[inline(always)]
-    fn call(self, waiting: Waiting) -> (Call, u8) {
+    pub(super) fn call(self, waiting: Waiting) -> (Call, u8) {
         let holding = |operation| Call::holding(operation, waiting);
         match self {
             Self::Halo { .. } => (holding("exchange"), 0),
@@ -59,14 +60,18 @@ impl GridExchange {
     }
 }
 
-const OPERATIONS: [&str; 6] = [
+const OPERATIONS: [&str; 8] = [
     "an exchange",
     "a shared sum",
     "a shared copy",
     "a reverse sum",
     "a reverse minimum",
     "a reverse maximum",
+    "a reverse replacement",
+    "an adjoint",
 ];
+pub(super) const REPLACE: u8 = 6;
+pub(super) const ADJOINT: u8 = 7;
 
 /// A signature's detail is one more than the width, or 0 for the whole halo. Its marks number the grid's fields.
 pub(super) fn describe(signature: Signature) -> String {
@@ -79,7 +84,7 @@ pub(super) fn describe(signature: Signature) -> String {
 /// One array of a field, borrowed for an exchange.
 #[derive(Clone)]
 pub struct GridArray<'a> {
-    field: &'a Field,
+    pub(super) field: &'a Field,
     data: *mut u8,
     allocation: Option<&'a Rc<Allocation>>,
     /// What Rust takes its numbers to be.
@@ -101,12 +106,16 @@ impl<'a> GridArray<'a> {
 
     /// An array that halox has allocated. All ranks must then pass such an array.
     pub fn from_storage(field: &'a Field, array: &'a FieldStorage) -> Result<Self> {
-        ensure!(array.0.suits(field.grid.context()), Argument, "the array was allocated on another context");
-        Ok(Self { allocation: Some(&array.0), ..Self::from_cells(field, array.cells::<u8>())? })
+        ensure!(
+            array.0.suits(field.grid().context()),
+            Argument,
+            "the array was allocated on another context"
+        );
+        Ok(Self { allocation: Some(&array.0), ..Self::from_cells(field, array.cells_of::<u8>(field))? })
     }
 
     /// # Safety
-    /// `data` must have the field's length, and be the start of `storage` if there is one.
+    /// `data` must have the field's length, and lie at its offset in `storage` if there is one.
     #[inline]
     pub(crate) unsafe fn unchecked(
         field: &'a Field,
@@ -115,10 +124,24 @@ impl<'a> GridArray<'a> {
     ) -> Self {
         Self { field, data, allocation: storage.map(|storage| &storage.0), scalar: None }
     }
+
+    /// For the engine, if its type suits `op`. One that `is_copied` only never changes its signs.
+    #[inline(always)]
+    pub(super) fn checked(self, op: Option<Op>, is_copied: bool) -> Result<Array> {
+        let element = self.field.geometry.element;
+        if let Some(scalar) = self.scalar.filter(|_| !is_copied) {
+            self.field.geometry.check_scalar(scalar, op)?;
+        }
+        Ok(match self.allocation {
+            Some(memory) => Array::allocated(memory, self.field.offset(), element),
+            None => Array::lent(self.data, element),
+        })
+    }
 }
 
 impl Grid {
     /// Exchanges all `arrays` with one message per neighbour. The neighbours make the same call.
+    /// On a grid from tiles, the list has the same fields for each tile, tile by tile.
     pub fn exchange(&self, what: GridExchange, arrays: &[GridArray]) -> Result<()> {
         // SAFETY: the arrays have been checked, and are borrowed until the request is over.
         unsafe { self.start(what, arrays.iter().cloned().map(Ok), Waiting::AtOnce) }?.wait()
@@ -136,6 +159,12 @@ impl Grid {
         unsafe { self.start(what, arrays.iter().cloned().map(Ok), Waiting::Later) }?.after(work)
     }
 
+    #[inline(always)]
+    pub(super) fn check_field<'a>(&self, field: &'a Field, op: Option<Op>) -> Result<&'a Field> {
+        ensure!(Rc::ptr_eq(&field.grid().0, &self.0), Argument, "a field belongs to another grid");
+        op.map_or(Ok(()), |op| op.check(field.geometry.element.scalar())).map(|()| field)
+    }
+
     /// # Safety
     /// The arrays must have their fields' lengths and last as long as the request, which must be waited for
     /// as `waiting` says.
@@ -143,24 +172,25 @@ impl Grid {
     pub(crate) unsafe fn start<'a>(
         &self,
         what: GridExchange,
-        arrays: impl Iterator<Item = Result<GridArray<'a>>>,
+        arrays: impl ExactSizeIterator<Item = Result<GridArray<'a>>> + Clone,
         waiting: Waiting,
     ) -> Result<Request> {
+        let needs_patches =
+            |array: GridArray| array.field.common.contents.as_ref().is_some_and(|all| all.needs_patches);
+        if self.0.patched.are_expected()
+            && (self.0.list.is_some() || arrays.clone().flatten().any(needs_patches))
+        {
+            return self.start_patched(Motion::of(what, waiting), arrays);
+        }
         let (call, operation) = what.call(waiting);
         self.0.channel.request(call, |operands| {
             let (mut signature, mut widest) = (Signature::new(operation), 0);
             for array in arrays {
-                let GridArray { field, data, allocation, scalar } = array?;
-                let (geometry, element) = (&field.geometry, field.geometry.element);
-                ensure!(Rc::ptr_eq(&field.grid.0, &self.0), Argument, "a field belongs to another grid");
-                call.op.map_or(Ok(()), |op| op.check(element.scalar()))?;
-                if let Some(scalar) = scalar.filter(|_| what != GridExchange::SharedCopy) {
-                    geometry.check_scalar(scalar, call.op)?;
-                }
-                let array = allocation
-                    .map_or(Array::lent(data, element), |memory| Array::allocated(memory, 0, element));
+                let array = array?;
+                let (field, geometry) = (self.check_field(array.field, call.op)?, &array.field.geometry);
+                let array = array.checked(call.op, what == GridExchange::SharedCopy)?;
                 field.with_plan(what.pattern(geometry), |plan| operands.add(plan, [array]))?;
-                signature.add_array(field.number);
+                signature.add_array(field.common.number);
                 widest = widest.max(geometry.widest);
             }
             operands.signature = signature

@@ -28,14 +28,15 @@ impl Field {
 
     /// The bytes that this rank needs in its own array and in the global one.
     pub(crate) fn spread_lens(&self, root: usize) -> Result<(usize, usize)> {
-        let global = if root == self.geometry.layout.rank { self.global_len()? } else { 0 };
+        let global = if root == self.grid().context().rank() { self.global_len()? } else { 0 };
         Ok((self.geometry.bytes(), size::product("the whole field", &[global, self.element().size()])?))
     }
 
     /// It has a channel of its own, so that the root's lanes to all ranks end with the call.
     pub(crate) fn spread(&self, spread: Spread, arguments: Result<(usize, &[u8], &mut [u8])>) -> Result<()> {
-        let (context, operation) = (self.grid.context(), ["gather", "scatter"][spread as usize]);
+        let (context, operation) = (self.grid().context(), ["gather", "scatter"][spread as usize]);
         let created = context.create(Subject::agreed(operation), |terms| {
+            self.check_whole_and_regular(operation)?;
             let (root, from, to) = arguments?;
             terms.same("the root", context.check_rank(root as i64, "the root")?);
             context.check_on_host(from, "the source").and(context.check_on_host(to, "the target"))?;

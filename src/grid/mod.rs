@@ -1,29 +1,43 @@
 //! Structured grids of any dimension: describe the grid, add fields, exchange.
 
+mod directory;
 mod exchange;
 mod field;
+mod field_setup;
 mod gather;
 mod geometry;
+mod own_tiles;
+mod owners;
+mod part;
+mod patched;
 mod storage;
+mod tile_list;
 
 pub use exchange::{GridArray, GridExchange};
-pub use field::{Field, FieldAxis, FieldSpec, Region, Wall};
+pub use field::{Field, Region};
+pub use field_setup::{FieldAxis, FieldOptions, FieldSpec, Wall};
 pub(crate) use geometry::Geometry;
+pub use owners::Owner;
+pub use part::Part;
+pub use patched::Backflow;
 pub use storage::FieldStorage;
+pub use tile_list::{PanelBox, TileOptions};
 
 use crate::diagnosis::Statistics;
 use crate::error::{ensure, Result};
 use crate::exchange::{Channel, Context, Subject, Terms};
-use crate::plan::grid::{choose_tiles, Abridged, Cuts, Line};
+use crate::plan::grid::{choose_tiles, Abridged, Cuts, Line, Seating};
 use crate::size;
-use crate::transport::mpi::Fold;
 use crate::transport::Room;
+use patched::Plans;
 use std::cell::Cell;
 use std::ops::Range;
 use std::rc::Rc;
+use tile_list::TileList;
 
 /// The most axes of a grid. Fields add their components inside these and their batch outside.
 pub const MAX_GRID_AXES: usize = 6;
+const _: () = assert!(MAX_GRID_AXES == crate::plan::tiles::AXES);
 
 /// One axis of a grid.
 #[derive(Clone, Debug, Default)]
@@ -73,16 +87,19 @@ pub struct Tile {
     pub tiles: usize,
 }
 
-/// A grid with one tile per rank. Clones are the same grid, and its fields keep it alive.
+/// A grid, cut into one tile for each rank or made from a list of tiles. Clones are the same grid, and its fields keep it alive.
 #[derive(Clone)]
 pub struct Grid(Rc<Shared>);
 
 struct Shared {
     channel: Channel,
-    /// In the user's order, without halos.
+    /// In the user's order, without halos. Those of a tile list are not cut.
     lines: Vec<Line>,
+    seating: Seating,
+    list: Option<TileList>,
     fortran_order: bool,
     fields_made: Cell<usize>,
+    patched: Plans,
 }
 
 const ACTION: &str = "creating the grid";
@@ -105,14 +122,9 @@ impl Grid {
     }
 
     pub(crate) fn create(context: &Context, arguments: Result<(Vec<Axis>, GridOptions)>) -> Result<Self> {
-        let (axes, options, mut own_sizes) = context.agree(ACTION, |terms| {
+        let (axes, options, own_sizes) = context.agree(ACTION, |terms| {
             let (mut axes, options) = arguments?;
-            ensure!(
-                (1..=MAX_GRID_AXES).contains(&axes.len()),
-                Argument,
-                "there are {} axes, expected 1 to {MAX_GRID_AXES}",
-                axes.len()
-            );
+            check_axis_count(axes.len())?;
             complete(context, &mut axes, options)?;
             state_terms(&axes, options, terms);
             let room = |axis: &Axis| {
@@ -126,32 +138,49 @@ impl Grid {
             let faster = if options.first_axis_ranks { &axes[..number] } else { &axes[number + 1..] };
             faster.iter().map(|axis| axis.tiles).product::<usize>()
         };
-        for (number, (axis, sizes)) in axes.iter().zip(&mut own_sizes).enumerate() {
-            if let TileSizes::Own(own) = &axis.sizes {
-                sizes[context.rank() / rank_stride(number) % axis.tiles] = own.len() as i64;
-                context.agreement().fold(ACTION, sizes, Fold::Min)?;
-            }
-        }
+        let strides: Vec<_> = (0..axes.len()).map(rank_stride).collect();
+        let placed = own_tiles::place(context, &axes, &strides, own_sizes)?;
         let line = |(number, axis): (usize, &Axis)| {
             let cuts = match &axis.sizes {
                 TileSizes::Even => Cuts::Even { cells: axis.cells, tiles: axis.tiles },
                 TileSizes::Listed(sizes) => Cuts::from_sizes(sizes.iter().copied())?,
-                TileSizes::Own(_) => Cuts::from_sizes(own_sizes[number].iter().map(|&size| size as usize))?,
+                TileSizes::Own(_) => Cuts::from_sizes(
+                    placed.as_ref().map_err(Clone::clone)?.0[number].iter().map(|&size| size as usize),
+                )?,
             };
-            let line = Line { periodic: axis.periodic, ..Line::plain(cuts, rank_stride(number), [0, 0]) };
-            check_cover(axis, &line, context.rank())
-                .map_err(|error| error.about(format_args!("axis {number}")))?;
-            Ok(line)
+            let (covered, cells) = (cuts.cells(), axis.cells);
+            let fault = own_tiles::fault(covered > cells);
+            ensure!(
+                covered == cells,
+                Argument,
+                "axis {number}: {fault}: their sizes add up to {covered}, expected {cells}"
+            );
+            Ok(Line { periodic: axis.periodic, ..Line::plain(cuts, strides[number], [0, 0]) })
         };
         let lines = axes.iter().enumerate().map(line).collect::<Result<Vec<_>>>();
-        let room = room_for_faces(lines.clone().unwrap_or_default(), context.rank());
+        let seating = placed.map(|placed| placed.1).unwrap_or_default();
+        let room = room_for_faces(lines.clone().unwrap_or_default(), seating.clone(), context.rank());
         let created =
             context.create(Subject { kind: "grid", describe: exchange::describe, room }, |_| lines)?;
-        Ok(Self::assemble(created.channel, created.value, options.fortran_order))
+        Ok(Self::assemble(created.channel, (created.value, seating), None, options.fortran_order))
     }
 
-    fn assemble(channel: Channel, lines: Vec<Line>, fortran_order: bool) -> Self {
-        Self(Rc::new(Shared { channel, lines, fortran_order, fields_made: Cell::new(0) }))
+    fn assemble(
+        channel: Channel,
+        (lines, seating): (Vec<Line>, Seating),
+        list: Option<TileList>,
+        fortran_order: bool,
+    ) -> Self {
+        let patched = Plans::new(list.is_some());
+        Self(Rc::new(Shared {
+            channel,
+            lines,
+            seating,
+            list,
+            fortran_order,
+            fields_made: Cell::new(0),
+            patched,
+        }))
     }
 
     /// The context that the grid was created on.
@@ -159,19 +188,59 @@ impl Grid {
         self.0.channel.context()
     }
 
-    /// This rank's tile, axis by axis.
+    /// This rank's tile, axis by axis. Of a tile list it is the first, as if that were the only one.
     pub fn tile(&self) -> Vec<Tile> {
+        let (lines, seat) = self.lines_of(0);
         let tile = |line: &Line| {
-            let position = line.tile_of(self.context().rank());
-            Tile { cells: line.cuts.range(position), position, tiles: line.cuts.tiles() }
+            let position = line.tile_of(seat);
+            let (cells, is_listed) = (line.cuts.range(position), self.0.list.is_some());
+            if is_listed {
+                Tile { cells, position: 0, tiles: 1 }
+            } else {
+                Tile { cells, position, tiles: line.cuts.tiles() }
+            }
         };
-        self.0.lines.iter().map(tile).collect()
+        lines.iter().map(tile).collect()
+    }
+
+    /// How many tiles this rank has. It is 1 unless the grid was made from a list.
+    pub fn tile_count(&self) -> usize {
+        self.0.list.as_ref().map_or(1, |list| list.own.len())
+    }
+
+    /// Axes on which a seat has this rank's `tile`, and that seat. A tile of a list is the middle one of three.
+    fn lines_of(&self, tile: usize) -> (Vec<Line>, usize) {
+        let Some(list) = &self.0.list else {
+            return (self.0.lines.clone(), self.0.seating.seat(self.context().rank()));
+        };
+        let around = |(axis, line): (usize, &Line)| {
+            let cells = list.own.get(tile).map_or(0..0, |tile| tile.range(list.domain.reorder(axis)));
+            Line {
+                cuts: Cuts::Listed(Rc::new(vec![
+                    0,
+                    cells.start as usize,
+                    cells.end as usize,
+                    line.cuts.cells(),
+                ])),
+                ..line.clone()
+            }
+        };
+        (self.0.lines.iter().enumerate().map(around).collect(), 1)
     }
 
     /// Turns a list by axis from the user's order into memory order, innermost first, or back.
     fn reorder<T>(&self, by_axis: &mut [T]) {
         if !self.0.fortran_order {
             by_axis.reverse();
+        }
+    }
+
+    /// The same for the number of one axis.
+    fn inward(&self, axis: usize) -> usize {
+        if self.0.fortran_order {
+            axis
+        } else {
+            self.0.lines.len() - 1 - axis
         }
     }
 
@@ -188,15 +257,35 @@ impl Grid {
 
 /// Room for a usual exchange to travel as one MPI message: some fields, a few cells deep, over the face that two
 /// tiles share. Its pages cost nothing until they are used.
-fn room_for_faces(lines: Vec<Line>, own_rank: usize) -> Room {
+fn room_for_faces(lines: Vec<Line>, seating: Seating, own_rank: usize) -> Room {
     const BYTES_PER_CELL: usize = 128;
     const MARGIN: usize = 4;
     const MOST: usize = 4 << 20;
     Room::For(Box::new(move |rank| {
-        let along = lines.iter().filter(|line| line.tile_of(rank) == line.tile_of(own_rank));
-        let cells = along.map(|line| line.points(line.tile_of(rank)) + MARGIN);
+        let [theirs, own] = [rank, own_rank].map(|rank| seating.seat(rank));
+        let along = lines.iter().filter(|line| line.tile_of(theirs) == line.tile_of(own));
+        let cells = along.map(|line| line.points(line.tile_of(own)) + MARGIN);
         cells.fold(BYTES_PER_CELL, usize::saturating_mul).min(MOST)
     }))
+}
+
+pub(crate) fn check_axis_count(count: usize) -> Result<()> {
+    let given = count as i64;
+    ensure!(
+        (1..=MAX_GRID_AXES).contains(&count),
+        Argument,
+        "there are {given} axes, expected 1 to {MAX_GRID_AXES}"
+    );
+    Ok(())
+}
+
+fn check_cells(cells: usize, number: usize) -> Result<()> {
+    ensure!(
+        size::product("an axis", &[cells])? > 0,
+        Argument,
+        "axis {number} has 0 cells, expected at least 1"
+    );
+    Ok(())
 }
 
 fn state_terms(axes: &[Axis], options: GridOptions, terms: &mut Terms) {
@@ -244,11 +333,7 @@ fn complete(context: &Context, axes: &mut [Axis], options: GridOptions) -> Resul
         }
     }
     for (number, axis) in axes.iter_mut().enumerate() {
-        ensure!(
-            size::product("an axis", &[axis.cells])? > 0,
-            Argument,
-            "axis {number} has 0 cells, expected at least 1"
-        );
+        check_cells(axis.cells, number)?;
         if let TileSizes::Listed(sizes) = &axis.sizes {
             let fits = !sizes.is_empty() && [0, sizes.len()].contains(&axis.tiles);
             ensure!(fits, Argument, "axis {number} has {} sizes for {} tiles", sizes.len(), axis.tiles);
@@ -277,33 +362,5 @@ fn complete(context: &Context, axes: &mut [Axis], options: GridOptions) -> Resul
     let (cells, mut tiles): (Vec<_>, Vec<_>) = inward.iter().map(|axis| (axis.cells, axis.tiles)).unzip();
     choose_tiles(context.size(), &cells, &mut tiles)?;
     inward.into_iter().zip(tiles).for_each(|(axis, tiles)| axis.tiles = tiles);
-    Ok(())
-}
-
-fn check_cover(axis: &Axis, line: &Line, rank: usize) -> Result<()> {
-    let fault = |too_much: bool| if too_much { "tiles overlap" } else { "tiles leave a gap" };
-    if let TileSizes::Own(own) = &axis.sizes {
-        let fitting = line.cuts.range(line.tile_of(rank));
-        let (first, end, size) = (own.start, fitting.start, fitting.len());
-        ensure!(
-            own.len() == size,
-            Argument,
-            "this tile has {} cells, but another at the same position has {size}",
-            own.len()
-        );
-        ensure!(
-            own.is_empty() || first == end,
-            Argument,
-            "{}: this one starts at {first}, and those before it end at {end}",
-            fault(first < end)
-        );
-    }
-    let (covered, cells) = (line.cuts.cells(), axis.cells);
-    ensure!(
-        covered == cells,
-        Argument,
-        "{}: their sizes add up to {covered}, expected {cells}",
-        fault(covered > cells)
-    );
     Ok(())
 }

@@ -25,25 +25,34 @@ impl FieldStorage {
             )
         }
     }
+
+    /// The array of the tile that `field` stands for. It is empty if the storage was not allocated for such a field.
+    pub fn cells_of<T: Value>(&self, field: &Field) -> &[Cell<T>] {
+        let [start, len] =
+            [field.offset(), field.geometry.bytes()].map(|bytes| bytes / size_of::<T>().max(1));
+        let is_aligned = field.offset().is_multiple_of(size_of::<T>());
+        self.cells().get(start..start + len).filter(|_| is_aligned).unwrap_or_default()
+    }
 }
 
 impl Field {
-    /// Collective. A zeroed array for this field, in shared memory where that is possible.
+    /// Collective. A zeroed array for this field, in shared memory where that is possible. On a grid from tiles it
+    /// has the arrays of all the rank's tiles, each at its view's [offset](Self::offset).
     pub fn allocate(&self) -> Result<FieldStorage> {
         self.allocate_if(Ok(()))
     }
 
     pub(crate) fn allocate_if(&self, checked: Result<()>) -> Result<FieldStorage> {
-        let (context, geometry) = (self.grid.context(), &self.geometry);
+        let (context, geometry) = (self.grid().context(), &self.geometry);
+        let bytes = self
+            .common
+            .contents
+            .as_ref()
+            .and_then(|contents| contents.offsets.last().copied())
+            .unwrap_or(geometry.bytes());
         let (memory, unanimous) = context.vote("allocating an array", |terms| {
             checked?;
-            Allocation::reserve(
-                context,
-                "the array",
-                (1, geometry.bytes()),
-                geometry.layout.dense_everywhere,
-                terms,
-            )
+            Allocation::reserve(context, "the array", (1, bytes), geometry.layout.dense_everywhere, terms)
         })?;
         Ok(FieldStorage(Allocation::new(Arc::new(memory), unanimous)))
     }

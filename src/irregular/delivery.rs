@@ -11,18 +11,18 @@ use crate::size;
 impl Irregular {
     /// Collective. Sends `indexes[i]` to `destinations[i]`, and returns those that arrive. The outer error is that
     /// of all ranks.
-    pub(crate) fn deliver(
+    pub(crate) fn deliver<T: Value>(
         &mut self,
         topic: Topic,
         destinations: Result<&[i32]>,
-        indexes: &[usize],
-    ) -> Result<Result<Vec<usize>>> {
+        indexes: &[T],
+    ) -> Result<Result<Vec<T>>> {
         let routed = self.route(topic, destinations)?;
         self.deliver_more(routed.map(|_| indexes))
     }
 
     /// The same along the routes of the latest delivery.
-    pub(crate) fn deliver_more(&self, indexes: Result<&[usize]>) -> Result<Result<Vec<usize>>> {
+    pub(crate) fn deliver_more<T: Value>(&self, indexes: Result<&[T]>) -> Result<Result<Vec<T>>> {
         let arriving = indexes.clone().map(|_| self.routes.received);
         self.context().agreement().unless_timed_out(self.send_along(arriving, indexes.unwrap_or_default()))
     }
@@ -51,8 +51,8 @@ impl Irregular {
     }
 
     /// Sends one value for each datum of the routes, of which `arriving` come here.
-    pub(super) fn send_along(&self, arriving: Result<usize>, values: &[usize]) -> Result<Vec<usize>> {
-        let mut arrived = arriving.and_then(|count| size::filled("what arrives", 0, count));
+    pub(super) fn send_along<T: Value>(&self, arriving: Result<usize>, values: &[T]) -> Result<Vec<T>> {
+        let mut arrived = arriving.and_then(|count| size::filled("what arrives", T::zeroed(), count));
         let arrays =
             arrived.as_mut().map(|arrived| (values, &mut arrived[..])).map_err(|error| error.clone());
         self.take_part(false, arrays).and(arrived)

@@ -1,15 +1,15 @@
 //! Kernels that look at values: combining a message into an array, and wall fills.
 
 use super::walk::{self, Action, Visits};
-use crate::element::{with_real, Element, Op};
+use crate::element::{with_real, Element, Op, Scalar};
 use crate::plan::{Block, Fill, FillValue, Selection};
 use std::marker::PhantomData;
 use std::ops::Range;
 
 /// Evaluates `$body` with the `$action` that combines such elements.
 macro_rules! with_combining {
-    ($element:expr, $op:expr, $action:ident => $body:expr) => {
-        with_real!($element.scalar(), T => match $op {
+    ($scalar:expr, $op:expr, $action:ident => $body:expr) => {
+        with_real!($scalar, T => match $op {
             Op::Sum => { let $action = Combine::<T, SUM>(PhantomData); $body }
             Op::Min => { let $action = Combine::<T, MIN>(PhantomData); $body }
             Op::Max => { let $action = Combine::<T, MAX>(PhantomData); $body }
@@ -22,7 +22,7 @@ macro_rules! with_combining {
 /// # Safety
 /// See the module above.
 pub unsafe fn combine(selection: &Selection, message: *const u8, array: *mut u8, element: Element, op: Op) {
-    with_combining!(element, op, action => walk::selection::<true>(action, selection, array, message, element.size()));
+    with_combining!(element.scalar(), op, action => walk::selection::<true>(action, selection, array, message, element.size()));
 }
 
 /// The same for a `part` of the selection, with which the message starts.
@@ -37,7 +37,7 @@ pub unsafe fn combine_part(
     element: Element,
     op: Op,
 ) {
-    with_combining!(element, op, action => walk::part::<true>(action, selection, part, array, message, element.size()));
+    with_combining!(element.scalar(), op, action => walk::part::<true>(action, selection, part, array, message, element.size()));
 }
 
 /// Combines the elements that `blocks` would fill in `ghosts` into those that they would come from in `array`.
@@ -45,9 +45,46 @@ pub unsafe fn combine_part(
 /// # Safety
 /// See the module above.
 pub unsafe fn combine_back(blocks: &[Block], ghosts: *const u8, array: *mut u8, element: Element, op: Op) {
-    with_combining!(element, op, action => {
+    with_combining!(element.scalar(), op, action => {
         blocks.iter().for_each(|block| walk::block::<true>(action, block, array, ghosts, element.size()))
     });
+}
+
+/// Combines boxes that count in bytes, each from one place into another.
+pub(super) unsafe fn combine_boxes(
+    boxes: &mut dyn Iterator<Item = (&Block, [*mut u8; 2])>,
+    scalar: Scalar,
+    op: Op,
+) {
+    with_combining!(scalar, op, action => {
+        boxes.for_each(|(block, [from, to])| walk::block::<false>(action, block, to, from, 1))
+    });
+}
+
+/// Copies or combines one such box with its signs changed.
+pub(super) unsafe fn negate_box(block: &Block, [from, to]: [*mut u8; 2], scalar: Scalar, op: Option<Op>) {
+    unsafe fn row<T: Number>(to: *mut u8, from: *const u8, bytes: usize, op: Option<Op>) {
+        for at in 0..bytes / size_of::<T>() {
+            let (place, new) = (to.cast::<T>().add(at), from.cast::<T>().add(at).read_unaligned().negated());
+            place.write_unaligned(match op {
+                None => new,
+                Some(Op::Sum) => place.read_unaligned().plus(new),
+                Some(Op::Min) => place.read_unaligned().lesser(new),
+                Some(Op::Max) => place.read_unaligned().greater(new),
+            });
+        }
+    }
+    walk::block::<false>(ByRow(with_real!(scalar, T => row::<T>), op), block, to, from, 1);
+}
+
+/// For what is too rare to have loops of its own for each type.
+#[derive(Clone, Copy)]
+struct ByRow(unsafe fn(*mut u8, *const u8, usize, Option<Op>), Option<Op>);
+
+impl Action for ByRow {
+    unsafe fn apply(self, visits: impl Visits, bytes: usize) {
+        visits.each(|to, from| self.0(to, from, bytes, self.1));
+    }
 }
 
 /// Applies `fill` to `array`.

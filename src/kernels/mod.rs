@@ -7,6 +7,7 @@
 pub mod active;
 mod arithmetic;
 mod copy;
+mod patches;
 pub mod prefetch;
 #[cfg(test)]
 mod tests;
@@ -15,4 +16,5 @@ mod workers;
 
 pub use arithmetic::{clear, combine, combine_back, combine_part, fill};
 pub use copy::{copy_blocks, copy_bytes, pack, trade_bytes, transfer_part, unpack};
+pub use patches::{run_part, run_patches, Effect};
 pub use workers::Workers;

@@ -57,6 +57,22 @@ impl Visits for Rows {
     }
 }
 
+/// Planes of them at even distances.
+#[derive(Clone, Copy)]
+struct Planes(Rows, Steps);
+
+impl Visits for Planes {
+    #[inline(always)]
+    fn each(self, visit: impl Fn(*mut u8, *const u8)) {
+        let Self(Rows(first, rows), planes) = self;
+        planes.each(
+            first,
+            #[inline(always)]
+            |to, from| rows.each(Once(to, from), &visit),
+        );
+    }
+}
+
 /// Rows that each have a twin.
 #[derive(Clone, Copy)]
 struct Pairs(Rows, Steps);
@@ -156,6 +172,9 @@ unsafe fn nest<const BACKWARDS: bool>(
             }
             (twins, rows) => action.apply(Pairs(Rows(first, rows), twins), bytes),
         },
+        [rows, planes] if !are_thin(steps(rows)) => {
+            action.apply(Planes(Rows(first, steps(rows)), steps(planes)), bytes)
+        }
         [inner @ .., outer] => {
             steps(outer).each(first, |to, from| nest::<BACKWARDS>(action, Once(to, from), inner, size, bytes))
         }

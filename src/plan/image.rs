@@ -5,7 +5,7 @@
 //! turns at its chunks, so every read and write is long however narrow the tiles are, and no rank waits for
 //! any outside its slab.
 
-use super::grid::{Cuts, Layout, Line};
+use super::grid::{Cuts, Layout, Line, Seating};
 use super::{entry_for, Peer, Plan};
 use crate::error::Result;
 use crate::size;
@@ -43,7 +43,9 @@ pub struct Image {
     batch: Range<usize>,
     global_batch: usize,
     batch_stride: usize,
+    /// This and the team are seats.
     rank: usize,
+    seating: Seating,
     /// The ranks of the slab, ascending.
     team: Vec<usize>,
     /// The slab's bytes within a frame. The first slab has the time too.
@@ -124,13 +126,14 @@ impl Image {
             cell,
             arrangement,
             rank,
+            seating: layout.seating.clone(),
             team,
         })
     }
 
     /// The ranks that this one exchanges chunks with.
-    pub fn team(&self) -> &[usize] {
-        &self.team
+    pub fn team(&self) -> impl Iterator<Item = usize> + '_ {
+        self.team.iter().map(|&seat| self.seating.rank(seat))
     }
 
     pub fn frames(&self) -> usize {
@@ -218,7 +221,7 @@ impl Image {
                     done += len;
                 }
             }
-            Ok((mine, Plan::of(peers)))
+            Ok((mine, self.seating.apply(Plan::of(peers))))
         })
     }
 

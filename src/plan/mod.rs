@@ -7,14 +7,17 @@ pub mod image;
 mod kept;
 pub mod packed;
 pub mod partition;
+pub mod patches;
 pub mod routes;
 mod selection;
+pub mod tiles;
 
 pub use kept::{Edition, KeptPlan};
 pub use selection::{Block, Dim, Run, Selection};
 
 use crate::error::Result;
 use crate::size;
+use patches::{Extras, Patchwork};
 use std::rc::Rc;
 
 /// One rank's share of an exchange. It speaks of arrays by number, and counts positions in their elements.
@@ -28,6 +31,8 @@ pub struct Plan {
     pub fills: Vec<Fill>,
     /// Some of what goes to other ranks is what the rank has first sent to itself.
     pub relays: bool,
+    /// Only if its entries are patches. Such a plan always runs forward.
+    pub extras: Option<Box<Extras>>,
 }
 
 /// An entry of a plan: what passes between this rank and one other, for one pair of arrays.
@@ -42,6 +47,8 @@ pub struct Peer {
     pub receive: Selection,
     /// The same transfers from array to array, where the peer's layout is known.
     pub direct: Option<Direct>,
+    /// It takes the place of the four above.
+    pub patches: Option<Box<Patchwork>>,
 }
 
 /// Copies between the arrays of two ranks. One's `pull` is the other's `push`.

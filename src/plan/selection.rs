@@ -21,7 +21,7 @@ const INDEXES: &str = "the indexes of a plan";
 const RUNS: &str = "the runs of a plan";
 
 /// One loop of a [`Block`], with its stride on either side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Dim {
     pub count: usize,
     pub from: isize,
@@ -29,7 +29,7 @@ pub struct Dim {
 }
 
 /// A strided copy: `run` contiguous elements, repeated along `dims`, innermost first.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Block {
     pub from: usize,
     pub to: usize,
@@ -85,9 +85,9 @@ impl Block {
         part
     }
 
-    /// Visits the boxes that make up a `part` of a block whose `to` side has no gaps.
-    fn boxes_in(&self, part: Range<usize>, visit: &mut impl FnMut(&Block)) {
-        let Some(unit) = self.dims.last().map(|outer| outer.to as usize) else {
+    /// Visits the boxes that make up a `part` of its elements, in the order of its loops.
+    pub(super) fn boxes_in(&self, part: Range<usize>, visit: &mut impl FnMut(&Block)) {
+        let Some(unit) = self.dims.last().map(|outer| self.rows() / outer.count * self.run) else {
             return visit(&self.part(|_| part.clone()));
         };
         let whole = part.start.div_ceil(unit)..part.end / unit;

@@ -30,6 +30,7 @@ impl Field {
     pub(crate) fn publisher_for(&self, ring: Result<Ring>) -> Result<Publisher> {
         Publisher::create(self.grid().context(), |terms| {
             self.identify(terms);
+            self.check_whole_and_regular("a publisher")?;
             Ok((self.geometry().clone(), ring?))
         })
     }
@@ -54,12 +55,16 @@ impl Publisher {
                 ensure!(levels > 0, Argument, "the number of levels is 0, expected at least 1");
                 terms.same("the number of levels", levels);
                 terms.same("whether it is sparse", sparse);
-                let (plan, claimed) =
-                    (geometry.layout.plan(geometry.halo_pattern(None))?, array_len.unwrap_or(len));
+                let (plan, claimed) = (geometry.halo_plan()?, array_len.unwrap_or(len));
                 ensure!(
                     claimed == len,
                     Argument,
                     "the array has {claimed} items, but its geometry has {len}"
+                );
+                ensure!(
+                    plan.extras.is_none() || !sparse,
+                    Argument,
+                    "active lists need a field without slip walls"
                 );
                 let level = size::product("a level", &[len, element.size()])?.next_multiple_of(ALIGNMENT);
                 size::product("all levels", &[levels, level])?;

@@ -29,7 +29,16 @@ impl Context {
         action: &str,
         local: impl FnOnce(&mut Terms) -> Result<T>,
     ) -> Result<(T, bool)> {
-        self.settle(action, local, true).map(|(value, verdict)| (value, verdict.has(Flag::VotedYes)))
+        self.vote_on_eight(action, local).map(|(value, carried)| (value, carried != 0))
+    }
+
+    /// The same, and tells which of [eight questions](Terms::vote_on_eight) all ranks voted for.
+    pub(crate) fn vote_on_eight<T>(
+        &self,
+        action: &str,
+        local: impl FnOnce(&mut Terms) -> Result<T>,
+    ) -> Result<(T, u8)> {
+        self.settle(action, local, true).map(|(value, verdict)| (value, verdict.votes()))
     }
 
     /// Every agreement also retires the objects that all ranks are done with.
@@ -141,11 +150,7 @@ impl Context {
         let port = Port { links: self.links().clone(), tag, serial, root, room: subject.room };
         let queue = Rc::new(RefCell::new(Queue::new(subject.kind, subject.describe, port)));
         roster.borrow_mut().add(tag, queue.clone());
-        Ok(Created {
-            value,
-            channel: Channel::of_object(self, queue),
-            unanimous: verdict.has(Flag::VotedYes),
-        })
+        Ok(Created { value, channel: Channel::of_object(self, queue), unanimous: verdict.votes() != 0 })
     }
 
     /// Takes over the queue of an object that is gone.

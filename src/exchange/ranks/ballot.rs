@@ -8,18 +8,19 @@ pub struct Ballot(pub(super) [u64; 4]);
 #[derive(Clone, Copy)]
 pub enum Flag {
     Succeeded = 1,
-    VotedYes = 2,
     /// The rank has shared memory for the object that is being created, or needs none.
-    HasRoot = 4,
+    HasRoot = 2,
     /// The rider is a digest of the objects that the rank is done with.
-    Reports = 8,
+    Reports = 4,
     /// Those can be kept for a later round, should the ranks differ.
-    CanWait = 16,
+    CanWait = 8,
     /// Between two ranks of a node: the rider is the value of a note.
-    HasNote = 32,
+    HasNote = 16,
 }
 
-const FLAGS: u64 = 63;
+/// Eight votes follow the flags.
+const VOTES: u32 = 5;
+const FLAGS: u64 = (1 << (VOTES + 8)) - 1;
 
 impl Ballot {
     #[inline]
@@ -40,6 +41,16 @@ impl Ballot {
     #[inline]
     pub fn with(self, flag: Flag, holds: bool) -> Self {
         Self::from_words([self.0[0] | if holds { flag as u64 } else { 0 }, self.0[1]])
+    }
+
+    #[inline]
+    pub(super) fn with_votes(self, votes: u8) -> Self {
+        Self::from_words([self.0[0] | u64::from(votes) << VOTES, self.0[1]])
+    }
+
+    /// The votes that no rank has cast against.
+    pub fn votes(self) -> u8 {
+        (self.0[0] >> VOTES) as u8
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! What a rank brings to a collective call.
 
-use super::{Ballot, Flag};
+use super::Ballot;
 use crate::error::{error, Error};
 use std::fmt::{self, Display, Write};
 use std::hash::{DefaultHasher, Hasher};
@@ -14,7 +14,7 @@ pub struct Terms {
     hasher: DefaultHasher,
     /// The bytes of the present value so far.
     written: usize,
-    holds: bool,
+    votes: u8,
     /// What a difference is reported under.
     pub(super) heading: Option<&'static str>,
 }
@@ -36,7 +36,7 @@ impl Write for Terms {
 impl Terms {
     pub(in crate::exchange) fn for_call(action: &str) -> Self {
         let (text, hasher) = (String::with_capacity(LONGEST_VALUE), DefaultHasher::new());
-        let mut terms = Self { text, hasher, written: 0, holds: true, heading: None };
+        let mut terms = Self { text, hasher, written: 0, votes: !0, heading: None };
         terms.same("the call", action);
         terms
     }
@@ -55,7 +55,12 @@ impl Terms {
 
     /// Votes on the call's one question, which is carried if no rank votes against.
     pub fn vote(&mut self, yes: bool) {
-        self.holds &= yes;
+        self.vote_on_eight(if yes { !0 } else { 0 });
+    }
+
+    /// The same for a call with a question for each bit.
+    pub fn vote_on_eight(&mut self, votes: u8) {
+        self.votes &= votes;
     }
 
     pub(super) fn text(&self) -> &str {
@@ -63,7 +68,7 @@ impl Terms {
     }
 
     pub(in crate::exchange) fn ballot(&self) -> Ballot {
-        Ballot::new(self.hasher.finish()).with(Flag::VotedYes, self.holds)
+        Ballot::new(self.hasher.finish()).with_votes(self.votes)
     }
 
     /// The first term in which those of `rank` differ from the text of rank 0's.

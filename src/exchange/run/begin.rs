@@ -31,6 +31,10 @@ impl Exchange {
         if !schedule.packings.is_empty() {
             mover::pack_on_devices(schedule, self.call, &mut self.operands)?;
         }
+        if let Some((array, bytes)) = schedule.scratch {
+            let scratch = lanes.port.links.stock().private(loopbacks, bytes)?;
+            self.operands.arrays[array].start = self.loopback.insert(scratch).start();
+        }
         self.progress.clear();
         size::reserve("the neighbours", &mut self.progress, schedule.routes.len())?;
         for route in &schedule.routes {

@@ -5,6 +5,7 @@
 
 use crate::exchange::schedule::{ARRIVING, LEAVING};
 use crate::exchange::{Call, Operands};
+use crate::plan::Run;
 use std::hash::{DefaultHasher, Hasher};
 
 /// The start and the bytes of every run on the host on one `side`.
@@ -12,9 +13,14 @@ fn runs(call: Call, operands: &Operands, side: usize) -> impl Iterator<Item = (*
     operands.plans.iter().filter(|bound| bound.mover.is_host()).flat_map(move |bound| {
         bound.plan.peers.iter().flat_map(move |peer| {
             let (array, cells) = peer.sides(call.backward)[side];
-            let array = &operands.arrays[bound.first_array + array];
-            let size = array.element.size();
-            cells.each_run().map(move |run| (array.start.wrapping_add(run.start * size), run.len * size))
+            let size = operands.arrays[bound.first_array + array].element.size();
+            let selected = cells
+                .each_run()
+                .map(move |run| (array, Run { start: run.start * size, len: run.len * size }));
+            let patched = peer.patches.iter().flat_map(move |work| work.at(side).each_run(side));
+            selected.chain(patched).map(move |(array, run)| {
+                (operands.arrays[bound.first_array + array].start.wrapping_add(run.start), run.len)
+            })
         })
     })
 }

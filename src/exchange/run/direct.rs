@@ -4,33 +4,52 @@ use super::{Exchange, Failure, Manner, Stage};
 use crate::error::{error, Result};
 use crate::exchange::array::Place;
 use crate::exchange::mover::Host;
-use crate::exchange::schedule::{Route, Schedule};
+use crate::exchange::schedule::{Pair, Route, Schedule};
 use crate::kernels::Workers;
-use crate::transport::shared::{Address, Mailbox};
+use crate::transport::shared::{Address, Mailbox, Node};
 use crate::transport::{Kind, Label, Lane, Message};
 
-/// The message has the addresses of both arrays of each pair.
 pub(super) fn addresses_len(route: &Route) -> usize {
-    route.pairs.len() * size_of::<[Address; 2]>()
+    route.addresses * size_of::<Address>()
 }
 
-#[inline(always)]
-unsafe fn addresses_in<'a>(message: Message, pairs: usize) -> &'a [[Address; 2]] {
-    std::slice::from_raw_parts(message.data.cast(), pairs)
-}
+/// The neighbour's arrays, as its message names them.
+#[derive(Clone, Copy)]
+struct Theirs<'a>(&'a [Address], &'a Node);
 
-#[inline(always)]
-fn map_all(addresses: &[[Address; 2]], mailbox: &Mailbox) -> Result<()> {
-    addresses.as_flattened().iter().try_for_each(|&address| mailbox.node().locate(address).map(drop))
+impl<'a> Theirs<'a> {
+    #[inline(always)]
+    unsafe fn new(route: &Route, message: Message, mailbox: &'a Mailbox) -> Self {
+        Self(std::slice::from_raw_parts(message.data.cast(), route.addresses), mailbox.node())
+    }
+
+    #[inline(always)]
+    fn map_all(self) -> Result<()> {
+        self.0.iter().try_for_each(|&address| self.1.locate(address).map(drop))
+    }
+
+    /// Where each of a pair's arrays starts.
+    #[inline(always)]
+    fn of(self, pair: &Pair) -> impl Fn(usize) -> *mut u8 + 'a {
+        let addresses = &self.0[pair.addresses.clone()];
+        move |array| self.1.locate(addresses[array]).expect("it has been mapped")
+    }
 }
 
 impl Exchange {
     #[inline(always)]
     pub(super) unsafe fn write_addresses(&self, schedule: &Schedule, route: &Route, message: *mut Address) {
-        let arrays = schedule.pairs[route.pairs.clone()].iter().flat_map(|pair| pair.arrays);
-        for (at, array) in arrays.enumerate() {
-            if let Place::Shared(address) = self.operands.arrays[array].place {
-                message.add(at).write(address);
+        for pair in &schedule.pairs[route.pairs.clone()] {
+            let listed = pair.peer.get().patches.as_ref().and_then(|work| work.direct.as_ref());
+            for (at, place) in pair.addresses.clone().enumerate() {
+                // A list that is shorter than the neighbour's repeats its last array.
+                let array = match listed {
+                    Some(direct) => pair.arrays[0] + direct.arrays[at.min(direct.arrays.len() - 1)] as usize,
+                    None => pair.arrays[at],
+                };
+                if let Place::Shared(address) = self.operands.arrays[array].place {
+                    message.add(place).write(address);
+                }
             }
         }
     }
@@ -65,11 +84,11 @@ impl Exchange {
         workers: &Workers,
     ) -> std::result::Result<bool, Failure> {
         let (pairs, progress) = (&schedule.pairs[schedule.routes[at].pairs.clone()], &mut self.progress[at]);
-        let addresses = addresses_in(message, pairs.len());
+        let theirs = Theirs::new(&schedule.routes[at], message, mailbox);
         match progress.stage {
             Stage::Withdrawn => return Ok(true),
             Stage::Receiving => {
-                map_all(addresses, mailbox)?;
+                theirs.map_all()?;
                 if message.label.kind == Kind::Offer && !mailbox.accept(progress.turn) {
                     let error = error!(State, "its call has timed out, and it has taken its arrays back");
                     return Err(Failure { error, stays_in_step: true });
@@ -82,12 +101,7 @@ impl Exchange {
         let alone = Workers::default();
         let host =
             Host { arrays: &self.operands.arrays, workers: if self.is_given_up { &alone } else { workers } };
-        let copy = |pushes: bool| {
-            for (pair, theirs) in pairs.iter().zip(addresses) {
-                let theirs = mailbox.node().locate(theirs[usize::from(pushes)]).expect("it has been mapped");
-                host.copy_directly(pair, theirs, pushes);
-            }
-        };
+        let copy = |pushes| pairs.iter().for_each(|pair| host.copy_directly(pair, theirs.of(pair), pushes));
         let [pull, push] = mailbox.jobs();
         Ok(pull.attempt(progress.turn, || copy(false)) & push.attempt(progress.turn, || copy(true)))
     }
@@ -105,13 +119,12 @@ impl Exchange {
     ) -> Result<bool> {
         let (route, host) = (&schedule.routes[at], Host { arrays: &self.operands.arrays, workers });
         let pairs = &schedule.pairs[route.pairs.clone()];
-        let (addresses, mut is_packed) = (addresses_in(message, pairs.len()), true);
-        map_all(addresses, mailbox)?;
+        let (theirs, mut is_packed) = (Theirs::new(route, message, mailbox), true);
+        theirs.map_all()?;
         let is_done = mailbox.jobs()[0].attempt(self.progress[at].turn, || {
             is_packed = false;
-            for (pair, theirs) in pairs.iter().zip(addresses).filter(|_| !self.is_given_up) {
-                let theirs = mailbox.node().locate(theirs[0]).expect("it has been mapped");
-                host.combine_directly(pair, theirs, self.call);
+            for pair in pairs.iter().filter(|_| !self.is_given_up) {
+                host.combine_directly(pair, theirs.of(pair), self.call);
             }
         });
         if is_done && is_packed {

@@ -67,6 +67,7 @@ impl Exchange {
         mover::finish(schedule, self.call, &self.operands)?;
         let is_intact = self.sent.is_none() || self.sent == checking::digest(self.call, &self.operands);
         ensure!(is_intact, State, "cells that were being sent have been changed before the wait");
+        Host { arrays: &self.operands.arrays, workers: &Workers::default() }.run_ending(&self.operands);
         Ok(())
     }
 
@@ -218,7 +219,7 @@ impl Exchange {
     ) {
         let host = Host { arrays: &self.operands.arrays, workers };
         for pair in schedule.pairs[route.pairs.clone()].iter().filter(|_| !self.is_given_up) {
-            host.combine_directly(pair, host.arrays[pair.arrays[0]].start, self.call);
+            host.combine_directly(pair, |array| host.arrays[pair.arrays[0] + array].start, self.call);
         }
         self.unpack(schedule, route, loopback, workers);
     }

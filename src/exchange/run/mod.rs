@@ -24,7 +24,7 @@ pub struct Exchange {
     schedule: Option<Rc<Schedule>>,
     /// For each route.
     progress: Vec<Progress>,
-    /// Stages what the rank sends to itself, where that cannot be copied in one pass.
+    /// Stages what the rank sends to itself, where that cannot be copied in one pass, or is a plan's scratch.
     pub loopback: Option<Memory>,
     /// In checking mode, a digest of what was sent.
     sent: Option<u64>,

@@ -1,15 +1,15 @@
 //! Chooses each route's path, and writes the tables.
 
-use super::{Elements, InPlan, Pair, Path, Route, Schedule, Spot, Step, ARRIVING, LEAVING};
+use super::entry::Entry;
+use super::{InPlan, Pair, Path, Route, Schedule, ARRIVING, LEAVING, WHAT};
 use crate::element::Element;
 use crate::error::Result;
-use crate::exchange::array::Place;
 use crate::exchange::lanes::Lanes;
 use crate::exchange::{Call, Context, Operands};
 use crate::plan::packed::{Distance, Packing};
-use crate::plan::{Peer, Plan, Selection};
+use crate::plan::{Peer, Plan};
 use crate::size;
-use crate::transport::{ALIGNMENT, SHORT};
+use crate::transport::ALIGNMENT;
 use std::ops::Range;
 
 /// The bytes that can be packed in about the time that it takes to post a message, and for one to travel.
@@ -22,8 +22,6 @@ const ROWS_IN_PART: usize = 1024;
 
 /// Shorter messages stay in the cache anyway.
 const FEWEST_PARTS: usize = 4;
-
-const WHAT: &str = "a schedule";
 
 /// A direct copy saves a pass over the data, but costs a second handshake. On short runs it costs whole cache lines
 /// too, and the processor fetches on into ghosts that the neighbour is writing. Combining is slower than copying, so
@@ -53,66 +51,6 @@ pub fn would_copy_directly(context: &Context, plan: &Plan, element: Element) -> 
     plan.peers.iter().any(|peer| is_near(peer.rank) && gains(peer))
 }
 
-/// A plan's entry with the call's arrays.
-#[derive(Clone, Copy)]
-struct Entry<'a> {
-    peer: &'a Peer,
-    /// The array and the cells that leave, and those that arrive.
-    sides: [(usize, &'a Selection); 2],
-    size: usize,
-    /// On a device: where both sides lie in the packed buffer, and whether MPI uses them there.
-    packed: Option<([usize; 2], bool)>,
-}
-
-impl Entry<'_> {
-    /// Where the cells of a side start, if they lie together. A device combines by itself, from its packed buffer.
-    #[inline(always)]
-    fn first_byte(&self, side: usize, call: Call) -> Option<usize> {
-        let first = match self.packed {
-            Some((starts, _)) => Some(starts[side]),
-            None => self.sides[side].1.contiguous().filter(|_| side == LEAVING || call.op.is_none()),
-        };
-        first.map(|first| first * self.size)
-    }
-
-    #[inline(always)]
-    fn is_far(&self) -> bool {
-        self.packed.is_some_and(|(_, is_far)| is_far)
-    }
-
-    /// Adds the step of one side to a message that has `len` bytes so far, and returns its new length.
-    #[inline(always)]
-    fn add_step(&self, side: usize, call: Call, steps: &mut Vec<Step>, len: usize) -> Result<usize> {
-        let (array, selection) = self.sides[side];
-        let end =
-            size::product("a message", &[selection.len().saturating_mul(self.size).saturating_add(len)])?;
-        if end > len && !self.is_far() {
-            let cells = self
-                .first_byte(side, call)
-                .map_or(Elements::Selected(InPlan(selection.into())), Elements::From);
-            size::push(WHAT, steps, Step { array, cells, in_message: len..end })?;
-        }
-        Ok(end)
-    }
-
-    /// Where MPI may use a side of a route that has no other entry.
-    #[inline(always)]
-    fn in_place(&self, side: usize, call: Call, operands: &Operands) -> Option<Spot> {
-        let (array, len) = (self.sides[side].0, self.sides[side].1.len() * self.size);
-        // Points that are about to be cleared or overwritten must be packed first.
-        let must_copy =
-            self.packed.is_some() || call.clears || operands.may_overlap || operands.codec.is_some();
-        let gains = if self.is_far() { len > 0 } else { len > SHORT && !must_copy };
-        self.first_byte(side, call).filter(|_| gains).map(|offset| Spot { array, offset })
-    }
-
-    /// Whether a rank can send it to itself without a buffer.
-    fn takes_one_pass(&self, call: Call) -> bool {
-        (call.is_plain_copy() && self.peer.direct.is_some())
-            || self.sides.iter().any(|side| side.1.contiguous().is_some())
-    }
-}
-
 impl Schedule {
     #[inline(always)]
     pub(super) fn compile(&mut self, call: Call, operands: &Operands, lanes: &mut Lanes) -> Result<()> {
@@ -120,7 +58,7 @@ impl Schedule {
         self.packs.clear();
         self.unpacks.clear();
         self.pairs.clear();
-        (self.local, self.relays, self.has_work_at_end) = (None, false, false);
+        (self.local, self.scratch, self.relays, self.has_work_at_end) = (None, None, false, false);
         self.list_entries(call, operands, lanes)?;
         let (mut first, mut cost) = (0, 0);
         while let Some(&[rank, ..]) = self.entries.get(first) {
@@ -140,6 +78,14 @@ impl Schedule {
             let is_on_host = bound.mover.is_host();
             self.relays |= bound.plan.relays;
             self.has_work_at_end |= !is_on_host || (call.is_plain_copy() && !bound.plan.fills.is_empty());
+            if let Some(extras) = &bound.plan.extras {
+                assert!(
+                    operands.plans.len() == 1 && !call.backward,
+                    "a plan of patches runs forward and alone"
+                );
+                self.has_work_at_end |= !extras.ending.is_empty();
+                self.scratch = (extras.scratch > 0).then_some((extras.arrays + 1, extras.scratch));
+            }
             if !is_on_host {
                 self.add_packing(plan, call, operands, lanes)?;
             }
@@ -183,7 +129,7 @@ impl Schedule {
             operands.arrays[sides[ARRIVING].0].element.size(),
             "an entry's arrays have like elements"
         );
-        let mut packed = None;
+        let (size, mut packed) = (peer.patches.as_ref().map_or(size, |work| work.scalar.size()), None);
         if !bound.mover.is_host() {
             let packing = &self.packings[self.packings.partition_point(|packing| packing.0 < plan)].1;
             packed = Some((packing.starts[at], packing.distance(at) == Distance::Far));
@@ -206,7 +152,7 @@ impl Schedule {
             let entry = self.entry(number, call, operands);
             sends = entry.add_step(LEAVING, call, &mut self.packs, sends)?;
             receives = entry.add_step(ARRIVING, call, &mut self.unpacks, receives)?;
-            rows = rows.zip(entry.peer.direct.as_ref()).map(|(rows, direct)| rows + direct.rows);
+            rows = rows.zip(entry.direct_rows()).map(|(rows, more)| rows + more);
             if path == Path::Mpi && entries.len() == 1 {
                 in_place =
                     [entry.in_place(LEAVING, call, operands), entry.in_place(ARRIVING, call, operands)];
@@ -221,8 +167,12 @@ impl Schedule {
             packs: packs..self.packs.len(),
             unpacks: unpacks..self.unpacks.len(),
             pairs: 0..0,
+            addresses: 0,
             in_place,
-            is_scattered: operands.codec.is_some() || entries.len() > 1 || rows.is_some_and(|rows| rows > 2),
+            is_scattered: operands.codec.is_some()
+                || operands.is_patched()
+                || entries.len() > 1
+                || rows.is_some_and(|rows| rows > 2),
             part: 0,
             lends: false,
             may_owe: false,
@@ -244,13 +194,13 @@ impl Schedule {
     #[inline(never)]
     fn divide(&mut self, entries: Range<usize>, rows: Option<usize>, call: Call, operands: &Operands) {
         let (mut grain, mut ends) = (ALIGNMENT, [0; 2]);
-        for Entry { sides, size, .. } in entries.map(|number| self.entry(number, call, operands)) {
+        for entry @ Entry { size, .. } in entries.map(|number| self.entry(number, call, operands)) {
             let common = (grain..=PART).step_by(grain).find(|multiple| multiple.is_multiple_of(size));
             let Some(common) = common.filter(|_| ends.iter().all(|end: &usize| end.is_multiple_of(size)))
             else {
                 return;
             };
-            (grain, ends) = (common, [LEAVING, ARRIVING].map(|side| ends[side] + sides[side].1.len() * size));
+            (grain, ends) = (common, [LEAVING, ARRIVING].map(|side| ends[side] + entry.bytes(side)));
         }
         let is_apart =
             !call.clears && !operands.may_overlap && operands.codec.is_none() && self.packings.is_empty();
@@ -269,11 +219,8 @@ impl Schedule {
             entries.clone().map(|number| self.entry(number, call, operands)),
             self.routes[last].path == Path::Local,
         );
-        let is_shared = |(array, _): (usize, _)| matches!(operands.arrays[array].place, Place::Shared(_));
-        let is_direct = |entry: Entry| entry.peer.direct.is_some() && entry.packed.is_none();
-        // What is combined is read when it lands, long after the begin.
-        let combines = call.backward && call.op.is_some() && call.holds_source && all.clone().all(is_direct);
-        let are_shared = all.clone().flat_map(|entry| entry.sides).all(is_shared);
+        let combines = all.clone().all(|entry| entry.combines_directly(call));
+        let are_shared = !is_local && all.clone().all(|entry| entry.is_shared(operands));
         let is_allowed = match is_local {
             true => call.op.is_none() && !operands.may_overlap && all.all(|entry| entry.takes_one_pass(call)),
             false => call.is_plain_copy() && are_shared,
@@ -282,12 +229,11 @@ impl Schedule {
             return Ok(());
         }
         for number in entries.clone() {
-            let Entry { peer, sides, .. } = self.entry(number, call, operands);
-            size::push(
-                WHAT,
-                &mut self.pairs,
-                Pair { arrays: sides.map(|side| side.0), peer: InPlan(peer.into()) },
-            )?;
+            let entry @ Entry { peer, sides, .. } = self.entry(number, call, operands);
+            let addresses = self.routes[last].addresses..self.routes[last].addresses + entry.addresses();
+            self.routes[last].addresses = addresses.end;
+            let pair = Pair { arrays: sides.map(|side| side.0), addresses, peer: InPlan(peer.into()) };
+            size::push(WHAT, &mut self.pairs, pair)?;
         }
         let route = &mut self.routes[last];
         route.pairs = self.pairs.len() - entries.len()..self.pairs.len();

@@ -4,14 +4,19 @@
 
 mod cache;
 mod compile;
+mod entry;
 
 pub use cache::Schedules;
 pub use compile::{goes_whole, would_copy_directly};
 
+use crate::element::Scalar;
 use crate::plan::packed::Packing;
+use crate::plan::patches::Patches;
 use crate::plan::{Peer, Selection};
 use std::ops::Range;
 use std::ptr::NonNull;
+
+const WHAT: &str = "a schedule";
 
 /// The two sides of a route or an entry.
 pub const LEAVING: usize = 0;
@@ -43,6 +48,8 @@ pub struct Route {
     pub packs: Range<usize>,
     pub unpacks: Range<usize>,
     pub pairs: Range<usize>,
+    /// How many addresses those have.
+    pub addresses: usize,
     /// Where the bytes that are [`LEAVING`] and [`ARRIVING`] lie, if MPI could use them there.
     pub in_place: [Option<Spot>; 2],
     /// The plans show that it is packed anyway: for a codec, several entries or many runs. Both ranks see that alike.
@@ -73,12 +80,16 @@ pub enum Elements {
     /// They follow one another from this byte on. On a device, it counts in the host's copy of the packed buffer.
     From(usize),
     Selected(InPlan<Selection>),
+    /// They lie in many arrays, which count from the step's.
+    Patched(InPlan<Patches>, Scalar),
 }
 
 /// A plan's entry that is copied from array to array.
 pub struct Pair {
-    /// This rank's arrays that send and receive.
+    /// This rank's arrays that send and receive. Those of patches count from there.
     pub arrays: [usize; 2],
+    /// Which of the addresses in a route's message are this pair's.
+    pub addresses: Range<usize>,
     pub peer: InPlan<Peer>,
 }
 
@@ -107,6 +118,8 @@ pub struct Schedule {
     pub local: Option<usize>,
     /// What the local route brings is sent on to others, so that runs first.
     pub relays: bool,
+    /// The array that a plan wants as scratch, and its bytes.
+    pub scratch: Option<(usize, usize)>,
     /// There is work left once everything has arrived.
     pub has_work_at_end: bool,
     /// Sending takes less time than a message's journey, so the receives can be posted during that.

@@ -29,12 +29,17 @@ impl Layout {
             selection.push_box(start, axes).map(|()| selection)
         };
         let send = box_of(self.rank, &self.strides, false)?;
-        if self.rank != root {
+        if self.seating.rank(self.rank) != root {
             return Ok(Plan::of(vec![Peer { send, ..Peer::between_arrays(root) }]));
         }
         let points = self.global_points();
         let strides: Vec<usize> = (0..points.len()).map(|axis| points[..axis].iter().product()).collect();
-        let peer = |rank| Ok(Peer { receive: box_of(rank, &strides, true)?, ..Peer::between_arrays(rank) });
+        let peer = |rank| {
+            Ok(Peer {
+                receive: box_of(self.seating.seat(rank), &strides, true)?,
+                ..Peer::between_arrays(rank)
+            })
+        };
         let mut peers = size::try_collect("the tiles", (0..ranks).map(peer))?;
         peers[root].send = send;
         Ok(Plan::of(peers))

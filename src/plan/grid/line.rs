@@ -18,6 +18,8 @@ pub enum WallRule {
         odd: bool,
         /// The last point is the mirror and is not repeated.
         about_point: bool,
+        /// It negates the vectors' components along its axis.
+        slips: bool,
     },
 }
 
@@ -42,6 +44,8 @@ pub struct Span {
     pub len: usize,
     pub origin: Origin,
     pub negated: bool,
+    /// Slip walls have negated the components along the axis.
+    pub flipped: bool,
     pub place: Place,
 }
 
@@ -79,7 +83,9 @@ impl Line {
             if let (WallRule::Mirror { about_point, .. }, WallRule::Leave) =
                 (&self.walls[side], &self.walls[1 - side])
             {
-                let fits = self.periodic || halo + usize::from(*about_point) <= points;
+                let fits = self.periodic
+                    || halo + usize::from(*about_point) <= points
+                    || (*about_point && points == 1);
                 ensure!(
                     fits,
                     Argument,
@@ -133,14 +139,21 @@ impl Line {
     }
 
     fn unmoved(tile: usize, to: usize, len: usize) -> Span {
-        Span { to, len, origin: Origin::Tile { tile, from: to, step: 1 }, negated: false, place: Place::Own }
+        Span {
+            to,
+            len,
+            origin: Origin::Tile { tile, from: to, step: 1 },
+            negated: false,
+            flipped: false,
+            place: Place::Own,
+        }
     }
 
     /// The longest span of at most `len` ghosts, the first of which stands for global point `point`.
     fn ghost_span(&self, to: usize, mut point: isize, mut len: usize) -> Span {
         let cells = self.cuts.cells() as isize;
         let last = cells - isize::from(!self.nodal);
-        let (mut step, mut negated, mut place) = (1, false, Place::Ghost);
+        let (mut step, mut negated, mut flipped, mut place) = (1, false, false, Place::Ghost);
         if self.periodic {
             point = point.rem_euclid(cells);
         }
@@ -153,11 +166,11 @@ impl Line {
             match self.walls[side] {
                 WallRule::Leave => break,
                 WallRule::Constant(_) => {
-                    return Span { to, len, origin: Origin::Constant { side }, negated, place }
+                    return Span { to, len, origin: Origin::Constant { side }, negated, flipped, place }
                 }
                 WallRule::Repeat => (point, step) = (edge, 0),
-                WallRule::Mirror { odd, about_point } => {
-                    negated ^= odd;
+                WallRule::Mirror { odd, about_point, slips } => {
+                    (negated, flipped) = (negated ^ odd, flipped ^ slips);
                     (point, step) = match about_point {
                         true if last == 0 => (edge, 0),
                         true => (2 * edge - point, -step),
@@ -179,7 +192,7 @@ impl Line {
             }
         }
         let from = (self.halo[0] as isize + offset) as usize;
-        Span { to, len, origin: Origin::Tile { tile, from, step }, negated, place }
+        Span { to, len, origin: Origin::Tile { tile, from, step }, negated, flipped, place }
     }
 
     /// `tile`'s own points, with every holder of a shared end: first the tile below it, then the one
@@ -244,7 +257,9 @@ pub fn join(mut spans: Vec<Span>) -> Vec<Span> {
             Origin::Tile { tile, from, step: 1 } => Origin::Tile { tile, from: from + last.len, step: 1 },
             _ => return false,
         };
-        let joins = next.origin == continued && next.negated == last.negated && next.to == last.to + last.len;
+        let joins = next.origin == continued
+            && (next.negated, next.flipped) == (last.negated, last.flipped)
+            && next.to == last.to + last.len;
         last.len += if joins { next.len } else { 0 };
         joins
     });

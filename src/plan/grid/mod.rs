@@ -6,8 +6,10 @@
 
 mod gather;
 mod line;
+mod links;
 #[cfg(test)]
 mod scale;
+mod seating;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -15,6 +17,7 @@ mod twins;
 
 pub use super::cuts::{Abridged, Cuts};
 pub use line::{Line, WallRule};
+pub use seating::Seating;
 pub use shape::choose_tiles;
 
 use super::{entry_for, Block, Dim, Direct, Fill, FillValue, Peer, Plan, Selection};
@@ -27,7 +30,7 @@ use twins::Twins;
 pub const MAX_HALO: usize = 1 << 16;
 
 /// The most boxes that one rank may send or receive for one field.
-const MAX_BOXES: usize = 1 << 20;
+pub const MAX_BOXES: usize = 1 << 20;
 
 const BOXES: &str = "the boxes of a plan";
 
@@ -35,7 +38,9 @@ const BOXES: &str = "the boxes of a plan";
 #[derive(Clone, Debug)]
 pub struct Layout {
     pub lines: Vec<Line>,
+    /// Its seat, if the grid has a seating. Plans name the real ranks.
     pub rank: usize,
+    pub seating: Seating,
     /// The distance between neighbours along each axis, in elements.
     pub strides: Vec<usize>,
     /// No rank pads its array, so each knows where the others keep their cells.
@@ -64,7 +69,13 @@ impl Layout {
         lines.iter().try_for_each(Line::check)?;
         let extents: Vec<_> = lines.iter().map(|line| line.extent(line.tile_of(rank)).max(1)).collect();
         size::product("a tile with its halo", &extents)?;
-        Ok(Self { strides: dense_strides(&lines, rank), lines, rank, dense_everywhere: true })
+        Ok(Self {
+            strides: dense_strides(&lines, rank),
+            lines,
+            rank,
+            seating: Seating::default(),
+            dense_everywhere: true,
+        })
     }
 
     /// The elements from the first to the last cell of this rank's array.
@@ -95,7 +106,7 @@ impl Layout {
             Block::pair_up(&mut direct.pull);
             Block::pair_up(&mut direct.push);
         }
-        Ok(plan)
+        Ok(self.seating.apply(plan))
     }
 
     /// Adds the transfers with the `wanted` ranks, in which every cell comes straight from where it is computed.
@@ -106,6 +117,19 @@ impl Layout {
         mut fills: Option<&mut Vec<Fill>>,
         peers: &mut Vec<Peer>,
     ) -> Result<()> {
+        let [incoming, outgoing] = self.deliveries(pattern)?;
+        let [mut arrivals, mut departures] = <[Twins; 2]>::default();
+        each_box(&incoming, pattern, |sides| {
+            fills.as_mut().map_or(Ok(()), |fills| self.add_fills(sides, fills))?;
+            self.add_transfer(sides, pattern, (true, &mut arrivals), &wanted, peers)
+        })?;
+        each_box(&outgoing, pattern, |sides| {
+            self.add_transfer(sides, pattern, (false, &mut departures), &wanted, peers)
+        })
+    }
+
+    /// For each axis, the spans that come to this rank's tile, and those that leave it.
+    fn deliveries(&self, pattern: Pattern) -> Result<[Vec<Vec<Delivery>>; 2]> {
         let (mut incoming, mut outgoing) = (Vec::new(), Vec::new());
         for line in &self.lines {
             let mine = line.tile_of(self.rank);
@@ -121,14 +145,7 @@ impl Layout {
             }
             outgoing.push(from_me);
         }
-        let [mut arrivals, mut departures] = <[Twins; 2]>::default();
-        each_box(&incoming, pattern, |sides| {
-            fills.as_mut().map_or(Ok(()), |fills| self.add_fills(sides, fills))?;
-            self.add_transfer(sides, pattern, (true, &mut arrivals), &wanted, peers)
-        })?;
-        each_box(&outgoing, pattern, |sides| {
-            self.add_transfer(sides, pattern, (false, &mut departures), &wanted, peers)
-        })
+        Ok([incoming, outgoing])
     }
 
     /// Fills act axis by axis, so where two walls meet, the outer axis has the last word.

@@ -13,7 +13,7 @@ fn random_wall(random: &mut Rng) -> WallRule {
         0..=2 => WallRule::Leave,
         3 => WallRule::Constant(random.i64(1..99).to_ne_bytes().to_vec().into()),
         4 => WallRule::Repeat,
-        _ => WallRule::Mirror { odd: random.bool(), about_point: random.bool() },
+        _ => WallRule::Mirror { odd: random.bool(), about_point: random.bool(), slips: false },
     }
 }
 
@@ -128,7 +128,7 @@ fn expected(
                 WallRule::Leave => break,
                 WallRule::Constant(bytes) => return sign * bytemuck::pod_read_unaligned::<i64>(bytes),
                 WallRule::Repeat => *at = (*at).clamp(0, last),
-                WallRule::Mirror { odd, about_point } => {
+                WallRule::Mirror { odd, about_point, .. } => {
                     sign *= if *odd { -1 } else { 1 };
                     let face = isize::from(!about_point);
                     *at = if *at < 0 { -*at - face } else { 2 * last - *at + face };

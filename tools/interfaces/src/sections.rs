@@ -12,6 +12,7 @@ const SECTIONS: &[&str] = &[
     "grid",
     "field",
     "grid_exchange",
+    "tiles",
     "distribution",
     "halo",
     "irregular",

@@ -81,7 +81,9 @@ pub fn types(header: &Header) -> Result<String, String> {
         for Variable { name, base, pointers, length, .. } in members {
             let (of, zero) = value(header, base, *pointers).ok_or_else(|| rules::uncovered(owner, name))?;
             let default = rules::DEFAULTS.iter().find(|row| row.0 == name).map_or(zero.as_str(), |row| row.1);
-            let length = length.as_ref().map(|length| format!("({length})")).unwrap_or_default();
+            // Fortran lists the fastest dimension first.
+            let shape = |length: &String| format!("({})", length.rsplit("][").collect::<Vec<_>>().join(", "));
+            let length = length.as_ref().map(shape).unwrap_or_default();
             out += &format!("  {of} :: {name}{length} = {default}\n");
         }
         out += "end type\n";

@@ -52,6 +52,12 @@ const EXTENTS: &[(&str, &str, Extent)] = &[
     ("hx_distribution_*", "globals", Gives("count")),
     ("hx_distribution_*", "owners", Values("c_count")),
     ("hx_grid_*", "axes", Gives("count")),
+    ("hx_grid_create_from_tiles", "tiles", Gives("tile_count")),
+    ("hx_grid_compute_owners", "ranks", Gives("count")),
+    ("hx_grid_compute_owners", "cells", Values("c_count * grid%notes%axes")),
+    ("hx_grid_compute_owners", "tiles", Values("c_count")),
+    ("hx_seams_*", "axes", Gives("count")),
+    ("hx_seams_*", "seams", Values("int(HX_CUBE_SEAMS, int64)")),
     ("*", "arrays", Gives("count")),
     ("hx_halo_*", "required", Gives("count")),
     ("hx_halo_*", "neighbors", Gives("count")),
@@ -99,7 +105,13 @@ const HOOKS: &[(&str, &str)] = &[
     ("hx_border_create", "border%layout = layer_layout(layer)"),
     ("hx_publisher_create", "publisher%layout = layer_layout(layer)"),
     ("hx_publisher_create_for_field", "publisher%layout = field%layout"),
-    ("hx_grid_create", "call note_grid(grid, context, axes, c_options)"),
+    ("hx_grid_create", "call note_grid(grid, context, axes, c_options%fortran_order)"),
+    (
+        "hx_grid_create_from_tiles",
+        "call note_grid(grid, context, axes, c_options%fortran_order, c_tile_count)",
+    ),
+    ("hx_field_create_part", "call note_alike(field, whole)"),
+    ("hx_field_on_tile", "call note_alike(view, field)"),
     ("hx_field_create", "call note_field(field, grid, spec)"),
     ("hx_halo_create*", "code = raw_halo_describe(halo%ptr, halo%info)"),
     ("hx_irregular_create", "call note_irregular(irregular, context)"),
@@ -111,7 +123,7 @@ const HOOKS: &[(&str, &str)] = &[
     ),
 ];
 
-/// Pointers to a single number that the call writes.
+/// Pointers to a single value that the call writes.
 pub const RESULTS: &[&str] = &[
     "comm",
     "count",
@@ -123,6 +135,7 @@ pub const RESULTS: &[&str] = &[
     "rank",
     "received",
     "received_bytes",
+    "seam",
     "size",
     "time",
 ];

@@ -193,8 +193,19 @@ impl Site<'_> {
                     .local(name, &format!("type({base})"), "")
                     .with(Look, format!("if (present({name})) c_{name} = {name}"))])
             }
+            // One that is too short stays unallocated, and so reaches C as null.
+            Some(Extent::Values(need)) if !self.parameter.constant => {
+                let holds = format!("holds(ubound({name}, 1, int64), {need}, '{name}', ok)");
+                return Some(vec![form()
+                    .dummy(name, &declaration, "(:)")
+                    .local(name, &format!("type({base}), allocatable"), "(:)")
+                    .with(Convert, format!("if ({holds}) allocate (c_{name}({need}))"))
+                    .with(Return, format!("if (ok) {name}(:{need}) = c_{name}"))]);
+            }
             // A count beside it means that it may be an array.
-            None if self.function.parameters.iter().all(|other| other.name != "count") => {
+            None if rules::RESULTS.contains(&name.as_str())
+                || self.function.parameters.iter().all(|other| other.name != "count") =>
+            {
                 return Some(vec![form().dummy(name, &declaration, "").with(Argument, name)])
             }
             _ => return None,

@@ -1,0 +1,16 @@
+function(tiles_test source)
+  halox_mpi_test(SOURCE tiles/${source} LABELS grid ${ARGN})
+endfunction()
+
+# The argument is the number of random grids, and each number of ranks gets other ones.
+tiles_test(random_tilings.cpp RANKS 1 ARGS 2000)
+tiles_test(random_tilings.cpp RANKS 2 MODES shared ARGS 1000)
+tiles_test(random_tilings.cpp RANKS 3 MODES messages ARGS 300)
+tiles_test(random_tilings.cpp NAME checking RANKS 5 MODES two-nodes ARGS 150 ENVIRONMENT HALOX_CHECK=1)
+tiles_test(large_tiles.cpp RANKS 2 3 MODES shared ARGS 6)
+tiles_test(regular.cpp RANKS 1 4 MODES shared ARGS 300)
+tiles_test(regular.cpp RANKS 6 MODES two-nodes ARGS 60)
+tiles_test(examples.cpp RANKS 3)
+tiles_test(mistakes.cpp RANKS 3 MODES shared two-nodes)
+tiles_test(many_tiles.cpp RANKS 4 MODES messages)
+target_link_libraries(test_tiles_many_tiles_cpp PRIVATE ${CMAKE_DL_LIBS})

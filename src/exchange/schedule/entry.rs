@@ -1,0 +1,112 @@
+//! What compiling needs to know of one entry of a plan.
+
+use super::{Elements, InPlan, Spot, Step, LEAVING, WHAT};
+use crate::error::Result;
+use crate::exchange::array::Place;
+use crate::exchange::{Call, Operands};
+use crate::plan::{Peer, Selection};
+use crate::size;
+use crate::transport::SHORT;
+
+/// A plan's entry with the call's arrays.
+#[derive(Clone, Copy)]
+pub(super) struct Entry<'a> {
+    pub peer: &'a Peer,
+    /// The array and the cells that leave, and those that arrive.
+    pub sides: [(usize, &'a Selection); 2],
+    pub size: usize,
+    /// On a device: where both sides lie in the packed buffer, and whether MPI uses them there.
+    pub packed: Option<([usize; 2], bool)>,
+}
+
+impl Entry<'_> {
+    #[inline(always)]
+    pub fn bytes(&self, side: usize) -> usize {
+        match &self.peer.patches {
+            Some(work) => work.at(side).bytes,
+            None => self.sides[side].1.len().saturating_mul(self.size),
+        }
+    }
+
+    /// How many runs go from array to array in both directions, if the plan knows the neighbour's arrays.
+    #[inline(always)]
+    pub fn direct_rows(&self) -> Option<usize> {
+        match &self.peer.patches {
+            Some(work) => work.direct.as_ref().map(|direct| direct.pull.rows + direct.push.rows),
+            None => self.peer.direct.as_ref().map(|direct| direct.rows),
+        }
+    }
+
+    /// How many addresses the two ranks then tell each other.
+    pub fn addresses(&self) -> usize {
+        self.peer
+            .patches
+            .as_ref()
+            .and_then(|work| work.direct.as_ref())
+            .map_or(2, |direct| direct.most_arrays)
+    }
+
+    /// Whether the neighbour can find this rank's arrays.
+    pub fn is_shared(&self, operands: &Operands) -> bool {
+        let is_shared = |array: usize| matches!(operands.arrays[array].place, Place::Shared(_));
+        match self.peer.patches.as_ref().and_then(|work| work.direct.as_ref()) {
+            Some(direct) => direct.arrays.iter().all(|&array| is_shared(self.sides[0].0 + array as usize)),
+            None => self.sides.iter().all(|side| is_shared(side.0)),
+        }
+    }
+
+    /// Whether its values can be combined from array to array. They are then read long after the begin.
+    pub fn combines_directly(&self, call: Call) -> bool {
+        let has_blocks = (call.backward || self.peer.patches.is_some()) && self.direct_rows().is_some();
+        has_blocks && call.op.is_some() && call.holds_source && self.packed.is_none()
+    }
+
+    /// Where the cells of a side start, if they lie together. A device combines by itself, from its packed buffer.
+    #[inline(always)]
+    fn first_byte(&self, side: usize, call: Call) -> Option<usize> {
+        let first = match self.packed {
+            Some((starts, _)) => Some(starts[side]),
+            None => self.sides[side].1.contiguous().filter(|_| side == LEAVING || call.op.is_none()),
+        };
+        first.map(|first| first * self.size)
+    }
+
+    #[inline(always)]
+    fn is_far(&self) -> bool {
+        self.packed.is_some_and(|(_, is_far)| is_far)
+    }
+
+    /// Adds the step of one side to a message that has `len` bytes so far, and returns its new length.
+    #[inline(always)]
+    pub fn add_step(&self, side: usize, call: Call, steps: &mut Vec<Step>, len: usize) -> Result<usize> {
+        let (array, selection) = self.sides[side];
+        let end = size::product("a message", &[self.bytes(side).saturating_add(len)])?;
+        if end > len && !self.is_far() {
+            let cells = match &self.peer.patches {
+                Some(work) => Elements::Patched(InPlan(work.at(side).into()), work.scalar),
+                None => self
+                    .first_byte(side, call)
+                    .map_or(Elements::Selected(InPlan(selection.into())), Elements::From),
+            };
+            size::push(WHAT, steps, Step { array, cells, in_message: len..end })?;
+        }
+        Ok(end)
+    }
+
+    /// Where MPI may use a side of a route that has no other entry.
+    #[inline(always)]
+    pub fn in_place(&self, side: usize, call: Call, operands: &Operands) -> Option<Spot> {
+        let (array, len) = (self.sides[side].0, self.sides[side].1.len() * self.size);
+        // Points that are about to be cleared or overwritten must be packed first.
+        let must_copy =
+            self.packed.is_some() || call.clears || operands.may_overlap || operands.codec.is_some();
+        let gains = if self.is_far() { len > 0 } else { len > SHORT && !must_copy };
+        self.first_byte(side, call).filter(|_| gains).map(|offset| Spot { array, offset })
+    }
+
+    /// Whether a rank can send it to itself without a buffer.
+    pub fn takes_one_pass(&self, call: Call) -> bool {
+        (call.is_plain_copy() && self.direct_rows().is_some())
+            || self.sides.iter().any(|side| side.1.contiguous().is_some())
+    }
+}

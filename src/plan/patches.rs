@@ -1,0 +1,142 @@
+//! Transfers between many arrays, as flat tables of boxes. They count in bytes, so that they can take some
+//! components of a point and leave the others.
+
+use super::{Block, Dim, Run};
+use crate::element::{Op, Scalar};
+use crate::error::Result;
+use crate::size;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+const WHAT: &str = "the boxes of a plan";
+
+/// The two ends of a patch.
+pub const FROM: usize = 0;
+pub const TO: usize = 1;
+
+/// One box. An end in a message has no array.
+#[derive(Clone, Copy, Debug)]
+pub struct Patch {
+    pub arrays: [u32; 2],
+    pub starts: [usize; 2],
+    pub shape: u32,
+    /// The values change their sign as they arrive in an array.
+    pub negates: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Patches {
+    pub list: Vec<Patch>,
+    /// Tiles tend to be alike, so patches share these. They start at 0.
+    pub shapes: Vec<Block>,
+    pub bytes: usize,
+    pub rows: usize,
+    known: FxHashMap<Block, u32>,
+}
+
+/// What passes between this rank and one other, in place of an entry's selections.
+#[derive(Debug)]
+pub struct Patchwork {
+    pub scalar: Scalar,
+    /// From arrays to the message, and from the neighbour's message to arrays.
+    pub send: Patches,
+    pub receive: Patches,
+    /// The rank's entry for itself has nothing else.
+    pub direct: Option<DirectPatches>,
+}
+
+/// From array to array. The neighbour's are numbered as it lists them.
+#[derive(Debug, Default)]
+pub struct DirectPatches {
+    pub pull: Patches,
+    pub push: Patches,
+    /// This rank's arrays that take part, ascending.
+    pub arrays: Vec<u32>,
+    /// The length of that list or the neighbour's, whichever is the longer.
+    pub most_arrays: usize,
+}
+
+/// What a plan of patches has besides its entries.
+#[derive(Debug, Default)]
+pub struct Extras {
+    /// How many arrays the caller gives. Two more follow: these constants, and so many bytes of scratch.
+    pub arrays: usize,
+    pub constants: Vec<u8>,
+    pub scratch: usize,
+    /// Run in order, once everything has arrived.
+    pub ending: Vec<(Scalar, Option<Op>, Patches)>,
+}
+
+impl Patches {
+    /// Adds a box whose `loops` start with the bytes of one point.
+    pub fn push(
+        &mut self,
+        [from, to]: [(u32, usize); 2],
+        loops: impl IntoIterator<Item = Dim>,
+        negates: bool,
+    ) -> Result<()> {
+        let block = Block::new(0, 0, loops);
+        let rows = block.rows();
+        (self.bytes, self.rows) = (self.bytes + rows * block.run, self.rows + rows);
+        let shape = match self.known.get(&block) {
+            Some(&shape) => shape,
+            None => {
+                self.known
+                    .try_reserve(1)
+                    .map_err(|_| size::out_of_memory(WHAT, size_of_val(&self.shapes[..])))?;
+                size::push(WHAT, &mut self.shapes, block.clone())?;
+                *self.known.entry(block).or_insert(self.shapes.len() as u32 - 1)
+            }
+        };
+        size::push(
+            WHAT,
+            &mut self.list,
+            Patch { arrays: [from.0, to.0], starts: [from.1, to.1], shape, negates },
+        )
+    }
+
+    /// Nothing more will be added.
+    pub fn seal(&mut self) {
+        self.known = FxHashMap::default();
+    }
+
+    /// Visits what the patches have of some `bytes` of the message at their `end`.
+    pub fn boxes_in(&self, end: usize, bytes: Range<usize>, mut visit: impl FnMut(&Patch, &Block)) {
+        let first = self.list.partition_point(|patch| patch.starts[end] <= bytes.start).saturating_sub(1);
+        for patch in self.list[first..].iter().take_while(|patch| patch.starts[end] < bytes.end) {
+            let (shape, start) = (&self.shapes[patch.shape as usize], patch.starts[end]);
+            let within = bytes.start.saturating_sub(start)..(bytes.end - start).min(shape.rows() * shape.run);
+            shape.boxes_in(within, &mut |piece| visit(patch, piece));
+        }
+    }
+
+    /// The bytes at one `end`, each run with its array.
+    pub fn each_run(&self, end: usize) -> impl Iterator<Item = (usize, Run)> + '_ {
+        self.list.iter().flat_map(move |patch| {
+            let shape = &self.shapes[patch.shape as usize];
+            (0..shape.rows()).map(move |row| {
+                let offset = <[usize; 2]>::from(shape.row(row))[end];
+                (
+                    patch.arrays[end] as usize,
+                    Run { start: patch.starts[end].wrapping_add(offset), len: shape.run },
+                )
+            })
+        })
+    }
+}
+
+impl Patchwork {
+    pub fn new(scalar: Scalar, is_direct: bool) -> Self {
+        let (send, receive) = Default::default();
+        Self { scalar, send, receive, direct: is_direct.then(DirectPatches::default) }
+    }
+
+    /// What leaves this rank's arrays, by [`FROM`], or arrives in them, by [`TO`].
+    #[inline]
+    pub fn at(&self, end: usize) -> &Patches {
+        match &self.direct {
+            Some(direct) if self.send.list.is_empty() && self.receive.list.is_empty() => &direct.pull,
+            _ => [&self.send, &self.receive][end],
+        }
+    }
+}
