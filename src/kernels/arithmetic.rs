@@ -1,6 +1,6 @@
 //! Kernels that look at values: combining a message into an array, and wall fills.
 
-use super::walk::{self, Action, Visits};
+use super::walk::{self, Action, Placed, Visits};
 use crate::element::{with_real, Element, Op, Scalar};
 use crate::plan::{Block, Fill, FillValue, Selection};
 use std::marker::PhantomData;
@@ -51,14 +51,8 @@ pub unsafe fn combine_back(blocks: &[Block], ghosts: *const u8, array: *mut u8, 
 }
 
 /// Combines boxes that count in bytes, each from one place into another.
-pub(super) unsafe fn combine_boxes(
-    boxes: &mut dyn Iterator<Item = (&Block, [*mut u8; 2])>,
-    scalar: Scalar,
-    op: Op,
-) {
-    with_combining!(scalar, op, action => {
-        boxes.for_each(|(block, [from, to])| walk::block::<false>(action, block, to, from, 1))
-    });
+pub(super) unsafe fn combine_boxes(boxes: &[Placed], scalar: Scalar, op: Op) {
+    with_combining!(scalar, op, action => action.boxes(boxes));
 }
 
 /// Copies or combines one such box with its signs changed.
@@ -162,17 +156,39 @@ impl<T: Number, const OP: u8> Combine<T, OP> {
             2 if OP == SUM => visits.each(|to, from| Self::some::<2>(to, from)),
             3 if OP == SUM => visits.each(|to, from| Self::some::<3>(to, from)),
             4 if OP == SUM => visits.each(|to, from| Self::some::<4>(to, from)),
+            8 if OP == SUM => visits.each(|to, from| Self::some::<8>(to, from)),
             count => visits.each(
                 #[inline(always)]
                 |to, from| {
                     let at = |number: usize| number * size_of::<T>();
                     (0..count / 8)
                         .for_each(|eight| Self::some::<8>(to.add(at(8 * eight)), from.add(at(8 * eight))));
-                    (count / 8 * 8..count)
-                        .for_each(|one| Self::some::<1>(to.add(at(one)), from.add(at(one))));
+                    if count & 4 != 0 {
+                        Self::some::<4>(to.add(at(count & !7)), from.add(at(count & !7)));
+                    }
+                    if count & 2 != 0 {
+                        Self::some::<2>(to.add(at(count & !3)), from.add(at(count & !3)));
+                    }
+                    if count & 1 != 0 {
+                        Self::some::<1>(to.add(at(count - 1)), from.add(at(count - 1)));
+                    }
                 },
             ),
         }
+    }
+
+    unsafe fn boxes(self, boxes: &[Placed]) {
+        #[cfg(target_arch = "x86_64")]
+        if OP == SUM && T::IS_FLOAT && std::arch::is_x86_feature_detected!("avx2") {
+            return self.boxes_avx2(boxes);
+        }
+        walk::many(self, boxes, |planes, bytes| self.apply(planes, bytes));
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2")]
+    unsafe fn boxes_avx2(self, boxes: &[Placed]) {
+        walk::many(self, boxes, #[inline(always)] |planes, bytes| Self::by_length(planes, bytes));
     }
 
     #[cfg(target_arch = "x86_64")]

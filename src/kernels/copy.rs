@@ -1,7 +1,7 @@
 //! Packing, unpacking and array-to-array copies.
 
 use super::prefetch;
-use super::walk::{self, Action, Once, Visits};
+use super::walk::{self, Action, Once, Placed, Visits};
 use crate::plan::{Block, Selection};
 use std::ops::Range;
 use std::ptr::copy_nonoverlapping;
@@ -94,6 +94,24 @@ pub unsafe fn copy_blocks(blocks: &[Block], from: *const u8, to: *mut u8, size: 
     for block in blocks {
         walk::block::<false>(Move, block, to, from, size);
     }
+}
+
+/// Copies boxes, each from one place into another.
+#[inline(never)]
+pub(super) unsafe fn copy_boxes(boxes: &[Placed]) {
+    #[inline(always)]
+    unsafe fn anywhere(boxes: &[Placed]) {
+        walk::many(Move, boxes, #[inline(always)] |planes, bytes| by_length(planes, bytes));
+    }
+    #[cfg(target_arch = "x86_64")]
+    if std::arch::is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        unsafe fn with_avx2(boxes: &[Placed]) {
+            anywhere(boxes);
+        }
+        return with_avx2(boxes);
+    }
+    anywhere(boxes);
 }
 
 #[derive(Clone, Copy)]

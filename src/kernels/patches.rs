@@ -1,12 +1,16 @@
 //! Runs tables of patches.
 
 use super::arithmetic::{combine_boxes, negate_box};
-use super::copy::Move;
-use super::walk;
+use super::copy::copy_boxes;
+use super::prefetch;
+use super::walk::Placed;
 use crate::element::{Op, Scalar};
 use crate::plan::patches::{Patch, Patches, FROM, TO};
-use crate::plan::Block;
+use arrayvec::ArrayVec;
 use std::ops::Range;
+
+/// So many patches are located at a time, and their first lines fetched together.
+const BATCH: usize = 16;
 
 /// What happens to the values.
 #[derive(Clone, Copy)]
@@ -28,10 +32,19 @@ pub unsafe fn run_patches(
     ends: (impl Fn(u32) -> *mut u8, impl Fn(u32) -> *mut u8),
     effect: Effect,
 ) {
-    let place = |patch: &Patch| (&patches.shapes[patch.shape as usize], starts(patch, &ends));
-    for stretch in patches.list[some].chunk_by(|one, next| one.negates == next.negates) {
-        run_boxes(&mut stretch.iter().map(place), stretch[0].negates, effect);
+    let (mut batch, mut negates) = (ArrayVec::<Placed, BATCH>::new(), false);
+    for patch in &patches.list[some] {
+        if batch.is_full() || patch.negates != negates {
+            run_boxes(&batch, negates, effect);
+            batch.clear();
+        }
+        let places @ [from, to] = starts(patch, &ends);
+        prefetch::for_reading(from, 1);
+        prefetch::for_writing(to, 1);
+        batch.push((&patches.shapes[patch.shape as usize], places));
+        negates = patch.negates;
     }
+    run_boxes(&batch, negates, effect);
 }
 
 /// The same for some `bytes` of the message at their `end`.
@@ -45,7 +58,7 @@ pub unsafe fn run_part(
     effect: Effect,
 ) {
     patches.boxes_in(end, bytes, |patch, piece| {
-        run_boxes(&mut std::iter::once((piece, starts(patch, &ends))), patch.negates, effect)
+        run_boxes(&[(piece, starts(patch, &ends))], patch.negates, effect)
     });
 }
 
@@ -58,16 +71,12 @@ fn starts(patch: &Patch, ends: &(impl Fn(u32) -> *mut u8, impl Fn(u32) -> *mut u
 }
 
 #[inline(always)]
-unsafe fn run_boxes<'a>(
-    boxes: &mut impl Iterator<Item = (&'a Block, [*mut u8; 2])>,
-    negates: bool,
-    effect: Effect,
-) {
+unsafe fn run_boxes(boxes: &[Placed], negates: bool, effect: Effect) {
     match effect {
         Effect::Land(scalar, op) if negates => {
-            boxes.for_each(|(block, ends)| negate_box(block, ends, scalar, op))
+            boxes.iter().for_each(|&(block, ends)| negate_box(block, ends, scalar, op))
         }
         Effect::Land(scalar, Some(op)) => combine_boxes(boxes, scalar, op),
-        _ => boxes.for_each(|(block, ends)| walk::block::<false>(Move, block, ends[TO], ends[FROM], 1)),
+        _ => copy_boxes(boxes),
     }
 }

@@ -59,7 +59,7 @@ impl Visits for Rows {
 
 /// Planes of them at even distances.
 #[derive(Clone, Copy)]
-struct Planes(Rows, Steps);
+pub struct Planes(Rows, Steps);
 
 impl Visits for Planes {
     #[inline(always)]
@@ -178,6 +178,29 @@ unsafe fn nest<const BACKWARDS: bool>(
         [inner @ .., outer] => {
             steps(outer).each(first, |to, from| nest::<BACKWARDS>(action, Once(to, from), inner, size, bytes))
         }
+    }
+}
+
+/// A block that counts in bytes, with where its source and its target start.
+pub type Placed<'a> = (&'a Block, [*mut u8; 2]);
+
+/// Applies `action` along many blocks. Finding the best loop would take longer than a small one, so those all go to
+/// `directly`, which is inlined.
+///
+/// # Safety
+/// See the module above.
+#[inline(always)]
+pub unsafe fn many(action: impl Action, blocks: &[Placed], directly: impl Fn(Planes, usize)) {
+    const ONCE: Dim = Dim { count: 1, from: 0, to: 0 };
+    for &(placed, [from, to]) in blocks {
+        let [rows, planes] = [0, 1].map(|at| placed.dims.get(at).unwrap_or(&ONCE));
+        if placed.dims.len() > 2 || (rows.count > 2 * AHEAD as usize && placed.run <= 64) {
+            block::<false>(action, placed, to, from, 1);
+            continue;
+        }
+        let first = Once(to.wrapping_add(placed.to), from.wrapping_add(placed.from));
+        let [rows, planes] = [rows, planes].map(|&Dim { count, from, to }| Steps { to, from, count });
+        directly(Planes(Rows(first, rows), planes), placed.run);
     }
 }
 

@@ -67,6 +67,12 @@ impl Schedule {
             first += count;
         }
         self.sends_first = cost <= SHORT_EXCHANGE;
+        if let Some(local) = self.local.filter(|_| call.op.is_some()) {
+            // One rank combines its own values before a neighbour's, and the other after them. If they took turns at
+            // parts in between, each would wait while the other does so.
+            let own = self.routes[local].sends;
+            self.routes.iter_mut().for_each(|route| route.may_owe &= route.lends || own < route.sends / 4);
+        }
         Ok(())
     }
 

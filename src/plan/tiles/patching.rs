@@ -59,6 +59,9 @@ pub fn plan(
 /// The loops of a patch: the bytes of a point's values, the axes, and the batch.
 const LOOPS: usize = AXES + 2;
 
+/// A table of patches for each batch entry would be a large share of an array of fewer bytes.
+const SMALL_ARRAY: usize = 4 << 10;
+
 /// One end of a patch.
 #[derive(Clone, Copy)]
 struct End {
@@ -115,22 +118,38 @@ impl Cutter<'_> {
         let has_values = !selected.batch.is_empty() && !selected.components.is_empty();
         let mut wanted =
             size::collect(LINKS, links.list.iter().filter(|link| has_values && is_wanted(link)))?;
+        let has_tiles = self.extras.arrays > self.slots.len();
+        let (rank, splits) = (self.rank, has_tiles && purpose == Purpose::Ghost && selected.batch.len() > 1);
         if self.flow == Flow::SharedSum {
             wanted.sort_unstable_by_key(|&link| (link.turn, std::ptr::from_ref(link)));
         }
         let mut known = FxHashMap::default();
-        for link in wanted {
+        let mut add = |link: &Link, entry: Option<usize>| {
             let groups = match known.entry((link.axis, link.flips, link.is_odd, link.class)) {
                 Entry::Occupied(groups) => groups.into_mut(),
                 Entry::Vacant(place) => place.insert(values.groups(slot, link)?),
             };
-            let mut add = |piece: Link| groups.iter().try_for_each(|group| self.add(&piece, group));
+            let groups = groups.iter().filter_map(|group| entry.map_or(Some(*group), |at| group.of_entry(at)));
+            let mut add = |piece: Link| groups.clone().try_for_each(|group| self.add(&piece, &group));
+            let tile = &links.tiles[link.to_tile as usize];
             match purpose {
-                Purpose::Ghost => link
-                    .clipped(&links.tiles[link.to_tile as usize], format, selected, depth)
-                    .try_for_each(add)?,
-                _ => add(*link)?,
+                Purpose::Ghost => link.clipped(tile, format, selected, depth).try_for_each(add),
+                _ => add(*link),
             }
+        };
+        // Copies between a rank's own tiles take one batch entry at a time, so that neighbours are still in the cache.
+        let is_large = |tile: &KnownTile| {
+            let lengths = format.lengths(tile.cells.map(i64::from));
+            lengths.into_iter().fold(format.element_bytes(), usize::saturating_mul) >= SMALL_ARRAY
+        };
+        let goes_by_entry = |link: &Link| {
+            let ends = [link.to_tile, link.from_tile].map(|tile| links.tiles.get(tile as usize));
+            splits && link.source() == Source::Tile && ends.iter().flatten().all(|tile| tile.rank == rank && is_large(tile))
+        };
+        wanted.iter().filter(|link| !goes_by_entry(link)).try_for_each(|link| add(link, None))?;
+        wanted.retain(|link| goes_by_entry(link));
+        for entry in selected.batch.clone().take_while(|_| !wanted.is_empty()) {
+            wanted.iter().try_for_each(|link| add(link, Some(entry)))?;
         }
         for (mut patches, op) in std::mem::take(&mut self.ending).into_iter().zip([None, Some(Op::Sum)]) {
             patches.seal();

@@ -24,6 +24,15 @@ pub(super) struct Group {
     pub negates: bool,
 }
 
+impl Group {
+    /// What it moves into one `entry` of the batch.
+    pub fn of_entry(&self, entry: usize) -> Option<Self> {
+        let later = entry.checked_sub(self.to.batch).filter(|&later| later < self.batches)?;
+        let [to, from] = [self.to, self.from].map(|value| Value { batch: value.batch + later, ..value });
+        Some(Self { to, from, batches: 1, ..*self })
+    }
+}
+
 /// The values of a call.
 pub(super) struct Values<'a> {
     slots: &'a [Slot<'a>],
