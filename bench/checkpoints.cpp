@@ -1,6 +1,6 @@
 // Saves and loads a layer, beside plain writes and reads of as many bytes by the same ranks.
 // The files are in the current directory. Reads find them in the page cache, which is the harder comparison.
-#include "bench.hpp"
+#include "cube.hpp"
 
 #include <fcntl.h>
 #include <halox/common.hpp>
@@ -187,6 +187,49 @@ private:
   unsigned saved_[2] = {};
 };
 
+// A grid's array in a NetCDF file. A save is checked by loading some of it back.
+class Variable {
+public:
+  Variable(int64_t doubles, bool along_x)
+      : context_(halox::detail::make(hx_context_destroy, hx_context_create, MPI_COMM_WORLD, nullptr)),
+        grid_(slabs(context_.get(), {{512, 512, doubles / 512 / 512}}, along_x ? 0 : 2)),
+        cube_(grid_.get(), HALO, 1, false) {}
+
+  Method save() {
+    return {"save-as-netcdf", [this](unsigned stamp) { file_.remove(), mark(saved_ = stamp); },
+            [this] { use(hx_grid_save); },
+            [this](unsigned) { return mark(0), use(hx_grid_load), is_as_saved(); }};
+  }
+
+  Method load() {
+    return {"load-as-netcdf", [this](unsigned) { mark(0); }, [this] { use(hx_grid_load); },
+            [this](unsigned) { return is_as_saved(); }};
+  }
+
+private:
+  void mark(unsigned stamp) {
+    cube_.each(7, [=](const Point &at, double &value) { value = bench::stamped(stamp, at); });
+  }
+
+  bool is_as_saved() {
+    bool right = true;
+    cube_.each(7, [&](const Point &at, double value) { right &= value == bench::stamped(saved_, at); });
+    return right;
+  }
+
+  void use(decltype(hx_grid_save) call) {
+    const char *name = "u";
+    const hx_grid_array array = {cube_.field.get(), cube_.data};
+    check(call(grid_.get(), file_.path.c_str(), 1, &name, &array));
+  }
+
+  std::shared_ptr<hx_context> context_;
+  std::shared_ptr<hx_grid> grid_;
+  Cube cube_;
+  File file_{".nc"};
+  unsigned saved_ = 0;
+};
+
 double status_megabytes(const std::string &key) {
   std::ifstream status("/proc/self/status");
   for (std::string line; std::getline(status, line);)
@@ -218,15 +261,19 @@ void measure(Table &table, bool along_x) {
   const std::string load =
       std::to_string(floats * sizeof(float) / 1000000) + " MB cut along " + (along_x ? "x" : "y");
   Layer layer(side, along_x ? hx_triple{1, ranks(), 1} : hx_triple{ranks(), 1, 1});
-  print_extra_memory(load, {layer.save(false), layer.load(false), layer.save(true), layer.load(true)});
+  Variable variable(floats / 2, along_x);
+  print_extra_memory(load, {layer.save(false), layer.load(false), layer.save(true), layer.load(true),
+                            variable.save(), variable.load()});
   Plain plain(floats / ranks());
-  table.measure("saving", load, {layer.save(false), layer.save(true), plain.write()}, 3);
-  table.measure("loading", load, {layer.load(false), layer.load(true), plain.read()}, 3);
+  table.measure("saving", load, {layer.save(false), layer.save(true), variable.save(), plain.write()}, 3);
+  table.measure("loading", load, {layer.load(false), layer.load(true), variable.load(), plain.read()}, 3);
 }
 
 void run(Table &table) {
   table.compare({"pvp-vs-write", "save-as-pvp", {"plain-write"}});
   table.compare({"exact-vs-write", "save-as-exact", {"plain-write"}});
+  table.compare({"netcdf-vs-write", "save-as-netcdf", {"plain-write"}});
+  table.compare({"netcdf-vs-read", "load-as-netcdf", {"plain-read"}});
   table.compare({"pvp-vs-read", "load-as-pvp", {"plain-read"}});
   table.compare({"exact-vs-read", "load-as-exact", {"plain-read"}});
   for (bool along_x : {true, false}) measure(table, along_x);

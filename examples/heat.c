@@ -3,34 +3,16 @@
 // then on one, and the two results are compared bit for bit.
 //
 // usage: mpiexec -n RANKS heat
-#include <halox.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "support.h"
 
 enum { NZ = 40, NY = 50, NX = 60, STEPS = 200 };
 enum { Z, Y, X }; // in the order of an array's subscripts
 
 static const double RATE = 0.15, FLOOR = 100, CEILING = 0;
 
-static void fail(const char *message) {
-  fprintf(stderr, "heat: %s\n", message);
-  MPI_Abort(MPI_COMM_WORLD, 1);
-}
-
-static void check(hx_status status) {
-  if (status != HX_OK) fail(hx_last_error());
-}
-
-static double *zeros(size_t count) {
-  double *memory = calloc(count, sizeof *memory);
-  if (!memory) fail("out of memory");
-  return memory;
-}
-
 // A hot ball, off centre and close to the periodic seam.
 static double *initial_state(void) {
-  double *box = zeros(NZ * NY * NX), *cell = box;
+  double *box = zeros(NZ * NY * NX, sizeof *box), *cell = box;
   for (int z = 0; z < NZ; z++)
     for (int y = 0; y < NY; y++)
       for (int x = 0; x < NX; x++)

@@ -1,12 +1,10 @@
 // Spiral waves in a sheet of spiking neurons. A spike reaches near cells after one step and far cells later.
 // The sheet is simulated on all ranks, then on one, and the two results are compared.
 //
-// usage: mpiexec -n 4 wave [PICTURE.ppm]
-#include <halox.h>
+// usage: mpiexec -n 4 wave [PICTURE.png]
+#include "support.h"
+
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { WIDTH = 720, HEIGHT = 360, STEPS = 260, REACH = 3, LEVELS = 2, REST = 22 };
 
@@ -14,21 +12,6 @@ typedef struct {
   float voltage, threshold;
   int age; // steps since the last spike
 } neuron;
-
-static void fail(const char *message) {
-  fprintf(stderr, "wave: %s\n", message);
-  MPI_Abort(MPI_COMM_WORLD, 1);
-}
-
-static void check(hx_status status) {
-  if (status != HX_OK) fail(hx_last_error());
-}
-
-static void *zeros(size_t count, size_t size) {
-  void *memory = calloc(count, size);
-  if (!memory) fail("out of memory");
-  return memory;
-}
 
 // A spiral grows wherever the phase of firing winds round a point.
 static neuron initial_state(int x, int y) {
@@ -104,16 +87,14 @@ static neuron *simulate(const hx_context *context, hx_triple grid) {
 
 // A cell glows white when it fires, and cools through orange and purple.
 static void write_picture(const char *path, const neuron *sheet) {
-  FILE *file = fopen(path, "wb");
-  if (!file) fail("cannot create the picture");
-  fprintf(file, "P6\n%d %d\n255\n", WIDTH, HEIGHT);
+  colour *pixels = zeros(WIDTH * HEIGHT, sizeof *pixels);
   for (int i = 0; i < WIDTH * HEIGHT; i++) {
     const double t = (double)sheet[i].age / REST;
-    fputc((int)(10 + 245 * exp(-2 * t * t * t)), file);
-    fputc((int)(10 + 235 * exp(-3.5 * t)), file);
-    fputc((int)(35 + 170 * exp(-10 * t) + 85 * exp(-9 * (t - 0.8) * (t - 0.8))), file);
+    pixels[i] = (colour){10 + 245 * exp(-2 * t * t * t), 10 + 235 * exp(-3.5 * t),
+                         35 + 170 * exp(-10 * t) + 85 * exp(-9 * (t - 0.8) * (t - 0.8))};
   }
-  if (ferror(file) || fclose(file) != 0) fail("cannot write the picture");
+  write_png(path, WIDTH, HEIGHT, pixels);
+  free(pixels);
 }
 
 int main(int argc, char **argv) {

@@ -18,6 +18,12 @@ module halox_arrays
     integer :: first = 1
   end type
 
+  ! Tells the views of a field from others: the field itself, the first view, and a digest of the later ones.
+  type :: view_notes
+    integer(int64) :: tiles = 0, digest = 0
+    type(c_ptr) :: first(2) = c_null_ptr
+  end type
+
 contains
 
   ! The last subscript numbers the datums or elements, and the others lie within one.

@@ -130,7 +130,7 @@ contains
     logical :: ok
     ok = .true.
     address = c_null_ptr
-    layout = allocation_layout(field, VALUE_BYTES)
+    layout = allocation_layout(field)
     call fit_pointer(TYPE_CODE, rank(data), layout, ok)
     if (ok) then
       code = raw_field_allocate(field%ptr, address)

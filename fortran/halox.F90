@@ -43,6 +43,7 @@ end module
 
 #include "communicators.inc"
 #include "special.inc"
+#include "lists.inc"
 
 #define ELEMENT real(c_float)
 #define TYPE_CODE HX_FLOAT
@@ -87,6 +88,7 @@ module halox
   use halox_plain
   use halox_communicators
   use halox_special
+  use halox_lists
   use halox_real32
   use halox_real64
   use halox_complex32

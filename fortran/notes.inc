@@ -101,6 +101,32 @@ contains
     if (present(tiles)) grid%notes%tiles = tiles
   end subroutine
 
+  subroutine note_balanced(balanced, grid)
+    type(hx_grid), intent(inout) :: balanced
+    type(hx_grid), intent(in) :: grid
+    type(hx_grid_info) :: info
+    balanced%notes = grid%notes
+    if (raw_grid_describe(balanced%ptr, info) == HX_OK) balanced%notes%tiles = info%tile_count
+  end subroutine
+
+  pure integer(int64) function with_view(digest, view)
+    integer(int64), intent(in) :: digest
+    type(c_ptr), intent(in) :: view
+    with_view = ieor(ishftc(digest, 7), int(transfer(view, 0_c_intptr_t), int64))
+  end function
+
+  type(view_notes) function views_of(field) result(views)
+    type(hx_field), intent(in) :: field
+    type(c_ptr) :: view
+    integer(int64) :: tile
+    views = view_notes(tiles=merge(field%grid%tiles, 1_int64, field%grid%tiles >= 0), first=field%ptr)
+    do tile = 0, views%tiles - 1
+      if (raw_field_on_tile(field%ptr, tile, view) /= HX_OK) return
+      if (tile == 0) views%first(2) = view
+      if (tile > 0) views%digest = with_view(views%digest, view)
+    end do
+  end function
+
   ! The axis that comes k-th in memory.
   pure integer function axis_at(grid, k)
     type(grid_notes), intent(in) :: grid
@@ -133,6 +159,11 @@ contains
     if (spec%batch > 0) call add_dimension(own, 1_int64, spec%batch)
     if (spec%batch > 0) call add_dimension(global, 1_int64, spec%batch)
     field%layout = own
+    extent = info%global_length * product(own%extents(:field%grid%first - 1)) / max(global%count, 1_int64)
+    ! With all other dimensions in use, the panels count with the last.
+    if (extent > 1 .and. global%rank < MAX_RANK) call add_dimension(global, 1_int64, 1_int64)
+    if (extent > 1) global%extents(global%rank) = global%extents(global%rank) * extent
+    if (extent > 1) global%count = global%count * extent
     if (info%global_length >= 0) field%grid%global = global
     call note_tile(field)
   end subroutine
@@ -165,12 +196,12 @@ contains
   end subroutine
 
   ! That of what hx_field_allocate gives: the field's array, or those of all tiles end to end.
-  function allocation_layout(field, value_bytes) result(layout)
+  function allocation_layout(field) result(layout)
     type(hx_field), intent(in) :: field
-    integer(int64), intent(in) :: value_bytes
     type(array_layout) :: layout
     type(hx_field_info) :: info
     type(c_ptr) :: last
+    integer(int64) :: value_bytes
     layout = field%layout
     if (field%grid%tiles < 0) return
     last = field%ptr
@@ -178,6 +209,7 @@ contains
       if (raw_field_on_tile(field%ptr, field%grid%tiles - 1, last) /= HX_OK) return
     end if
     if (raw_field_describe(last, info) /= HX_OK) return
+    value_bytes = info%element_bytes / product(field%layout%extents(:field%grid%first - 1))
     layout = array_layout(type=field%layout%type)
     call add_dimension(layout, 1_int64, (info%offset + info%length * info%element_bytes) / value_bytes)
   end function

@@ -98,7 +98,7 @@ typedef int hx_op;
 #define HX_MIN 2
 #define HX_MAX 3
 
-// For a grid's reverse exchanges: the value replaces the point's. Two values for one point are refused.
+// For a grid's reverse exchanges, and transfers: the value replaces the point's. Two values for one point are refused.
 #define HX_REPLACE 6
 
 // ===========================================================================================================
@@ -444,8 +444,12 @@ hx_status hx_field_allocate(hx_field *field,
 hx_status hx_field_free(hx_field *field, void *data);
 
 // Collects every rank's own points in `global` on `root`, without ghosts or padding. Collective.
-// A nodal axis has one more point than cells there, even if it is periodic.
-hx_status hx_field_gather(const hx_field *field, int root, const void *array, void *global);
+// A nodal axis has one more point than cells there, even if it is periodic. On a grid from tiles, `array` has those of
+// all the rank's tiles as `hx_field_allocate` lays them out, panels follow one another, and holes get `hole` if there is one.
+hx_status hx_field_gather(const hx_field *field,
+                          int root,
+                          const void *array,
+                          void *global);
 
 // The reverse of `hx_field_gather`. Ghosts are left alone. Collective.
 hx_status hx_field_scatter(const hx_field *field, int root, const void *global, void *array);
@@ -627,9 +631,70 @@ hx_status hx_grid_compute_owners(const hx_grid *grid,
                                  int *ranks,
                                  int64_t *tiles);
 
+// Writes this rank's `count` tiles, in order. `hx_grid_describe` tells how many they are.
+hx_status hx_grid_list_tiles(const hx_grid *grid, int64_t count, hx_tile *tiles);
+
+// Creates a grid of the same tiles and seams, in which each rank has a stretch of a Hilbert curve through the panels.
+// Collective. `weights` has one for each of the rank's `count` tiles. No rank's weight then exceeds the mean by more
+// than one tile's. The result depends on the tiles and their weights alone, not on who had them.
+hx_status hx_grid_create_balanced(const hx_grid *grid,
+                                  int64_t count,
+                                  const double *weights,
+                                  hx_grid **balanced);
+
 // Creates a field for the same arrays as `whole`, allocated ones included, that exchanges less. Collective.
 // It has the walls, `hole` and `along` of `whole`, and views of its own.
 hx_status hx_field_create_part(const hx_field *whole, const hx_part *part, hx_field **field);
+
+// ===========================================================================================================
+// Transfers between grids
+// ===========================================================================================================
+
+// Copies between two fields of one context that have the same cells, type, components, batch and staggering.
+// Tiles, halos, padding and memory order may differ. Panels keep their numbers, and seams play no part.
+typedef struct hx_transfer hx_transfer;
+
+typedef struct {
+  // Not 0: the target's ghosts within the domain take part too, its periodic images included.
+  int64_t ghosts;
+  // For each axis of the target, that of the source. Null keeps the order.
+  const int64_t *axes;
+  int64_t reserved[6];
+} hx_transfer_options;
+
+// Creates a transfer. Collective. Time and memory grow with the number of boxes, not of cells. `options` may be null.
+hx_status hx_transfer_create(const hx_field *from,
+                             const hx_field *to,
+                             const hx_transfer_options *options,
+                             hx_transfer **transfer);
+
+// Gives each point of the target the source's value by `HX_REPLACE`, or combines it by `HX_SUM`, `HX_MIN` or `HX_MAX`.
+// Both lists have `per_tile` arrays for each of the rank's tiles, tile by tile, and no source may overlap a target.
+// Points over the source's holes get its `hole` with `HX_REPLACE`, or are left alone. A shared point is read from one
+// holder, as in a shared copy within a panel, and written to all. The ranks that trade with this one make the same call.
+hx_status hx_transfer_exchange(hx_transfer *transfer,
+                               hx_op op,
+                               int64_t per_tile,
+                               const void *const *from,
+                               void *const *to);
+
+// Begins `hx_transfer_exchange`. Until the request is finished, the sources may be read but not changed, and what
+// the targets receive must be left alone.
+hx_status hx_transfer_begin(hx_transfer *transfer,
+                            hx_op op,
+                            int64_t per_tile,
+                            const void *const *from,
+                            void *const *to,
+                            hx_request **request);
+
+// Destroys the transfer. Requests stay valid.
+hx_status hx_transfer_destroy(hx_transfer *transfer);
+
+// Names the object in messages.
+hx_status hx_transfer_set_name(hx_transfer *transfer, const char *name);
+
+// What the object has done so far.
+hx_status hx_transfer_statistics(const hx_transfer *transfer, hx_statistics *statistics);
 
 // ===========================================================================================================
 // Distributions of unstructured data
@@ -1207,7 +1272,7 @@ hx_status hx_publisher_set_name(hx_publisher *publisher, const char *name);
 hx_status hx_publisher_statistics(const hx_publisher *publisher, hx_statistics *statistics);
 
 // ===========================================================================================================
-// Checkpoints of a publisher
+// Saving and loading
 // ===========================================================================================================
 
 // The kind of a checkpoint file.
@@ -1230,9 +1295,29 @@ hx_status hx_publisher_save(hx_publisher *publisher,
                             double time);
 
 // Reads all levels from `path`, which may have been saved on any decomposition, and completes their borders
-// and lists. Collective. A file that does not fit is refused, and the publisher is unchanged.
+// and lists. Collective. Outer halos may have had other widths; what an exact file lacks is filled by the walls.
+// A file that does not fit is refused, and the publisher is unchanged.
 // A .pvp file may be dense or sparse. It has no outer halos, so those keep their values.
-hx_status hx_publisher_load(hx_publisher *publisher, const char *path, hx_checkpoint_format format);
+hx_status hx_publisher_load(hx_publisher *publisher,
+                            const char *path,
+                            hx_checkpoint_format format);
+
+// Writes the own points of `count` variables to a NetCDF file of the form CDF-5, with the guarantees of
+// `hx_publisher_save`. Collective. `arrays` has `count` arrays for each of the rank's tiles, tile by tile; a rank without
+// tiles still passes `count` and `names`. A shared point is read from one holder, as in a transfer.
+hx_status hx_grid_save(hx_grid *grid,
+                       const char *path,
+                       int64_t count,
+                       const char *const *names,
+                       const hx_grid_array *arrays);
+
+// Reads the named variables of a classic NetCDF file, on any tiles, halos and padding. Collective. Ghosts are left
+// alone. Of a record variable it reads the last record. A file that does not fit is refused, and changes no array.
+hx_status hx_grid_load(hx_grid *grid,
+                       const char *path,
+                       int64_t count,
+                       const char *const *names,
+                       const hx_grid_array *arrays);
 
 // ===========================================================================================================
 // Collectives, and the ring of ranks

@@ -44,6 +44,7 @@ install_prerequisites() {
   local missing=("$@")
   { have cc && have c++ && have make; } || missing+=(build-essential)
   have gfortran || missing+=(gfortran)
+  have ncgen || missing+=(netcdf-bin)
   have cmake || missing+=(cmake)
   have pkg-config || missing+=(pkg-config)
   have_libclang || missing+=(libclang-dev)

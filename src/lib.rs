@@ -49,7 +49,8 @@ pub use error::{Error, ErrorKind, Result};
 pub use exchange::{Context, Request};
 pub use grid::{
     Axis, Backflow, Field, FieldAxis, FieldOptions, FieldSpec, FieldStorage, Grid, GridArray, GridExchange,
-    GridOptions, Owner, PanelBox, Part, Region, Tile, TileOptions, TileSizes, Wall, MAX_GRID_AXES,
+    GridOptions, Owner, PanelBox, Part, Region, Tile, TileOptions, TileSizes, Transfer, TransferOptions,
+    Wall, MAX_GRID_AXES,
 };
 pub use indexed::{
     CommunicationPlan, Distribution, GhostOrder, Halo, HaloArray, HaloNeighbor, LocalIndex, PlanEntry,

@@ -93,7 +93,9 @@ private:
   void damaged_exact() {
     auto sealed = [](const std::string &bytes) { return with(bytes, 244, crc32(bytes.substr(0, 244))); };
     refuses(STORE.file(HX_CHECKPOINT_LEVEL_MAJOR, SAVED), "not an exact checkpoint");
-    refuses(Store{{8, 4, 3, 4, 2, 1, 2, 1}, 3}.file(format_, SAVED), "outer halos");
+    refuses(sealed(with(good_, 80, UINT64_MAX)), "outer halos");
+    refuses(sealed(with(good_, 44, 2)), "nodal axes");
+    refuses(sealed(with(good_, 8, 3)), "version is 3");
     refuses(sealed(with(good_, 8, 2)), "version is 2");
     refuses(sealed(with(good_, 12, HX_INT32)), "element type");
     refuses(sealed(with(good_, 16, UINT64_MAX)), "element size");
@@ -139,15 +141,14 @@ static void fields_without_a_format(const Job &job) {
   CHECK_OK(hx_grid_create(job.context, 3, axes, nullptr, &grid));
   for (bool nodal : {false, true}) {
     hx_field_spec spec = {};
-    spec.type = HX_DOUBLE;
+    spec.type = nodal ? HX_FLOAT : HX_DOUBLE;
     spec.axes[1].nodal = nodal;
     hx_field *field;
     hx_publisher *publisher;
     CHECK_OK(hx_field_create(grid, &spec, &field));
     CHECK_OK(hx_publisher_create_for_field(field, 1, nullptr, &publisher));
-    CHECK_ALL_FAIL(hx_publisher_save(publisher, path.c_str(),
-                                     nodal ? HX_CHECKPOINT_EXACT : HX_CHECKPOINT_LEVEL_MAJOR, 0),
-                   HX_ERROR_ARGUMENT, nodal ? "nodal" : "use HX_CHECKPOINT_EXACT");
+    CHECK_ALL_FAIL(hx_publisher_save(publisher, path.c_str(), HX_CHECKPOINT_LEVEL_MAJOR, 0),
+                   HX_ERROR_ARGUMENT, "use HX_CHECKPOINT_EXACT");
     CHECK_OK(hx_publisher_destroy(publisher));
     CHECK_OK(hx_field_destroy(field));
   }

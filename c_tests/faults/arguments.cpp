@@ -77,6 +77,7 @@ HANDLE(hx_border)
 HANDLE(hx_publisher)
 HANDLE(hx_grid)
 HANDLE(hx_field)
+HANDLE(hx_transfer)
 HANDLE(hx_irregular)
 HANDLE(hx_plan)
 HANDLE(hx_distribution)
@@ -112,6 +113,9 @@ void fill(hx_grid_options *to) {
   scramble(to->fortran_order, to->first_axis_ranks, to->cartesian, to->own_tiles);
 }
 void fill(hx_axis *to) { scramble(to->cells, to->periodic, to->tiles, to->own_start, to->own_cells); }
+void fill(hx_tile *to) { scramble(to->panel, to->cells.begin[0], to->cells.end[0]); }
+void fill(hx_part *to) { scramble(to->reach[0][0], to->reach[0][1], to->first_batch, to->component_count); }
+void fill(double *list) { scramble(list[0]); }
 void fill(hx_halo_neighbor *to) { scramble(to->rank, to->send_count, to->receive_count); }
 void fill(hx_grid_array *to) { *to = {Any<hx_field *>::make(), Any<void *>::make()}; }
 void fill(hx_halo_array *to) { scramble(to->owned, to->ghosts, to->type, to->components); }
@@ -189,6 +193,7 @@ void makeFixtures() {
   CHECK_OK(hx_publisher_create(the_hx_block, &layer, 3, &sparse, &the_hx_publisher));
   CHECK_OK(hx_grid_create(the_hx_context, 1, &axis, nullptr, &the_hx_grid));
   CHECK_OK(hx_field_create(the_hx_grid, &spec, &the_hx_field));
+  CHECK_OK(hx_transfer_create(the_hx_field, the_hx_field, nullptr, &the_hx_transfer));
   CHECK_OK(hx_irregular_create(the_hx_context, nullptr, &the_hx_irregular));
   CHECK_OK(hx_plan_create(1, &four, 1, &the_hx_plan));
   CHECK_OK(hx_distribution_create_block(the_hx_context, 5, &the_hx_distribution));
@@ -210,7 +215,7 @@ void destroyFixtures(const std::function<void()> &callSomething) {
   std::vector<void (*)()> left = {DESTROY(hx_context),   DESTROY(hx_block), DESTROY(hx_border),
                                   DESTROY(hx_publisher), DESTROY(hx_grid),  DESTROY(hx_field),
                                   DESTROY(hx_irregular), DESTROY(hx_plan),  DESTROY(hx_distribution),
-                                  DESTROY(hx_halo),      DESTROY(hx_space)};
+                                  DESTROY(hx_halo),      DESTROY(hx_space), DESTROY(hx_transfer)};
   while (!left.empty()) {
     const auto next = left.begin() + test_random_int(&generator, 0, static_cast<int>(left.size()) - 1);
     (*next)();

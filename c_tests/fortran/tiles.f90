@@ -42,6 +42,8 @@ program tiles
   call hx_grid_exchange_adjoint(grid, [(hx_array(views(t), blocks(t)%u), t = 1, size(mine))])
   call check(all([(all(blocks(t)%u(0, 1:2) == 0), t = 1, size(mine))]), 'the adjoint empties the ghosts')
 
+  call move_and_restart()
+
   call hx_grid_compute_owners(grid, 0, [5, 3, 0, 2], owners, numbers)
   call check(all(owners == [0, mod(1, ranks)]) .and. all(numbers == [1, merge(3, 1, ranks == 1)]), 'owners')
 
@@ -63,6 +65,48 @@ contains
     box%cells%begin(:2) = [x0, y0]
     box%cells%end(:2) = [x1, y0 + 2]
   end function
+
+  ! Onto balanced tiles, through a file, and onto one rank.
+  subroutine move_and_restart()
+    type(hx_grid) :: balanced
+    type(hx_grid_info) :: info
+    type(hx_field) :: bare, view
+    type(hx_transfer) :: transfer
+    type(hx_tile), allocatable :: dealt(:)
+    type(hx_grid_array), allocatable :: targets(:)
+    real(real64), pointer :: moved(:), u(:, :)
+    real(real64) :: global(nx, ny)
+    character(40) :: mode, path
+    integer :: i, j
+    call fill(field)
+    call hx_grid_create_balanced(grid, [(1d0, t = 1, size(mine))], balanced)
+    call hx_grid_describe(balanced, info)
+    allocate (dealt(info%tile_count), targets(info%tile_count))
+    call hx_grid_list_tiles(balanced, dealt)
+    call check(abs(size(dealt) - 4d0 / ranks) < 1 .and. all(dealt%cells%end(2) - dealt%cells%begin(2) == 2), 'balance')
+    call hx_field_create(balanced, hx_field_spec(type=HX_DOUBLE), bare)
+    call hx_field_allocate(bare, moved)
+    do t = 1, size(dealt)
+      call hx_field_on_tile(bare, t - 1, view)
+      call hx_field_point(view, moved, u)
+      targets(t) = hx_array(view, u)
+    end do
+    call hx_transfer_create(field, bare, transfer)
+    call hx_transfer_exchange(transfer, HX_REPLACE, targets, targets, status)
+    call check_refused(status, 'views of its field')
+    call hx_transfer_begin(transfer, HX_SUM, [(hx_array(views(t), blocks(t)%u), t = 1, size(mine))], targets, request)
+    call hx_request_wait(request)
+    call get_environment_variable('TEST_MODE', mode)
+    write (path, '(3a, i0, a)') 'tiles-', trim(mode), '-', ranks, '.nc'
+    call hx_grid_save(balanced, path, ['depth  '], targets)
+    memory = 0
+    call hx_grid_load(grid, path, ['depth'], [(hx_array(views(t), blocks(t)%u), t = 1, size(mine))])
+    call hx_field_gather(field, 0, memory, global)
+    if (me == 0) call check(all(global == reshape([((10 * j + i, i = 0, nx - 1), j = 0, ny - 1)], [nx, ny])), 'restart')
+    call hx_transfer_destroy(transfer)
+    call hx_field_destroy(bare)
+    call hx_grid_destroy(balanced)
+  end subroutine
 
   type(hx_part) function low_x()
     low_x%reach(:, 1) = [1, 0]

@@ -24,6 +24,12 @@ struct Domain {
   bool fortran_order;
   std::vector<Tile> tiles;
   std::vector<hx_seam> seams;
+  bool is_regular = false;
+
+  Domain(int axes, Index cells, Index periodic, bool fortran_order, std::vector<Tile> tiles,
+         std::vector<hx_seam> seams)
+      : axes(axes), cells(cells), periodic(periodic), fortran_order(fortran_order), tiles(tiles),
+        seams(seams) {}
 
   // The axis that comes k-th in memory, from the innermost.
   int inner(int k) const { return fortran_order ? k : axes - 1 - k; }

@@ -4,6 +4,18 @@
 
 #include "model.hpp"
 
+// Each rank has one tile, and they are cut along the first axis.
+inline hx_status create_regular(const hx_context *context, const Domain &domain, hx_grid **grid) {
+  std::vector<hx_axis> axes = domain.as_axes();
+  std::vector<int64_t> sizes;
+  for (const Tile &tile : domain.tiles) sizes.push_back(tile.end[0] - tile.begin[0]);
+  for (hx_axis &axis : axes) axis.tiles = 1;
+  axes[0].tiles = sizes.size(), axes[0].sizes = sizes.data();
+  hx_grid_options options = {};
+  options.fortran_order = domain.fortran_order;
+  return hx_grid_create(context, domain.axes, axes.data(), &options, grid);
+}
+
 inline hx_status create_grid(const hx_context *context, const Domain &domain, hx_grid **grid) {
   std::vector<hx_tile> mine;
   for (const Tile &tile : domain.tiles) {
@@ -13,6 +25,7 @@ inline hx_status create_grid(const hx_context *context, const Domain &domain, hx
     std::copy(tile.begin.begin(), tile.begin.end(), mine.back().cells.begin);
     std::copy(tile.end.begin(), tile.end.end(), mine.back().cells.end);
   }
+  if (domain.is_regular) return create_regular(context, domain, grid);
   hx_tile_options options = {};
   options.fortran_order = domain.fortran_order, options.seam_count = domain.seams.size(),
   options.seams = domain.seams.data();
@@ -87,6 +100,8 @@ public:
       CHECK_OK(hx_field_destroy(both.second)), CHECK_OK(hx_field_destroy(both.first));
     CHECK_OK(hx_grid_destroy(grid));
   }
+
+  hx_field *field(int slot) const { return fields_[slot].first; }
 
   bool is_mine(const Place &place) const { return model.domain.tiles[place.tile].rank == test_rank(); }
 

@@ -54,3 +54,8 @@ end type
 type, public :: hx_space
   type(c_ptr) :: ptr = c_null_ptr
 end type
+
+type, public :: hx_transfer
+  type(c_ptr) :: ptr = c_null_ptr
+  type(view_notes) :: fields(2) = view_notes()
+end type

@@ -653,7 +653,37 @@ interface hx_grid_compute_owners
       grid_compute_owners_8
 end interface
 
+public :: hx_grid_list_tiles
+interface hx_grid_list_tiles
+  module procedure grid_list_tiles_1
+end interface
+
+public :: hx_grid_create_balanced
+interface hx_grid_create_balanced
+  module procedure grid_create_balanced_1
+end interface
+
 public :: hx_field_create_part
 interface hx_field_create_part
   module procedure field_create_part_1
+end interface
+
+public :: hx_transfer_create
+interface hx_transfer_create
+  module procedure transfer_create_1
+end interface
+
+public :: hx_transfer_destroy
+interface hx_transfer_destroy
+  module procedure transfer_destroy_1
+end interface
+
+public :: hx_transfer_set_name
+interface hx_transfer_set_name
+  module procedure transfer_set_name_1
+end interface
+
+public :: hx_transfer_statistics
+interface hx_transfer_statistics
+  module procedure transfer_statistics_1
 end interface

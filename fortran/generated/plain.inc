@@ -3991,6 +3991,38 @@ subroutine grid_compute_owners_8(grid, panel, cells, ranks, tiles, status)
   call finish(code, ok, 'hx_grid_compute_owners', status)
 end subroutine
 
+subroutine grid_list_tiles_1(grid, tiles, status)
+  type(hx_grid), intent(in) :: grid
+  type(hx_tile), intent(inout) :: tiles(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = int(ubound(tiles, 1, int64), c_int64_t)
+  code = raw_grid_list_tiles(grid%ptr, c_count, tiles)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_grid_list_tiles', status)
+end subroutine
+
+subroutine grid_create_balanced_1(grid, weights, balanced, status)
+  type(hx_grid), intent(in) :: grid
+  real(c_double), intent(in) :: weights(:)
+  type(hx_grid), intent(inout) :: balanced
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = int(ubound(weights, 1, int64), c_int64_t)
+  code = raw_grid_create_balanced(grid%ptr, c_count, weights, balanced%ptr)
+  if (code == HX_OK) then
+    call note_balanced(balanced, grid)
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_grid_create_balanced', status)
+end subroutine
+
 subroutine field_create_part_1(whole, part, field, status)
   type(hx_field), intent(in) :: whole
   type(hx_part), intent(in) :: part
@@ -4005,4 +4037,61 @@ subroutine field_create_part_1(whole, part, field, status)
   end if
   if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_field_create_part', status)
+end subroutine
+
+subroutine transfer_create_1(from, to, transfer, options, status)
+  type(hx_field), intent(in) :: from
+  type(hx_field), intent(in) :: to
+  type(hx_transfer_options), intent(in), optional :: options
+  type(hx_transfer), intent(inout) :: transfer
+  integer, intent(out), optional :: status
+  type(hx_transfer_options) :: c_options
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  if (present(options)) c_options = options
+  code = raw_transfer_create(from%ptr, to%ptr, c_options, transfer%ptr)
+  if (code == HX_OK) then
+    transfer%fields = [views_of(from), views_of(to)]
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_transfer_create', status)
+end subroutine
+
+subroutine transfer_destroy_1(transfer, status)
+  type(hx_transfer), intent(inout) :: transfer
+  integer, intent(out), optional :: status
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  code = raw_transfer_destroy(transfer%ptr)
+  if (code == HX_OK) then
+    transfer = hx_transfer()
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_transfer_destroy', status)
+end subroutine
+
+subroutine transfer_set_name_1(transfer, name, status)
+  type(hx_transfer), intent(in) :: transfer
+  character(*), intent(in) :: name
+  integer, intent(out), optional :: status
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  code = raw_transfer_set_name(transfer%ptr, trim(name) // c_null_char)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_transfer_set_name', status)
+end subroutine
+
+subroutine transfer_statistics_1(transfer, statistics, status)
+  type(hx_transfer), intent(in) :: transfer
+  type(hx_statistics), intent(inout) :: statistics
+  integer, intent(out), optional :: status
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  code = raw_transfer_statistics(transfer%ptr, statistics)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_transfer_statistics', status)
 end subroutine

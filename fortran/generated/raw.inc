@@ -94,6 +94,24 @@ interface
     integer(c_int), value :: format
     integer(c_int) :: raw_publisher_load
   end function
+  function raw_grid_save(grid, path, count, names, arrays) bind(C, name='hx_grid_save')
+    import
+    type(c_ptr), value :: grid
+    character(kind=c_char), intent(in) :: path(*)
+    integer(c_int64_t), value :: count
+    type(c_ptr), intent(in), optional :: names(*)
+    type(hx_grid_array), intent(in), optional :: arrays(*)
+    integer(c_int) :: raw_grid_save
+  end function
+  function raw_grid_load(grid, path, count, names, arrays) bind(C, name='hx_grid_load')
+    import
+    type(c_ptr), value :: grid
+    character(kind=c_char), intent(in) :: path(*)
+    integer(c_int64_t), value :: count
+    type(c_ptr), intent(in), optional :: names(*)
+    type(hx_grid_array), intent(in), optional :: arrays(*)
+    integer(c_int) :: raw_grid_load
+  end function
   function raw_context_thread_level(context, level) bind(C, name='hx_context_thread_level')
     import
     type(c_ptr), value :: context
@@ -1172,11 +1190,70 @@ interface
     integer(c_int64_t), intent(inout), optional :: tiles(*)
     integer(c_int) :: raw_grid_compute_owners
   end function
+  function raw_grid_list_tiles(grid, count, tiles) bind(C, name='hx_grid_list_tiles')
+    import
+    type(c_ptr), value :: grid
+    integer(c_int64_t), value :: count
+    type(hx_tile), intent(inout), optional :: tiles(*)
+    integer(c_int) :: raw_grid_list_tiles
+  end function
+  function raw_grid_create_balanced(grid, count, weights, balanced) bind(C, name='hx_grid_create_balanced')
+    import
+    type(c_ptr), value :: grid
+    integer(c_int64_t), value :: count
+    real(c_double), intent(in), optional :: weights(*)
+    type(c_ptr), intent(inout), optional :: balanced
+    integer(c_int) :: raw_grid_create_balanced
+  end function
   function raw_field_create_part(whole, part, field) bind(C, name='hx_field_create_part')
     import
     type(c_ptr), value :: whole
     type(hx_part), intent(in), optional :: part
     type(c_ptr), intent(inout), optional :: field
     integer(c_int) :: raw_field_create_part
+  end function
+  function raw_transfer_create(from, to, options, transfer) bind(C, name='hx_transfer_create')
+    import
+    type(c_ptr), value :: from
+    type(c_ptr), value :: to
+    type(hx_transfer_options), intent(in), optional :: options
+    type(c_ptr), intent(inout), optional :: transfer
+    integer(c_int) :: raw_transfer_create
+  end function
+  function raw_transfer_exchange(transfer, op, per_tile, from, to) bind(C, name='hx_transfer_exchange')
+    import
+    type(c_ptr), value :: transfer
+    integer(c_int), value :: op
+    integer(c_int64_t), value :: per_tile
+    type(c_ptr), intent(in), optional :: from(*)
+    type(c_ptr), intent(inout), optional :: to(*)
+    integer(c_int) :: raw_transfer_exchange
+  end function
+  function raw_transfer_begin(transfer, op, per_tile, from, to, request) bind(C, name='hx_transfer_begin')
+    import
+    type(c_ptr), value :: transfer
+    integer(c_int), value :: op
+    integer(c_int64_t), value :: per_tile
+    type(c_ptr), intent(in), optional :: from(*)
+    type(c_ptr), intent(inout), optional :: to(*)
+    type(c_ptr), intent(inout), optional :: request
+    integer(c_int) :: raw_transfer_begin
+  end function
+  function raw_transfer_destroy(transfer) bind(C, name='hx_transfer_destroy')
+    import
+    type(c_ptr), value :: transfer
+    integer(c_int) :: raw_transfer_destroy
+  end function
+  function raw_transfer_set_name(transfer, name) bind(C, name='hx_transfer_set_name')
+    import
+    type(c_ptr), value :: transfer
+    character(kind=c_char), intent(in) :: name(*)
+    integer(c_int) :: raw_transfer_set_name
+  end function
+  function raw_transfer_statistics(transfer, statistics) bind(C, name='hx_transfer_statistics')
+    import
+    type(c_ptr), value :: transfer
+    type(hx_statistics), intent(inout), optional :: statistics
+    integer(c_int) :: raw_transfer_statistics
   end function
 end interface

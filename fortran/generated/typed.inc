@@ -509,14 +509,9 @@ subroutine field_gather_1(field, root, array, global, status)
   logical :: ok
   ok = .true.
   c_root = root
+  call look(array, IS_READ, v_array)
   call look(global, IS_WRITTEN, v_global)
-  v_array%copied = .false.
-  v_array%address = c_null_ptr
-  if (field%layout%type == TYPE_CODE) v_array%address = address_if_like(array, field%layout, VALUE_BYTES)
-  if (.not. c_associated(v_array%address)) then
-    call look(array, IS_READ, v_array)
-    call fit_layout(v_array, field%layout, 'array', ok)
-  end if
+  call fit_layout(v_array, allocation_layout(field), 'array', ok)
   call fit_layout(v_global, global_layout(field, root), 'global', ok)
   code = raw_field_gather(field%ptr, c_root, v_array%address, v_global%address)
   if (v_array%copied) call drop_copy(v_array)
@@ -539,14 +534,9 @@ subroutine field_scatter_1(field, root, global, array, status)
   ok = .true.
   c_root = root
   call look(global, IS_READ, v_global)
+  call look(array, IS_WRITTEN, v_array)
   call fit_layout(v_global, global_layout(field, root), 'global', ok)
-  v_array%copied = .false.
-  v_array%address = c_null_ptr
-  if (field%layout%type == TYPE_CODE) v_array%address = address_if_like(array, field%layout, VALUE_BYTES)
-  if (.not. c_associated(v_array%address)) then
-    call look(array, IS_WRITTEN, v_array)
-    call fit_layout(v_array, field%layout, 'array', ok)
-  end if
+  call fit_layout(v_array, allocation_layout(field), 'array', ok)
   code = raw_field_scatter(field%ptr, c_root, v_global%address, v_array%address)
   if (v_global%copied) call drop_copy(v_global)
   if (v_array%copied) call drop_copy(v_array)

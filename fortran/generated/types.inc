@@ -93,6 +93,11 @@ type, bind(C), public :: hx_statistics
   integer(c_int64_t) :: reserved(7) = 0
 end type
 
+type, bind(C), public :: hx_grid_array
+  type(c_ptr) :: field = c_null_ptr
+  type(c_ptr) :: data = c_null_ptr
+end type
+
 type, bind(C), public :: hx_context_options
   real(c_double) :: timeout = 0
   integer(c_int64_t) :: split_bytes = 0
@@ -180,11 +185,6 @@ type, bind(C), public :: hx_grid_info
   integer(c_int64_t) :: tiles(HX_MAX_AXES) = 0
   integer(c_int64_t) :: tile_count = 0
   integer(c_int64_t) :: reserved(11) = 0
-end type
-
-type, bind(C), public :: hx_grid_array
-  type(c_ptr) :: field = c_null_ptr
-  type(c_ptr) :: data = c_null_ptr
 end type
 
 type, bind(C), public :: hx_halo_options
@@ -321,6 +321,12 @@ type, bind(C), public :: hx_part
   integer(c_int64_t) :: first_component = 0
   integer(c_int64_t) :: component_count = 0
   integer(c_int64_t) :: reserved(4) = 0
+end type
+
+type, bind(C), public :: hx_transfer_options
+  integer(c_int64_t) :: ghosts = 0
+  type(c_ptr) :: axes = c_null_ptr
+  integer(c_int64_t) :: reserved(6) = 0
 end type
 
 public :: hx_task

@@ -2,10 +2,13 @@
 
 use super::{same, Contents, FileFormat, Framing};
 use crate::error::{ensure, Result};
+use crate::plan::grid::MAX_HALO;
 use bytemuck::{bytes_of, pod_read_unaligned, Pod, Zeroable};
 
 const MAGIC: [u8; 8] = *b"HALOXCKP";
-const VERSION: u32 = 1;
+
+/// Only a nodal field needs the later one, so that release 1.0 reads all others.
+const VERSIONS: [u32; 2] = [1, 2];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -16,6 +19,7 @@ struct Header {
     element_bytes: u64,
     levels: u64,
     time: f64,
+    /// Their number, and from bit 32 on which of them are nodal.
     axes: u64,
     /// Innermost first: cells, then the stored ghosts on the low and the high side.
     shape: [[u64; 3]; 8],
@@ -30,13 +34,14 @@ impl Header {
             let [low, high] = if line.periodic { [0, 0] } else { line.halo };
             *axis = [line.cuts.cells(), low, high].map(|size| size as u64);
         }
+        let nodal = lines.iter().rev().fold(0, |nodal, line| nodal << 1 | u64::from(line.nodal));
         Self {
             magic: MAGIC,
-            version: VERSION,
+            version: VERSIONS[usize::from(nodal != 0)],
             scalar: contents.element.scalar().code() as u32,
             element_bytes: contents.element.size() as u64,
             levels: contents.levels as u64,
-            axes: lines.len() as u64,
+            axes: nodal << 32 | lines.len() as u64,
             shape,
             ..Self::zeroed()
         }
@@ -86,11 +91,11 @@ impl FileFormat for Exact {
 
     fn check_header(&self, contents: Contents, header: &[u8]) -> Result<Framing> {
         let (found, expected): (Header, _) = (pod_read_unaligned(header), Header::of(contents));
+        let version = found.version;
         ensure!(
-            found.version == VERSION,
+            VERSIONS.contains(&version),
             File,
-            "its format version is {}, but this halox reads version {VERSION}",
-            found.version
+            "its format version is {version}, but this halox reads versions 1 and 2"
         );
         ensure!(
             found.header_checksum == found.checksum(),
@@ -100,13 +105,30 @@ impl FileFormat for Exact {
         same("element type", found.scalar, expected.scalar)?;
         same("element size", found.element_bytes, expected.element_bytes)?;
         same("number of levels", found.levels, expected.levels)?;
-        same("number of axes", found.axes, expected.axes)?;
-        let axes = contents.layout.lines.len();
-        same(
-            "shape (cells and outer halos, innermost axis first)",
-            &found.shape[..axes],
-            &expected.shape[..axes],
-        )?;
-        Ok(Framing::Dense { checksum: Some(found.frames_checksum) })
+        same("number of axes", found.axes as u32, expected.axes as u32)?;
+        let axes = contents.lines().len();
+        let nodal =
+            |header: Header| (0..32).filter(|axis| header.axes >> 32 >> axis & 1 == 1).collect::<Vec<_>>();
+        same("list of nodal axes, innermost first,", nodal(found), nodal(expected))?;
+        ensure!(
+            version == expected.version,
+            File,
+            "its format version is {version}, which does not suit its nodal axes"
+        );
+        let cells = |header: Header| header.shape[..=axes].iter().map(|axis| axis[0]).collect::<Vec<_>>();
+        same("shape (cells, innermost axis first)", cells(found), cells(expected))?;
+        let halos = found.shape.map(|[_, low, high]| [low as usize, high as usize]);
+        let is_possible = |(axis, halo): (usize, &[usize; 2])| {
+            halo[0].max(halo[1]) <= if axis < axes { MAX_HALO } else { 0 }
+        };
+        ensure!(
+            halos.iter().enumerate().all(is_possible),
+            File,
+            "its shape has the outer halos {halos:?}, which no field has"
+        );
+        Ok(Framing::Dense {
+            checksum: Some(found.frames_checksum),
+            outer: std::array::from_fn(|axis| halos[axis]),
+        })
     }
 }

@@ -91,8 +91,17 @@ impl SharedFile {
         Ok(())
     }
 
-    pub fn len(&self) -> Result<u64> {
-        Ok(self.plain.metadata().map_err(failed("examine", &self.path))?.len())
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// For reading from the start.
+    pub fn reader(&self) -> io::BufReader<&File> {
+        io::BufReader::new(&self.plain)
+    }
+
+    pub fn len(&self) -> Result<usize> {
+        Ok(self.plain.metadata().map_err(failed("examine", &self.path))?.len() as usize)
     }
 
     /// If MPI-IO fails, the plain call either succeeds or names the cause, which MPI does not.
@@ -173,10 +182,11 @@ impl Draft {
         Ok(draft)
     }
 
-    /// Writes the header, and puts the file in its target's place.
-    pub fn commit(mut self, header: &[u8]) -> Result<()> {
+    /// Writes the header, pads the file to `len` bytes, and puts it in its target's place.
+    pub fn commit(mut self, header: &[u8], len: usize) -> Result<()> {
         self.file
-            .write_all_at(header, 0)
+            .set_len(len as u64)
+            .and_then(|()| self.file.write_all_at(header, 0))
             .and_then(|()| self.file.sync_all())
             .map_err(failed("write", &self.path))?;
         fs::rename(&self.path, &self.target).map_err(failed("replace", &self.target))?;

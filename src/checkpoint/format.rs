@@ -1,10 +1,14 @@
-//! What a kind of file must say. All are a header followed by frames. A reader compares the header with what
-//! it needs, and never takes a size from it, so no claim in it can cause work or allocation.
+//! What a kind of file for levels must say. A reader compares the header with what it needs, and with the file's
+//! length, so no claim in it can cause work or allocation.
 
 use super::Entries;
 use crate::element::Element;
 use crate::error::{ensure, Result};
-use crate::plan::grid::Layout;
+use crate::plan::grid::{Layout, Line};
+use crate::plan::tiles::PerAxis;
+
+/// Each frame starts with a time.
+pub const TIME_BYTES: usize = size_of::<f64>();
 
 /// What a file holds.
 #[derive(Clone, Copy)]
@@ -15,10 +19,28 @@ pub struct Contents<'a> {
     pub levels: usize,
 }
 
+impl Contents<'_> {
+    /// Without the batch.
+    pub fn lines(&self) -> &[Line] {
+        &self.layout.lines[..self.layout.lines.len() - 1]
+    }
+
+    /// The ghosts beyond walls.
+    pub fn outer_halos(&self) -> PerAxis<[usize; 2]> {
+        std::array::from_fn(|axis| {
+            self.lines().get(axis).filter(|line| !line.periodic).map_or([0, 0], |line| line.halo)
+        })
+    }
+}
+
 /// How a file holds its frames.
 #[derive(Clone, Copy)]
 pub enum Framing {
-    Dense { checksum: Option<u32> },
+    /// With so many `outer` ghosts beyond walls.
+    Dense {
+        checksum: Option<u32>,
+        outer: PerAxis<[usize; 2]>,
+    },
     Sparse(Entries),
 }
 

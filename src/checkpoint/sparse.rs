@@ -4,15 +4,16 @@
 //! levels change, and work and memory follow the file's real length whatever it claims.
 
 use super::file::SharedFile;
-use super::frames::CHUNK_BYTES;
+use super::format::TIME_BYTES;
 use crate::error::{ensure, error, Result};
-use crate::plan::image::{Image, TIME_BYTES};
+use crate::plan::tiles::Chunks;
 use crate::size;
 use bytemuck::pod_read_unaligned;
 use std::ops::Range;
 
 /// An index, a value, and half a time each take one.
 const WORD: usize = 4;
+const BUFFER_BYTES: usize = 1 << 16;
 const FRAME_HEAD: usize = TIME_BYTES + WORD;
 
 /// What an entry holds.
@@ -37,25 +38,26 @@ impl Entries {
 pub struct Sparse(Vec<(usize, u32, [u8; WORD])>);
 
 impl Sparse {
-    /// Reads the frames that fill the bytes `span` of the file, through `buffer`.
+    /// Reads the frames that fill the bytes `span` of the file, and keeps the `own` bytes of their dense form.
     pub fn read(
         file: &SharedFile,
         mut span: Range<usize>,
         entries: Entries,
-        image: &Image,
-        buffer: &mut [u8],
+        (dense, own): (&Chunks, Range<usize>),
     ) -> Result<Self> {
-        let (mut words, cells) = (Vec::new(), (image.frame_bytes() - TIME_BYTES) / WORD);
-        let mut own_frames = image.own_frames().map(|(frame, ..)| frame).enumerate().peekable();
-        for frame in 0..image.frames() {
+        let (frame_bytes, mut buffer) =
+            (dense.panel_bytes(), size::filled("a part of the file", 0, BUFFER_BYTES)?);
+        let (mut words, cells) = (Vec::new(), (frame_bytes - TIME_BYTES) / WORD);
+        for (frame, first) in (0..dense.bytes()).step_by(frame_bytes).enumerate() {
             let (time, list) = next_frame(file, &mut span, frame, entries)?;
-            let Some((own, _)) = own_frames.next_if(|&(_, own)| own == frame) else { continue };
-            let mut keep = |offset, number, word| match image.position_in_own_chunk(own, offset, CHUNK_BYTES)
-            {
-                Some(position) => {
-                    size::push("the active cells of the file", &mut words, (position, number, word))
+            if first >= own.end || first + frame_bytes <= own.start {
+                continue;
+            }
+            let mut keep = |offset, number, word| match own.contains(&(first + offset)) {
+                true => {
+                    size::push("the active cells of the file", &mut words, (first + offset, number, word))
                 }
-                None => Ok(()),
+                false => Ok(()),
             };
             keep(0, 0, time[0]).and(keep(WORD, 0, time[1]))?;
             let mut numbers = 0..;

@@ -136,6 +136,15 @@ impl Operands {
         self.plans.first().is_some_and(|bound| bound.plan.extras.is_some())
     }
 
+    /// Whether two arrays start at the same place.
+    pub fn are_one(&self, one: usize, other: usize) -> bool {
+        self.arrays[one].start == self.arrays[other].start
+    }
+
+    pub(super) fn only_lend(&self) -> bool {
+        self.plans.iter().flat_map(|bound| &bound.plan.extras).any(|extras| extras.only_lends)
+    }
+
     /// Lets go of everything, and keeps the lists' memory.
     #[inline]
     pub(super) fn clear(&mut self) {

@@ -135,14 +135,25 @@ impl Channel {
         exchange: Result<(&KeptPlan, Element, [*const u8; 2])>,
         partners: impl Iterator<Item = usize>,
     ) -> Result<()> {
+        self.take_part_with(call, partners, |operands| {
+            let (plan, element, arrays) = exchange?;
+            operands.signature = signature;
+            operands.add(plan, arrays.map(|start| Array::lent(start, element)))
+        })
+    }
+
+    /// The same for the operands that `fill` adds.
+    ///
+    /// # Safety
+    /// See [`Self::take_part`].
+    pub unsafe fn take_part_with(
+        &self,
+        call: Call,
+        partners: impl Iterator<Item = usize>,
+        fill: impl FnOnce(&mut Operands) -> Result<()>,
+    ) -> Result<()> {
         let call = Call { object_survives: true, waiting: Waiting::AtOnce, ..call };
-        let begun = exchange.and_then(|(plan, element, arrays)| {
-            self.request(call, |operands| {
-                operands.signature = signature;
-                operands.add(plan, arrays.map(|start| Array::lent(start, element)))
-            })
-        });
-        begun.inspect_err(|error| self.decline(call, partners, error))?.wait()
+        self.request(call, fill).inspect_err(|error| self.decline(call, partners, error))?.wait()
     }
 
     #[cold]

@@ -30,7 +30,7 @@ pub type hx_op = c_int;
 pub const HX_SUM: hx_op = 1;
 pub const HX_MIN: hx_op = 2;
 pub const HX_MAX: hx_op = 3;
-/// For a grid's reverse exchanges: the value replaces the point's. Two values for one point are refused.
+/// For a grid's reverse exchanges, and transfers: the value replaces the point's. Two values for one point are refused.
 pub const HX_REPLACE: hx_op = 6;
 
 #[inline]
@@ -66,7 +66,9 @@ pub(super) fn op_from(op: hx_op) -> Result<Op> {
         HX_SUM => Ok(Op::Sum),
         HX_MIN => Ok(Op::Min),
         HX_MAX => Ok(Op::Max),
-        HX_REPLACE => Err(error!(Argument, "the operation is HX_REPLACE, which only grids take")),
+        HX_REPLACE => {
+            Err(error!(Argument, "the operation is HX_REPLACE, which only grids and transfers take"))
+        }
         other => Err(error!(Argument, "the operation is {other}, expected HX_SUM, HX_MIN or HX_MAX")),
     }
 }

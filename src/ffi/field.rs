@@ -16,18 +16,32 @@ use std::rc::Rc;
 /// The layout of any number of arrays on a grid.
 pub struct hx_field {
     pub(super) field: Field,
-    /// The arrays of the field and its parts, each with the number of the handle that it goes with.
-    allocated: Rc<RefCell<Vec<(usize, FieldStorage)>>>,
+    allocated: Allocated,
     /// Tells the handles that share those apart. A view has none.
     number: Option<usize>,
     /// By tile, as far as they have been asked for.
     views: RefCell<Vec<Option<Box<hx_field>>>>,
 }
 
+/// The arrays of a field and its parts, each with the number of the handle that it goes with.
+#[derive(Clone, Default)]
+pub(super) struct Allocated(Rc<RefCell<Vec<(usize, FieldStorage)>>>);
+
+impl Allocated {
+    /// The one that has `data` at that `offset`. None may be allocated or freed while the result lives.
+    #[inline]
+    pub(super) unsafe fn find(&self, data: *const u8, offset: usize) -> Option<&FieldStorage> {
+        (*self.0.as_ptr())
+            .iter()
+            .map(|(_, array)| array)
+            .find(|array| array.0.start().cast_const() == data.wrapping_sub(offset))
+    }
+}
+
 impl Drop for hx_field {
     fn drop(&mut self) {
         if let Some(number) = self.number {
-            self.allocated.borrow_mut().retain(|array| array.0 != number);
+            self.allocated.0.borrow_mut().retain(|array| array.0 != number);
         }
     }
 }
@@ -147,13 +161,17 @@ impl From<&Region> for hx_box {
 }
 
 impl hx_field {
-    fn new(field: Field, allocated: Rc<RefCell<Vec<(usize, FieldStorage)>>>) -> Self {
+    fn new(field: Field, allocated: Allocated) -> Self {
         Self { number: Some(field.number()), field, allocated, views: RefCell::default() }
     }
 
     /// The handle of a `part` of this field.
     pub(super) fn of_part(&self, part: Field) -> Self {
         Self::new(part, self.allocated.clone())
+    }
+
+    pub(super) fn allocated(&self) -> Allocated {
+        self.allocated.clone()
     }
 
     /// It stays where it is for as long as this handle.
@@ -178,9 +196,7 @@ impl hx_field {
     /// The field's arrays must not be allocated or freed while the result lives.
     #[inline]
     pub(super) unsafe fn array(&self, data: *mut c_void) -> Result<GridArray<'_>> {
-        let (allocated, start) =
-            (&*self.allocated.as_ptr(), data.cast::<u8>().wrapping_sub(self.field.offset()));
-        let storage = allocated.iter().map(|(_, array)| array).find(|array| array.0.start() == start);
+        let storage = self.allocated.find(data.cast(), self.field.offset());
         Ok(GridArray::unchecked(
             &self.field,
             buffer(data.cast::<u8>(), self.field.array_len(), "an array")?,
@@ -267,7 +283,7 @@ pub unsafe extern "C" fn hx_field_create(
         });
         let field =
             Field::create(grid, given.as_ref().map(|(spec, options)| (spec, options)).map_err(Clone::clone))?;
-        Ok(hx_field::new(field, Rc::default()))
+        Ok(hx_field::new(field, Allocated::default()))
     })
 }
 
@@ -334,12 +350,12 @@ pub unsafe extern "C" fn hx_field_allocate(field: *mut hx_field, data: *mut *mut
             number.ok_or_else(|| error!(Argument, "a view allocates nothing; pass the field itself"));
         let room = output(data, "data").and(number.clone()).and(size::reserve(
             "the arrays",
-            &mut allocated.borrow_mut(),
+            &mut allocated.0.borrow_mut(),
             1,
         ));
         let array = field.allocate_if(room)?;
         output(data, "data")?.set(array.0.start().cast())?;
-        allocated.borrow_mut().push((number?, array));
+        allocated.0.borrow_mut().push((number?, array));
         Ok(())
     })
 }
@@ -348,7 +364,7 @@ pub unsafe extern "C" fn hx_field_allocate(field: *mut hx_field, data: *mut *mut
 #[no_mangle]
 pub unsafe extern "C" fn hx_field_free(field: *mut hx_field, data: *mut c_void) -> hx_status {
     guard(|| {
-        let mut allocated = borrow(field, "the field")?.allocated.borrow_mut();
+        let mut allocated = borrow(field, "the field")?.allocated.0.borrow_mut();
         let before = allocated.len();
         allocated.retain(|(_, array)| array.0.start() != data.cast());
         ensure!(
@@ -381,7 +397,8 @@ unsafe fn spread(
 }
 
 /// Collects every rank's own points in `global` on `root`, without ghosts or padding. Collective.
-/// A nodal axis has one more point than cells there, even if it is periodic.
+/// A nodal axis has one more point than cells there, even if it is periodic. On a grid from tiles, `array` has those of
+/// all the rank's tiles as `hx_field_allocate` lays them out, panels follow one another, and holes get `hole` if there is one.
 #[no_mangle]
 pub unsafe extern "C" fn hx_field_gather(
     field: *const hx_field,

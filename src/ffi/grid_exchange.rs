@@ -20,7 +20,7 @@ pub struct hx_grid_array {
 }
 
 #[inline(always)]
-unsafe fn listed<'a>(
+pub(super) unsafe fn listed<'a>(
     count: i64,
     arrays: *const hx_grid_array,
 ) -> Result<impl ExactSizeIterator<Item = Result<GridArray<'a>>> + Clone> {

@@ -29,3 +29,4 @@ mod request;
 mod space;
 mod status;
 mod tiles;
+mod transfer;

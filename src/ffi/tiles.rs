@@ -240,6 +240,45 @@ pub unsafe extern "C" fn hx_grid_compute_owners(
     })
 }
 
+/// Writes this rank's `count` tiles, in order. `hx_grid_describe` tells how many they are.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_list_tiles(
+    grid: *const hx_grid,
+    count: i64,
+    tiles: *mut hx_tile,
+) -> hx_status {
+    guard(|| {
+        let own = borrow(grid, "the grid")?.0.tiles();
+        ensure!(
+            count == own.len() as i64,
+            Argument,
+            "the count is {count}, but the rank has {} tiles",
+            own.len()
+        );
+        for (tile, own) in slice_mut(tiles, own.len(), "tiles")?.iter_mut().zip(own) {
+            *tile = hx_tile { cells: (&own.cells).into(), panel: own.panel as i64, reserved: [0; 3] };
+        }
+        Ok(())
+    })
+}
+
+/// Creates a grid of the same tiles and seams, in which each rank has a stretch of a Hilbert curve through the panels.
+/// Collective. `weights` has one for each of the rank's `count` tiles. No rank's weight then exceeds the mean by more
+/// than one tile's. The result depends on the tiles and their weights alone, not on who had them.
+#[no_mangle]
+pub unsafe extern "C" fn hx_grid_create_balanced(
+    grid: *const hx_grid,
+    count: i64,
+    weights: *const f64,
+    balanced: *mut *mut hx_grid,
+) -> hx_status {
+    convert::create(balanced, |checked| {
+        let weights =
+            checked.and(natural(count, "the count")).and_then(|count| slice(weights, count, "weights"));
+        borrow(grid, "the grid")?.0.create_balanced(weights).map(hx_grid)
+    })
+}
+
 fn part_from(given: &hx_part, axes: usize) -> Result<Part> {
     check_reserved(&given.reserved, "the part")?;
     let range = |first: i64, count: i64, [first_name, count_name]: [&str; 2]| {

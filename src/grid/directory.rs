@@ -136,23 +136,25 @@ impl Directory {
         self.bins
     }
 
-    /// Collective. The other ranks' tiles that meet any of the boxes which `ask` visits, in order of rank and number.
+    /// Collective. The tiles that meet any of the boxes which `ask` visits, in order of rank and number. Those of
+    /// the rank itself are left out, unless `with_own`.
     /// The inner error has yet to be made known.
     pub fn tiles_meeting(
         &self,
         action: &'static str,
+        with_own: bool,
         ask: impl FnOnce(&mut dyn FnMut(Cuboid) -> Result<()>) -> Result<()>,
     ) -> Result<Result<Vec<Placed>>> {
         let (office, mut questions) = (&mut *self.post.borrow_mut(), Letters::default());
         let asked = ask(&mut |cells| self.bins.address(&cells, cells, &mut questions));
         let answers = post(office, action, asked.map(|()| questions))?.and_then(|questions| {
             let (tiles, mut answers, mut outcome) = (self.kept.tiles(), Letters::default(), Ok(()));
-            let mut last_told = size::collect(TILES, tiles.iter().map(|tile| tile.rank as usize))?;
+            let mut last_told = size::collect(TILES, tiles.iter().map(|_| usize::MAX))?;
             office.each_source(|asker, arrivals| {
                 for cells in &questions[arrivals] {
                     self.kept.each_meeting(cells, |at| {
                         if std::mem::replace(&mut last_told[at], asker) != asker
-                            && tiles[at].rank as usize != asker
+                            && (with_own || tiles[at].rank as usize != asker)
                             && outcome.is_ok()
                         {
                             outcome = add_letter(&mut answers, asker, tiles[at]);
@@ -162,10 +164,13 @@ impl Directory {
             })?;
             outcome.map(|()| answers)
         });
-        Ok(post(office, action, answers)?.map(|mut found| {
-            found.sort_unstable_by_key(|tile| (tile.rank, tile.number));
-            found.dedup_by_key(|tile| (tile.rank, tile.number));
-            found
-        }))
+        Ok(post(office, action, answers)?.map(without_repeats))
     }
+}
+
+/// In order of rank and number.
+pub fn without_repeats(mut tiles: Vec<Placed>) -> Vec<Placed> {
+    tiles.sort_unstable_by_key(|tile| (tile.rank, tile.number));
+    tiles.dedup_by_key(|tile| (tile.rank, tile.number));
+    tiles
 }

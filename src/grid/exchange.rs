@@ -89,6 +89,7 @@ pub struct GridArray<'a> {
     allocation: Option<&'a Rc<Allocation>>,
     /// What Rust takes its numbers to be.
     scalar: Option<Scalar>,
+    is_read_only: bool,
 }
 
 impl<'a> GridArray<'a> {
@@ -99,9 +100,27 @@ impl<'a> GridArray<'a> {
 
     /// One that stays usable during [`Grid::overlap`].
     pub fn from_cells<T: Value>(field: &'a Field, array: &'a [Cell<T>]) -> Result<Self> {
-        let (bytes, needed) = (size_of_val(array), field.geometry.bytes());
+        Self::of_memory::<T>(field, array.as_ptr().cast(), size_of_val(array))
+    }
+
+    /// One that is only saved, or is the source of a transfer.
+    pub fn read_only<T: Value>(field: &'a Field, array: &'a [T]) -> Result<Self> {
+        Ok(Self {
+            is_read_only: true,
+            ..Self::of_memory::<T>(field, array.as_ptr().cast(), size_of_val(array))?
+        })
+    }
+
+    fn of_memory<T: Value>(field: &'a Field, data: *const u8, bytes: usize) -> Result<Self> {
+        let needed = field.geometry.bytes();
         ensure!(bytes >= needed, Argument, "the array has {bytes} bytes, but its field needs {needed}");
-        Ok(Self { field, data: array.as_ptr().cast_mut().cast(), allocation: None, scalar: Some(T::SCALAR) })
+        Ok(Self {
+            field,
+            data: data.cast_mut(),
+            allocation: None,
+            scalar: Some(T::SCALAR),
+            is_read_only: false,
+        })
     }
 
     /// An array that halox has allocated. All ranks must then pass such an array.
@@ -122,20 +141,49 @@ impl<'a> GridArray<'a> {
         data: *mut u8,
         storage: Option<&'a FieldStorage>,
     ) -> Self {
-        Self { field, data, allocation: storage.map(|storage| &storage.0), scalar: None }
+        Self { field, data, allocation: storage.map(|storage| &storage.0), scalar: None, is_read_only: false }
+    }
+
+    pub(crate) fn field(&self) -> &'a Field {
+        self.field
+    }
+
+    /// Refuses array number `at` of a call on `grid`, unless it is of that tile and field.
+    #[inline(always)]
+    pub(crate) fn in_place(self, grid: &Grid, at: usize, (tile, number): (usize, usize)) -> Result<Self> {
+        let (its_tile, its_number) = (self.field.tile, self.field.common.number);
+        ensure!(Rc::ptr_eq(&self.field.grid().0, &grid.0), Argument, "a field belongs to another grid");
+        ensure!(
+            (its_tile, its_number) == (tile, number),
+            Argument,
+            "array {at} is of field {its_number} on tile {its_tile}, expected field {number} on tile {tile}"
+        );
+        Ok(self)
+    }
+
+    /// Where it starts, for a call that `writes` it or not.
+    #[inline(always)]
+    pub(crate) fn start(&self, writes: bool) -> Result<*mut u8> {
+        ensure!(!(writes && self.is_read_only), Argument, "an array is read-only, but the call writes it");
+        Ok(self.data)
     }
 
     /// For the engine, if its type suits `op`. One that `is_copied` only never changes its signs.
     #[inline(always)]
     pub(super) fn checked(self, op: Option<Op>, is_copied: bool) -> Result<Array> {
-        let element = self.field.geometry.element;
+        self.start(true)?;
         if let Some(scalar) = self.scalar.filter(|_| !is_copied) {
             self.field.geometry.check_scalar(scalar, op)?;
         }
-        Ok(match self.allocation {
-            Some(memory) => Array::allocated(memory, self.field.offset(), element),
-            None => Array::lent(self.data, element),
-        })
+        Ok(self.for_engine())
+    }
+
+    #[inline(always)]
+    pub(super) fn for_engine(&self) -> Array {
+        match self.allocation {
+            Some(memory) => Array::allocated(memory, self.field.offset(), self.field.geometry.element),
+            None => Array::lent(self.data, self.field.geometry.element),
+        }
     }
 }
 

@@ -50,6 +50,7 @@ pub(super) struct Contents {
 impl Drop for Common {
     fn drop(&mut self) {
         self.grid.0.patched.forget(self.number);
+        self.grid.0.formats.borrow_mut().remove(&self.number);
     }
 }
 
@@ -83,6 +84,28 @@ impl Field {
     /// It is the same on all ranks, and no other field's of the grid.
     pub(crate) fn number(&self) -> usize {
         self.common.number
+    }
+
+    /// The same field on the same tile.
+    pub(super) fn share(&self) -> Self {
+        Self { common: self.common.clone(), tile: self.tile, geometry: self.geometry.clone() }
+    }
+
+    pub(super) fn contents(&self) -> &Contents {
+        self.common.contents.as_ref().expect("a border's field is never handed out")
+    }
+
+    /// Where the array of `tile` starts in an allocation, unless it is empty.
+    #[inline]
+    pub(crate) fn offset_of(&self, tile: usize) -> Option<usize> {
+        let offsets = &self.contents().offsets;
+        (offsets[tile + 1] > offsets[tile]).then_some(offsets[tile])
+    }
+
+    /// Refuses `what` for a part.
+    pub(super) fn check_whole(&self, what: &str) -> Result<()> {
+        ensure!(!self.contents().is_part, Argument, "{what} needs a whole field, but this is a part");
+        Ok(())
     }
 
     /// Refuses `what` for a field on a grid from tiles, and for a part.

@@ -125,6 +125,11 @@ impl Field {
     ) -> Result<Self> {
         let ((contents, geometry, plans), replaceable) = grid.context().vote_on_eight(action, |terms| {
             let contents = contents(terms)?;
+            grid.0
+                .formats
+                .borrow_mut()
+                .try_reserve(1)
+                .map_err(|_| size::out_of_memory("the fields", size_of::<Format>()))?;
             let geometry = Geometry::of(grid, &contents.format, 0)?;
             let plans = if contents.links.is_none() && !contents.is_part {
                 first_plans(&geometry)?
@@ -135,6 +140,7 @@ impl Field {
             Ok((contents, geometry, plans))
         })?;
         grid.0.channel.introduce(contents.links.iter().flat_map(|links| &links.tiles).map(|tile| tile.rank));
+        grid.0.formats.borrow_mut().insert(grid.0.fields_made.get(), contents.format.clone());
         grid.0.patched.expect(contents.needs_patches);
         Ok(Self::assemble(grid.clone(), Some(Contents { replaceable, ..contents }), geometry, plans))
     }
@@ -186,7 +192,7 @@ fn format_of(grid: &Grid, spec: &FieldSpec, options: &FieldOptions, terms: &mut 
         spec.axes.len()
     );
     ensure!(batch > 0 && element.size() > 0, Argument, "a field needs a batch and components of at least 1");
-    terms.same("the grid", grid.0.channel.tag());
+    grid.identify(terms);
     terms.same("the type", element.scalar());
     terms.same("the bytes of an element", element.size());
     terms.same("the batch", batch);

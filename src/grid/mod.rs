@@ -1,36 +1,45 @@
 //! Structured grids of any dimension: describe the grid, add fields, exchange.
 
+mod balance;
 mod directory;
 mod exchange;
 mod field;
 mod field_setup;
 mod gather;
 mod geometry;
+mod holdings;
 mod own_tiles;
 mod owners;
 mod part;
 mod patched;
+mod porter;
 mod storage;
 mod tile_list;
+mod transfer;
 
 pub use exchange::{GridArray, GridExchange};
 pub use field::{Field, Region};
 pub use field_setup::{FieldAxis, FieldOptions, FieldSpec, Wall};
 pub(crate) use geometry::Geometry;
+pub(crate) use holdings::{Holdings, Lattice};
 pub use owners::Owner;
 pub use part::Part;
 pub use patched::Backflow;
+pub(crate) use porter::{Porter, Stored};
 pub use storage::FieldStorage;
 pub use tile_list::{PanelBox, TileOptions};
+pub use transfer::{Transfer, TransferOptions};
 
 use crate::diagnosis::Statistics;
 use crate::error::{ensure, Result};
 use crate::exchange::{Channel, Context, Subject, Terms};
 use crate::plan::grid::{choose_tiles, Abridged, Cuts, Line, Seating};
+use crate::plan::tiles::Format;
 use crate::size;
 use crate::transport::Room;
 use patched::Plans;
-use std::cell::Cell;
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 use tile_list::TileList;
@@ -99,6 +108,8 @@ struct Shared {
     list: Option<TileList>,
     fortran_order: bool,
     fields_made: Cell<usize>,
+    /// Those of the live fields, by number.
+    formats: RefCell<FxHashMap<usize, Rc<Format>>>,
     patched: Plans,
 }
 
@@ -179,6 +190,7 @@ impl Grid {
             list,
             fortran_order,
             fields_made: Cell::new(0),
+            formats: RefCell::default(),
             patched,
         }))
     }
@@ -236,12 +248,22 @@ impl Grid {
     }
 
     /// The same for the number of one axis.
-    fn inward(&self, axis: usize) -> usize {
+    pub(crate) fn inward(&self, axis: usize) -> usize {
         if self.0.fortran_order {
             axis
         } else {
             self.0.lines.len() - 1 - axis
         }
+    }
+
+    /// That of field `number`, if the rank still has it.
+    pub(crate) fn format(&self, number: usize) -> Option<Rc<Format>> {
+        self.0.formats.borrow().get(&number).cloned()
+    }
+
+    /// All ranks must have passed this grid.
+    pub(crate) fn identify(&self, terms: &mut Terms) {
+        terms.same("the grid", self.0.channel.tag());
     }
 
     /// Names the object in messages.

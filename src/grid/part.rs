@@ -2,7 +2,7 @@
 
 use super::field::Contents;
 use super::Field;
-use crate::error::{ensure, error, Result};
+use crate::error::{ensure, Result};
 use crate::plan::tiles::Selected;
 use std::ops::Range;
 
@@ -36,10 +36,7 @@ impl Field {
 
     pub(crate) fn create_part(&self, part: Result<&Part>) -> Result<Self> {
         Self::agree_on(self.grid(), "creating the part", |terms| {
-            let (part, whole) = (
-                part?,
-                self.common.contents.as_ref().ok_or_else(|| error!(Internal, "a border has no parts"))?,
-            );
+            let (part, whole) = (part?, self.contents());
             let selected = self.select(part, whole)?;
             self.identify(terms);
             terms.same("the reach", format_args!("{:?}", part.reach));

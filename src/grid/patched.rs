@@ -5,7 +5,7 @@ use super::exchange::{self, GridArray};
 use super::field::Contents;
 use super::{Field, Grid, GridExchange};
 use crate::element::Op;
-use crate::error::{ensure, error, Result};
+use crate::error::{ensure, Result};
 use crate::exchange::{Call, Request, Signature, Waiting};
 use crate::plan::grid::{Pattern, MAX_HALO};
 use crate::plan::tiles::{self, Flow, Slot};
@@ -109,10 +109,6 @@ impl Plans {
     }
 }
 
-fn contents(field: &Field) -> Result<&Contents> {
-    field.common.contents.as_ref().ok_or_else(|| error!(Internal, "a border has no patches"))
-}
-
 impl Grid {
     /// Like [`Self::exchange`].
     pub fn exchange_back(&self, what: Backflow, arrays: &[GridArray]) -> Result<()> {
@@ -150,13 +146,7 @@ impl Grid {
         motion: Motion,
         arrays: impl ExactSizeIterator<Item = Result<GridArray<'a>>> + Clone,
     ) -> Result<Request> {
-        let (tiles, may_overlap) =
-            (self.tile_count(), self.0.list.as_ref().is_some_and(|list| list.may_overlap));
-        ensure!(
-            !may_overlap,
-            Argument,
-            "the grid's tiles may overlap, so it can only be the target of transfers"
-        );
+        let tiles = self.check_apart().map(|()| self.tile_count())?;
         let count = if tiles == 0 { 0 } else { arrays.len() };
         ensure!(
             count.is_multiple_of(tiles),
@@ -182,26 +172,10 @@ impl Grid {
             let kept =
                 self.find_plan(&mut all, (motion.flow, width.unwrap_or(MAX_HALO)), fields.flatten())?;
             let places = (0..tiles).flat_map(|tile| kept.fields.iter().map(move |&number| (tile, number)));
-            operands.add_many(
-                &kept.plan,
-                arrays.zip(places).enumerate().map(|(at, (array, (tile, number)))| {
-                    let (array, is_copy) = (array?, motion.flow == Flow::SharedCopy && self.0.list.is_none());
-                    let (field, found) = (array.field, (array.field.tile, array.field.common.number));
-                    ensure!(
-                        Rc::ptr_eq(&field.grid().0, &self.0),
-                        Argument,
-                        "a field belongs to another grid"
-                    );
-                    ensure!(
-                        found == (tile, number),
-                        Argument,
-                        "array {at} is of field {} on tile {}, expected field {number} on tile {tile}",
-                        found.1,
-                        found.0
-                    );
-                    array.checked(motion.op(), is_copy)
-                }),
-            )
+            let is_copy = motion.flow == Flow::SharedCopy && self.0.list.is_none();
+            let placed =
+                arrays.zip(places).enumerate().map(|(at, (array, place))| array?.in_place(self, at, place));
+            operands.add_many(&kept.plan, placed.map(|array| array?.checked(motion.op(), is_copy)))
         })
     }
 
@@ -236,7 +210,8 @@ impl Grid {
                     Flow::SharedCopy => Pattern::Owner,
                     Flow::SharedSum => Pattern::AllHolders,
                 };
-                contents(field)?
+                field
+                    .contents()
                     .links
                     .clone()
                     .map_or_else(|| field.geometry.layout.links(pattern).map(Rc::new), Ok)
@@ -245,19 +220,15 @@ impl Grid {
         let slots = size::try_collect(
             WHAT,
             fields.iter().zip(&links).map(|(field, links)| {
-                contents(field).map(|Contents { format, selected, .. }| Slot {
-                    links,
-                    format,
-                    selected,
-                    number: field.common.number,
-                })
+                let Contents { format, selected, .. } = field.contents();
+                Ok(Slot { links, format, selected, number: field.common.number })
             }),
         )?;
         tiles::plan(
             &slots,
             (flow, depth),
             (self.context().rank(), self.tile_count()),
-            self.0.list.as_ref().map(|list| &list.domain),
+            self.0.list.as_ref().map(|list| &*list.domain),
         )
     }
 }
@@ -265,7 +236,7 @@ impl Grid {
 fn check_replaceable(field: &Field, width: Option<usize>) -> Result<()> {
     let (bit, number) = (width.map_or(8, |width| width.min(8)), field.common.number);
     ensure!(
-        bit == 0 || contents(field)?.replaceable >> (bit - 1) & 1 == 1,
+        bit == 0 || field.contents().replaceable >> (bit - 1) & 1 == 1,
         Argument,
         "two ghosts of field {number} stand for one point, so they cannot both replace it"
     );

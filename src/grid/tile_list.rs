@@ -15,6 +15,7 @@ use crate::transport::Room;
 use bytemuck::{Pod, Zeroable};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
+use std::rc::Rc;
 
 /// The most tiles on one rank.
 const MOST_TILES: usize = 1 << 24;
@@ -49,7 +50,8 @@ pub struct TileOptions {
 }
 
 pub(super) struct TileList {
-    pub domain: Domain,
+    pub domain: Rc<Domain>,
+    pub panels: usize,
     pub own: Vec<Cuboid>,
     pub directory: Directory,
     pub may_overlap: bool,
@@ -98,7 +100,7 @@ impl Grid {
         context: &Context,
         arguments: Result<(Vec<(usize, bool)>, Vec<Cuboid>, &TileOptions)>,
     ) -> Result<Self> {
-        let (axes, domain, own, options) = context.agree(ACTION, |terms| {
+        let (domain, own, options) = context.agree(ACTION, |terms| {
             let (axes, mut own, options) = arguments?;
             axes.iter().enumerate().try_for_each(|(number, axis)| check_cells(axis.0, number))?;
             terms.same("the number of axes", axes.len());
@@ -113,15 +115,20 @@ impl Grid {
             let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(&options.seams);
             terms.same("the seams", format_args!("{} with digest {digest:x}", options.seams.len()));
             let domain = Domain::new(&axes, !options.fortran_order, &options.seams)?;
-            ensure!(
-                own.len() <= MOST_TILES,
-                Argument,
-                "the rank has {} tiles, above the limit of 2^24",
-                own.len()
-            );
+            check_tile_count(own.len())?;
             own.iter_mut().enumerate().try_for_each(|(number, tile)| take_in(&domain, number, tile))?;
-            Ok((axes, domain, own, options))
+            Ok((domain, own, options))
         })?;
+        Self::of_tiles(context, (Rc::new(domain), options.fortran_order), own, options.may_overlap)
+    }
+
+    /// Collective. From tiles that have been checked, with their axes in memory order.
+    pub(super) fn of_tiles(
+        context: &Context,
+        (domain, fortran_order): (Rc<Domain>, bool),
+        own: Vec<Cuboid>,
+        may_overlap: bool,
+    ) -> Result<Self> {
         let mut highest = [own.iter().map(|tile| -tile.panel()).min().unwrap_or(0)];
         context.agreement().fold(ACTION, &mut highest, Fold::Min)?;
         let directory = Directory::new(context, &domain, &own)?;
@@ -133,7 +140,7 @@ impl Grid {
                 let name = |tile: &Placed| {
                     format!("tile {} of rank {}, {}", tile.number, tile.rank, domain.describe(&tile.cells))
                 };
-                match Some(&directory.kept).filter(|_| !options.may_overlap).and_then(Tree::overlap) {
+                match Some(&directory.kept).filter(|_| !may_overlap).and_then(Tree::overlap) {
                     Some([one, other]) => {
                         Err(error!(Argument, "tiles overlap: {}, and {}", name(one), name(other)))
                     }
@@ -141,20 +148,67 @@ impl Grid {
                 }
             },
         )?;
-        let line =
-            |(cells, periodic)| Line { periodic, ..Line::plain(Cuts::Even { cells, tiles: 1 }, 1, [0, 0]) };
-        let list = TileList { domain, own, directory: created.value, may_overlap: options.may_overlap };
-        Ok(Self::assemble(
-            created.channel,
-            (axes.into_iter().map(line).collect(), Seating::default()),
-            Some(list),
-            options.fortran_order,
-        ))
+        let line = |axis: usize| {
+            let cuts = Cuts::Even { cells: domain.cells[axis] as usize, tiles: 1 };
+            Line { periodic: domain.periodic[axis], ..Line::plain(cuts, 1, [0, 0]) }
+        };
+        let lines = (0..domain.axes).map(|axis| line(domain.reorder(axis))).collect();
+        let list = TileList {
+            domain,
+            panels: (1 - highest[0]) as usize,
+            own,
+            directory: created.value,
+            may_overlap,
+        };
+        Ok(Self::assemble(created.channel, (lines, Seating::default()), Some(list), fortran_order))
+    }
+
+    /// This rank's tiles, in order.
+    pub fn tiles(&self) -> impl ExactSizeIterator<Item = PanelBox> + '_ {
+        (0..self.tile_count()).map(|number| {
+            let cells = self.cuboid(number);
+            let ranges = (0..self.0.lines.len()).map(|axis| cells.range(self.inward(axis)));
+            PanelBox::new(
+                cells.panel() as usize,
+                ranges.map(|range| range.start as usize..range.end as usize),
+            )
+        })
+    }
+
+    /// The cells of one of them, in memory order.
+    pub(super) fn cuboid(&self, tile: usize) -> Cuboid {
+        let Some(list) = &self.0.list else {
+            let (lines, seat) = (&self.0.lines, self.0.seating.seat(self.context().rank()));
+            let ranges = (0..lines.len())
+                .map(|axis| &lines[self.inward(axis)])
+                .map(|line| line.cuts.range(line.tile_of(seat)));
+            return Cuboid::new(0, ranges.map(|range| range.start as i64..range.end as i64));
+        };
+        list.own[tile]
+    }
+
+    pub(crate) fn panels(&self) -> usize {
+        self.0.list.as_ref().map_or(1, |list| list.panels)
+    }
+
+    pub(crate) fn check_apart(&self) -> Result<()> {
+        let may_overlap = self.0.list.as_ref().is_some_and(|list| list.may_overlap);
+        ensure!(
+            !may_overlap,
+            Argument,
+            "the grid's tiles may overlap, so it can only be the target of transfers"
+        );
+        Ok(())
     }
 }
 
+pub(super) fn check_tile_count(count: usize) -> Result<()> {
+    ensure!(count <= MOST_TILES, Argument, "the rank has {count} tiles, above the limit of 2^24");
+    Ok(())
+}
+
 /// Checks a tile, and puts its axes in memory order.
-fn take_in(domain: &Domain, number: usize, tile: &mut Cuboid) -> Result<()> {
+pub(super) fn take_in(domain: &Domain, number: usize, tile: &mut Cuboid) -> Result<()> {
     let given = *tile;
     *tile = Cuboid::new(given.panel(), (0..domain.axes).map(|axis| given.range(domain.reorder(axis))));
     let name = || format!("tile {number}, {}", domain.describe(tile));
@@ -198,7 +252,7 @@ impl TileList {
             return Ok(Ok(Links::default()));
         }
         let (reach, own) = (format.reach(), || directory::placed(&self.own, rank));
-        let near = self.directory.tiles_meeting(action, |ask| {
+        let near = self.directory.tiles_meeting(action, false, |ask| {
             own().try_for_each(|tile| self.domain.each_near(&tile.cells, &reach, &mut *ask))
         })?;
         let (mut links, mut requests) = (Links::default(), Letters::default());

@@ -188,7 +188,12 @@ impl<T: Number, const OP: u8> Combine<T, OP> {
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2")]
     unsafe fn boxes_avx2(self, boxes: &[Placed]) {
-        walk::many(self, boxes, #[inline(always)] |planes, bytes| Self::by_length(planes, bytes));
+        walk::many(
+            self,
+            boxes,
+            #[inline(always)]
+            |planes, bytes| Self::by_length(planes, bytes),
+        );
     }
 
     #[cfg(target_arch = "x86_64")]

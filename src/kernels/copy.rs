@@ -101,7 +101,12 @@ pub unsafe fn copy_blocks(blocks: &[Block], from: *const u8, to: *mut u8, size: 
 pub(super) unsafe fn copy_boxes(boxes: &[Placed]) {
     #[inline(always)]
     unsafe fn anywhere(boxes: &[Placed]) {
-        walk::many(Move, boxes, #[inline(always)] |planes, bytes| by_length(planes, bytes));
+        walk::many(
+            Move,
+            boxes,
+            #[inline(always)]
+            |planes, bytes| by_length(planes, bytes),
+        );
     }
     #[cfg(target_arch = "x86_64")]
     if std::arch::is_x86_feature_detected!("avx2") {

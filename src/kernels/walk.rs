@@ -195,12 +195,45 @@ pub unsafe fn many(action: impl Action, blocks: &[Placed], directly: impl Fn(Pla
     for &(placed, [from, to]) in blocks {
         let [rows, planes] = [0, 1].map(|at| placed.dims.get(at).unwrap_or(&ONCE));
         if placed.dims.len() > 2 || (rows.count > 2 * AHEAD as usize && placed.run <= 64) {
-            block::<false>(action, placed, to, from, 1);
+            match placed.crossing() {
+                Some(across) => transposed(action, placed, across, Once(to, from)),
+                None => block::<false>(action, placed, to, from, 1),
+            }
             continue;
         }
         let first = Once(to.wrapping_add(placed.to), from.wrapping_add(placed.from));
         let [rows, planes] = [rows, planes].map(|&Dim { count, from, to }| Steps { to, from, count });
         directly(Planes(Rows(first, rows), planes), placed.run);
+    }
+}
+
+/// Goes through a block in patches whose rows stay in the nearest cache, even if they are a power of two apart.
+#[inline(never)]
+unsafe fn transposed(action: impl Action, block: &Block, across: usize, Once(to, from): Once) {
+    const ROWS: usize = 8;
+    const COLUMNS: usize = 32;
+    let mut outer = block.clone();
+    let (columns, rows) = (outer.dims.remove(across), outer.dims.remove(0));
+    let some = |Dim { count, from, to }: Dim, first: usize, most: usize| Steps {
+        to,
+        from,
+        count: most.min(count - first),
+    };
+    for (from_start, to_start) in (0..outer.rows()).map(|plane| outer.row(plane)) {
+        for column in (0..columns.count).step_by(COLUMNS) {
+            for row in (0..rows.count).step_by(ROWS) {
+                let [to_offset, from_offset] = [(rows.to, columns.to), (rows.from, columns.from)]
+                    .map(|(down, along)| row as isize * down + column as isize * along);
+                let first = Once(
+                    to.wrapping_add(to_start).wrapping_offset(to_offset),
+                    from.wrapping_add(from_start).wrapping_offset(from_offset),
+                );
+                action.apply(
+                    Planes(Rows(first, some(rows, row, ROWS)), some(columns, column, COLUMNS)),
+                    block.run,
+                );
+            }
+        }
     }
 }
 

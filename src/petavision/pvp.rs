@@ -20,6 +20,8 @@ fn header_for(contents: Contents) -> Result<Header> {
     let (&[nf, nx, ny, batch], true) = (&cells[..], contents.element == Element::of::<f32>()) else {
         return Err(error!(Argument, "a .pvp file holds floats on three axes; use HX_CHECKPOINT_EXACT"));
     };
+    let is_nodal = contents.lines().iter().any(|line| line.nodal);
+    ensure!(!is_nodal, Argument, "a .pvp file cannot hold a nodal field; use HX_CHECKPOINT_EXACT");
     let word = |name, value: usize| {
         i32::try_from(value)
             .map_err(|_| error!(Argument, "a .pvp file cannot hold {value} {name}; use HX_CHECKPOINT_EXACT"))
@@ -75,9 +77,8 @@ impl FileFormat for Pvp {
             fields.iter().try_for_each(|&(word, name)| same(name, found[word], expected[word]))
         };
         let framing = match entries_of(kind)? {
-            None => {
-                compare(&[(8, "data size"), (9, "data type")]).map(|()| Framing::Dense { checksum: None })?
-            }
+            None => compare(&[(8, "data size"), (9, "data type")])
+                .map(|()| Framing::Dense { checksum: None, outer: Default::default() })?,
             Some(entries) => {
                 let bytes = entries.bytes() as i32;
                 ensure!(

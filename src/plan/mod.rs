@@ -3,7 +3,6 @@
 mod cuts;
 pub mod factorize;
 pub mod grid;
-pub mod image;
 mod kept;
 pub mod packed;
 pub mod partition;

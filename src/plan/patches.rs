@@ -10,6 +10,9 @@ use std::ops::Range;
 
 const WHAT: &str = "the boxes of a plan";
 
+/// A transposition uses whole cache lines, so it is as good as rows of so many bytes.
+const TRANSPOSED_ROW: usize = 1 << 10;
+
 /// The two ends of a patch.
 pub const FROM: usize = 0;
 pub const TO: usize = 1;
@@ -31,6 +34,8 @@ pub struct Patches {
     pub shapes: Vec<Block>,
     pub bytes: usize,
     pub rows: usize,
+    /// Some are [crossings](Block::crossing).
+    pub transposes: bool,
     known: FxHashMap<Block, u32>,
 }
 
@@ -63,6 +68,9 @@ pub struct Extras {
     pub arrays: usize,
     pub constants: Vec<u8>,
     pub scratch: usize,
+    /// Sources and targets are different arrays, and a rank may have only one kind. So it cannot know whether both
+    /// ranks have theirs in shared memory, and can only lend its own.
+    pub only_lends: bool,
     /// Run in order, once everything has arrived.
     pub ending: Vec<(Scalar, Option<Op>, Patches)>,
 }
@@ -76,8 +84,9 @@ impl Patches {
         negates: bool,
     ) -> Result<()> {
         let block = Block::new(0, 0, loops);
-        let rows = block.rows();
-        (self.bytes, self.rows) = (self.bytes + rows * block.run, self.rows + rows);
+        let (bytes, transposes) = (block.rows() * block.run, block.crossing().is_some());
+        (self.bytes, self.transposes) = (self.bytes + bytes, self.transposes || transposes);
+        self.rows += if transposes { bytes.div_ceil(TRANSPOSED_ROW) } else { block.rows() };
         let shape = match self.known.get(&block) {
             Some(&shape) => shape,
             None => {

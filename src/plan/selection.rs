@@ -66,6 +66,15 @@ impl Block {
         });
     }
 
+    /// For a block that counts in bytes and transposes them: its first loop goes along the target's rows, and this
+    /// one along the source's. No target comes twice, so any order will do.
+    pub fn crossing(&self) -> Option<usize> {
+        let (run, first) = (self.run as isize, self.dims.first()?);
+        let is_apart = self.run <= 32 && first.to == run && first.count >= 8 && first.from.abs() >= 256;
+        let across = self.dims.iter().position(|dim| dim.from == run && dim.count >= 8);
+        across.filter(|_| is_apart && self.dims.iter().all(|dim| dim.to != 0))
+    }
+
     /// How many runs there are.
     pub fn rows(&self) -> usize {
         self.dims.iter().map(|dim| dim.count).product()

@@ -3,7 +3,7 @@
 use super::Publisher;
 use crate::checkpoint::{Contents, FileFormat, Levels, LOADING};
 use crate::error::Result;
-use crate::exchange::{Call, Signature, Waiting};
+use crate::exchange::{Call, Channel, Signature, Waiting};
 use crate::plan::KeptPlan;
 use std::path::Path;
 
@@ -47,23 +47,36 @@ impl Publisher {
         (0..self.levels()).filter_map(|slot| self.lists_of(slot)).for_each(|lists| lists.forget());
         // SAFETY: as in a save.
         self.with_levels(|levels| unsafe { levels.read(&mut load) })?;
-        for (delay, element, time) in load.times() {
-            let slot = self.slot(delay)?;
-            self.times[slot * self.batch + element] = time;
+        if restoring.is_some() && self.with_levels(|levels| levels.are_wider(&load)) {
+            // The walls fill what the file lacks, and then the file has the last word.
+            self.complete_levels(load.channel(), &self.plan)?;
+            // SAFETY: as in a save.
+            self.with_levels(|levels| unsafe { levels.read(&mut load) })?;
         }
+        let mut times = std::mem::take(&mut self.times);
+        self.with_levels(|levels| {
+            for (delay, element, time) in levels.times(&load) {
+                times[(self.newest + delay) % self.levels() * self.batch + element] = time;
+            }
+        });
+        self.times = times;
+        self.complete_levels(load.channel(), restoring.as_ref().unwrap_or(&self.plan))?;
+        (0..self.levels()).try_for_each(|delay| self.wait(delay))
+    }
 
-        let (plan, context) = (restoring.as_ref().unwrap_or(&self.plan), self.channel.context().clone());
+    /// Collective. Exchanges the borders of all levels.
+    fn complete_levels(&self, channel: &Channel, plan: &KeptPlan) -> Result<()> {
         let (call, mut outcome) = ((Call::forward("load", Waiting::AtOnce), Signature::default()), Ok(()));
         for delay in 0..self.levels() {
             let level = outcome.clone().and(self.slot(delay)).map(|slot| self.start(slot).cast_const());
             let exchange = level.map(|level| (plan, self.geometry.element, [level; 2]));
             // SAFETY: the plan was made for a level.
-            outcome = context
-                .agreement()
-                .unless_timed_out(unsafe { load.channel.take_part(call, exchange, plan.ranks()) })?;
+            let exchanged = unsafe { channel.take_part(call, exchange, plan.ranks()) };
+            outcome = channel.context().agreement().unless_timed_out(exchanged)?;
         }
-        context.agree(LOADING, |_| outcome.map_err(|error| error.about("the levels lack their borders")))?;
-        (0..self.levels()).try_for_each(|delay| self.wait(delay))
+        channel
+            .context()
+            .agree(LOADING, |_| outcome.map_err(|error| error.about("the levels lack their borders")))
     }
 
     /// The plan that completes a level whose ghosts beyond walls have come from the file.

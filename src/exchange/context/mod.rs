@@ -220,6 +220,10 @@ impl Context {
         self.links().size()
     }
 
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+
     /// The settings in force.
     #[inline]
     pub fn settings(&self) -> &Settings {

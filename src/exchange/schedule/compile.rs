@@ -199,13 +199,14 @@ impl Schedule {
     /// Chooses the parts of the last route, from what both ranks know alike. They end between elements.
     #[inline(never)]
     fn divide(&mut self, entries: Range<usize>, rows: Option<usize>, call: Call, operands: &Operands) {
-        let (mut grain, mut ends) = (ALIGNMENT, [0; 2]);
+        let (mut grain, mut ends, mut transposes) = (ALIGNMENT, [0; 2], false);
         for entry @ Entry { size, .. } in entries.map(|number| self.entry(number, call, operands)) {
             let common = (grain..=PART).step_by(grain).find(|multiple| multiple.is_multiple_of(size));
             let Some(common) = common.filter(|_| ends.iter().all(|end: &usize| end.is_multiple_of(size)))
             else {
                 return;
             };
+            transposes |= entry.peer.patches.as_ref().is_some_and(|work| work.send.transposes);
             (grain, ends) = (common, [LEAVING, ARRIVING].map(|side| ends[side] + entry.bytes(side)));
         }
         let is_apart =
@@ -213,11 +214,12 @@ impl Schedule {
         let Some(route) = self.routes.last_mut().filter(|route| route.path == Path::Mailbox) else { return };
         let row = rows.map_or(PART, |rows| (route.sends + route.receives) / rows.max(1));
         route.part = (row.min(PART) * ROWS_IN_PART).clamp(grain, PART) / grain * grain;
-        route.may_owe |= is_apart && route.sends >= FEWEST_PARTS * route.part;
+        // A part of a transposition would use little of each cache line.
+        route.may_owe |= is_apart && !transposes && route.sends >= FEWEST_PARTS * route.part;
     }
 
     /// Replaces the last route's packs and unpacks by copies from array to array, if its arrays allow that.
-    /// What is combined from another rank keeps both.
+    /// What another rank lends keeps both.
     #[inline(never)]
     fn pair_up(&mut self, entries: Range<usize>, call: Call, operands: &Operands) -> Result<()> {
         let last = self.routes.len() - 1;
@@ -225,13 +227,14 @@ impl Schedule {
             entries.clone().map(|number| self.entry(number, call, operands)),
             self.routes[last].path == Path::Local,
         );
-        let combines = all.clone().all(|entry| entry.combines_directly(call));
+        let may_lend = call.op.is_some() || operands.only_lend();
+        let is_lent = may_lend && all.clone().all(|entry| entry.can_be_lent(call));
         let are_shared = !is_local && all.clone().all(|entry| entry.is_shared(operands));
         let is_allowed = match is_local {
             true => call.op.is_none() && !operands.may_overlap && all.all(|entry| entry.takes_one_pass(call)),
-            false => call.is_plain_copy() && are_shared,
+            false => call.is_plain_copy() && are_shared && !may_lend,
         };
-        if !is_allowed && !combines {
+        if !is_allowed && !is_lent {
             return Ok(());
         }
         for number in entries.clone() {
@@ -243,7 +246,7 @@ impl Schedule {
         }
         let route = &mut self.routes[last];
         route.pairs = self.pairs.len() - entries.len()..self.pairs.len();
-        if combines && !is_local {
+        if is_lent && !is_local {
             (route.lends, route.may_owe) = (are_shared && route.sends > 0, are_shared && route.sends > 0);
             return Ok(());
         }

@@ -55,10 +55,10 @@ impl Entry<'_> {
         }
     }
 
-    /// Whether its values can be combined from array to array. They are then read long after the begin.
-    pub fn combines_directly(&self, call: Call) -> bool {
+    /// Whether its receiver can take its values from array to array, long after the begin.
+    pub fn can_be_lent(&self, call: Call) -> bool {
         let has_blocks = (call.backward || self.peer.patches.is_some()) && self.direct_rows().is_some();
-        has_blocks && call.op.is_some() && call.holds_source && self.packed.is_none()
+        has_blocks && call.holds_source && self.packed.is_none()
     }
 
     /// Where the cells of a side start, if they lie together. A device combines by itself, from its packed buffer.

@@ -4,7 +4,6 @@
 //! whose tile is nearest. If that is the very same cell, it is left alone. Each axis answers this by
 //! itself, and every combination of answers is one box.
 
-mod gather;
 mod line;
 mod links;
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! What a field is on every tile, and which of it is exchanged.
 
-use super::{PerAxis, AXES};
+use super::{PerAxis, Spacing, AXES};
 use crate::element::Scalar;
 use crate::plan::grid::WallRule;
 use std::array::from_fn;
@@ -63,6 +63,20 @@ impl Format {
         from_fn(|axis| {
             (self.halo[axis][0] + points[axis] + self.halo[axis][1]).max(self.allocated[axis]) as usize
         })
+    }
+
+    /// That of the `array` of a tile of so many `cells`.
+    #[inline]
+    pub fn spacing(&self, array: u32, cells: PerAxis<i64>) -> Spacing {
+        let mut next = self.element_bytes();
+        let strides = self.lengths(cells).map(|len| {
+            let outer = next.wrapping_mul(len);
+            std::mem::replace(&mut next, outer)
+        });
+        let before = |start: usize, axis: usize| {
+            start.wrapping_add(strides[axis].wrapping_mul(self.halo[axis][0] as usize))
+        };
+        Spacing { array, start: (0..AXES).fold(0, before), strides, batch_stride: next }
     }
 
     /// The different values of `along`.

@@ -1,15 +1,15 @@
 //! Cuts the plan of a call from the links of its fields.
 
+use super::tables::{push, End, Tables, LOOPS};
 use super::values::{Group, Value, Values};
 use super::{Domain, Format, KnownTile, Link, Links, Purpose, Selected, Source, AXES, LINKS};
 use crate::element::{Op, Scalar};
 use crate::error::Result;
 use crate::plan::grid::WallRule;
-use crate::plan::patches::{DirectPatches, Extras, Patches, Patchwork, FROM, TO};
-use crate::plan::{Dim, Peer, Plan};
+use crate::plan::patches::{Extras, Patches};
+use crate::plan::Plan;
 use crate::size;
 use rustc_hash::FxHashMap;
-use std::array::from_fn;
 use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 
@@ -44,63 +44,22 @@ pub fn plan(
     domain.map_or(Ok(()), |domain| values.check(domain))?;
     let is_direct = flow != Flow::SharedSum && slots.iter().all(|slot| slot.format.dense_everywhere);
     let extras = Extras { arrays: tiles * slots.len(), ..Extras::default() };
-    let (peers, entries, constants, ending) = Default::default();
-    let mut cutter = Cutter { slots, flow, rank, is_direct, peers, extras, entries, constants, ending };
+    let (tables, (constants, ending)) = (Tables::new(rank, is_direct), Default::default());
+    let mut cutter = Cutter { slots, flow, rank, tables, extras, constants, ending };
     (0..slots.len()).try_for_each(|slot| cutter.add_slot(slot, depth, &values))?;
-    // Until here, an entry names its slot in place of its arrays.
-    cutter.peers.sort_unstable_by_key(|peer| (peer.rank, peer.arrays));
-    for peer in &mut cutter.peers {
-        peer.arrays = [0, 0];
-        peer.patches.iter_mut().try_for_each(|work| complete(work, peer.rank == rank))?;
-    }
-    Ok(Plan { peers: cutter.peers, extras: Some(Box::new(cutter.extras)), ..Plan::default() })
+    cutter.tables.finish(cutter.extras)
 }
-
-/// The loops of a patch: the bytes of a point's values, the axes, and the batch.
-const LOOPS: usize = AXES + 2;
 
 /// A table of patches for each batch entry would be a large share of an array of fewer bytes.
 const SMALL_ARRAY: usize = 4 << 10;
-
-/// One end of a patch.
-#[derive(Clone, Copy)]
-struct End {
-    rank: usize,
-    array: u32,
-    start: usize,
-    strides: [isize; LOOPS],
-}
-
-impl End {
-    /// From `start` on without gaps.
-    fn dense(rank: usize, array: usize, start: usize, counts: &[usize; LOOPS]) -> Self {
-        let mut stride = 1;
-        Self {
-            rank,
-            array: array as u32,
-            start,
-            strides: counts.map(|count| {
-                let outer = stride * count as isize;
-                std::mem::replace(&mut stride, outer)
-            }),
-        }
-    }
-}
-
-fn push(patches: &mut Patches, [from, to]: [&End; 2], counts: &[usize; LOOPS], negates: bool) -> Result<()> {
-    let loops = (0..LOOPS).map(|at| Dim { count: counts[at], from: from.strides[at], to: to.strides[at] });
-    patches.push([(from.array, from.start), (to.array, to.start)], loops, negates)
-}
 
 struct Cutter<'a> {
     slots: &'a [Slot<'a>],
     flow: Flow,
     rank: usize,
-    is_direct: bool,
-    peers: Vec<Peer>,
+    tables: Tables,
     extras: Extras,
-    /// For the present slot: each rank's entry, where each constant starts, and what is copied and added in the end.
-    entries: FxHashMap<usize, usize>,
+    /// For the present slot: where each constant starts, and what is copied and added in the end.
     constants: Vec<(Option<Source>, usize)>,
     ending: [Patches; 2],
 }
@@ -129,7 +88,8 @@ impl Cutter<'_> {
                 Entry::Occupied(groups) => groups.into_mut(),
                 Entry::Vacant(place) => place.insert(values.groups(slot, link)?),
             };
-            let groups = groups.iter().filter_map(|group| entry.map_or(Some(*group), |at| group.of_entry(at)));
+            let groups =
+                groups.iter().filter_map(|group| entry.map_or(Some(*group), |at| group.of_entry(at)));
             let mut add = |piece: Link| groups.clone().try_for_each(|group| self.add(&piece, &group));
             let tile = &links.tiles[link.to_tile as usize];
             match purpose {
@@ -144,7 +104,9 @@ impl Cutter<'_> {
         };
         let goes_by_entry = |link: &Link| {
             let ends = [link.to_tile, link.from_tile].map(|tile| links.tiles.get(tile as usize));
-            splits && link.source() == Source::Tile && ends.iter().flatten().all(|tile| tile.rank == rank && is_large(tile))
+            splits
+                && link.source() == Source::Tile
+                && ends.iter().flatten().all(|tile| tile.rank == rank && is_large(tile))
         };
         wanted.iter().filter(|link| !goes_by_entry(link)).try_for_each(|link| add(link, None))?;
         wanted.retain(|link| goes_by_entry(link));
@@ -157,7 +119,7 @@ impl Cutter<'_> {
                 size::push(LINKS, &mut self.extras.ending, (format.scalar, op, patches))?;
             }
         }
-        self.entries.clear();
+        self.tables.next_slot();
         self.constants.clear();
         Ok(())
     }
@@ -180,16 +142,16 @@ impl Cutter<'_> {
         let (is_own, negates) = (target.rank == self.rank, group.negates && source != Source::Hole);
         match self.flow {
             Flow::Fill | Flow::SharedCopy => {
-                return self.transfer(slot, [&origin, &target], &counts, negates)
+                return self.tables.add(format.scalar, [&origin, &target], &counts, negates)
             }
-            Flow::Reverse => return self.transfer(slot, [&target, &origin], &counts, negates),
+            Flow::Reverse => return self.tables.add(format.scalar, [&target, &origin], &counts, negates),
             Flow::Adjoint if source == Source::Tile => {
-                self.transfer(slot, [&target, &origin], &counts, negates)?
+                self.tables.add(format.scalar, [&target, &origin], &counts, negates)?
             }
             // Terms wait in the scratch, since their order is not that of the ranks.
             Flow::SharedSum if source == Source::Tile => {
                 let term = End::dense(target.rank, self.extras.arrays + 1, self.extras.scratch, &counts);
-                self.transfer(slot, [&origin, &term], &counts, false)?;
+                self.tables.add(format.scalar, [&origin, &term], &counts, false)?;
                 if is_own {
                     self.extras.scratch += counts.iter().product::<usize>();
                     push(&mut self.ending[1], [&term, &target], &counts, negates)?;
@@ -208,25 +170,13 @@ impl Cutter<'_> {
     /// `place` gives for each axis of a link that of the tile, the first point along it, and the step.
     fn in_tile(&self, tile: &KnownTile, value: Value, place: impl Fn(usize) -> (usize, i32, i8)) -> End {
         let format = self.slots[value.slot].format;
-        let mut next = format.element_bytes();
-        let apart = format.lengths(tile.cells.map(i64::from)).map(|len| {
-            let outer = next.wrapping_mul(len);
-            std::mem::replace(&mut next, outer)
-        });
-        let mut start = value.batch.wrapping_mul(next).wrapping_add(value.component * format.scalar.size());
-        let mut strides = from_fn(|at| if at == 0 { 1 } else { next as isize });
-        for at in 0..AXES {
+        let array = tile.number * self.slots.len() as u32 + value.slot as u32;
+        let mut spacing = format.spacing(array, tile.cells.map(i64::from));
+        spacing.start += value.component * format.scalar.size();
+        spacing.end(tile.rank, value.batch, |at| {
             let (axis, first, step) = place(at);
-            start = start
-                .wrapping_add(apart[axis].wrapping_mul((format.halo[axis][0] + i64::from(first)) as usize));
-            strides[at + 1] = (apart[axis] as isize).wrapping_mul(step.into());
-        }
-        End {
-            rank: tile.rank,
-            array: tile.number * self.slots.len() as u32 + value.slot as u32,
-            start,
-            strides,
-        }
+            (axis, first.into(), step)
+        })
     }
 
     /// Without a `source` it is the value that adding leaves unchanged, which for floats is -0.0.
@@ -249,71 +199,6 @@ impl Cutter<'_> {
             self.extras.constants.extend(pattern.iter().cycle().take(format.element_bytes()));
             size::push(LINKS, &mut self.constants, (source, start))?;
         }
-        let (array, strides) = (self.extras.arrays as u32, from_fn(|at| isize::from(at == 0)));
-        Ok(End { rank: self.rank, array, start: start + value.component * format.scalar.size(), strides })
+        Ok(End::constant(self.rank, self.extras.arrays, start + value.component * format.scalar.size()))
     }
-
-    fn transfer(
-        &mut self,
-        slot: usize,
-        ends @ [from, to]: [&End; 2],
-        counts: &[usize; LOOPS],
-        negates: bool,
-    ) -> Result<()> {
-        let (is_leaving, is_arriving) = (to.rank != self.rank, from.rank != self.rank);
-        let work = self.entry(if is_leaving { to.rank } else { from.rank }, slot)?;
-        if is_leaving {
-            let message = End::dense(to.rank, 0, work.send.bytes, counts);
-            push(&mut work.send, [from, &message], counts, false)?;
-        } else if is_arriving {
-            let message = End::dense(from.rank, 0, work.receive.bytes, counts);
-            push(&mut work.receive, [&message, to], counts, negates)?;
-        }
-        work.direct.as_mut().map_or(Ok(()), |direct| {
-            push(if is_leaving { &mut direct.push } else { &mut direct.pull }, ends, counts, negates)
-        })
-    }
-
-    fn entry(&mut self, rank: usize, slot: usize) -> Result<&mut Patchwork> {
-        if !self.entries.contains_key(&rank) {
-            let work = Patchwork::new(self.slots[slot].format.scalar, self.is_direct || rank == self.rank);
-            self.entries
-                .try_reserve(1)
-                .map_err(|_| size::out_of_memory(LINKS, size_of_val(&self.peers[..])))?;
-            size::push(
-                LINKS,
-                &mut self.peers,
-                Peer { rank, arrays: [slot; 2], patches: Some(Box::new(work)), ..Peer::default() },
-            )?;
-            self.entries.insert(rank, self.peers.len() - 1);
-        }
-        Ok(self.peers[self.entries[&rank]].patches.as_mut().expect("it was made so"))
-    }
-}
-
-/// Numbers the neighbour's arrays as it will list them.
-fn complete(work: &mut Patchwork, is_local: bool) -> Result<()> {
-    let direct = work.direct.iter_mut().flat_map(|direct| [&mut direct.pull, &mut direct.push]);
-    direct.chain([&mut work.send, &mut work.receive]).for_each(Patches::seal);
-    let Some(DirectPatches { pull, push, arrays, most_arrays }) = work.direct.as_mut().filter(|_| !is_local)
-    else {
-        return Ok(());
-    };
-    let listed = |pulled: usize| {
-        let pushed = push.list.iter().map(|patch| patch.arrays[1 - pulled]);
-        let mut arrays =
-            size::collect(LINKS, pull.list.iter().map(|patch| patch.arrays[pulled]).chain(pushed))?;
-        arrays.sort_unstable();
-        arrays.dedup();
-        size::copied(LINKS, &arrays)
-    };
-    let (ours, theirs) = (listed(TO)?, listed(FROM)?);
-    let named = pull
-        .list
-        .iter_mut()
-        .map(|patch| &mut patch.arrays[FROM])
-        .chain(push.list.iter_mut().map(|patch| &mut patch.arrays[TO]));
-    named.for_each(|array| *array = theirs.partition_point(|other| other < array) as u32);
-    (*most_arrays, *arrays) = (ours.len().max(theirs.len()), ours);
-    Ok(())
 }

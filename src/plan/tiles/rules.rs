@@ -51,7 +51,7 @@ pub fn links_into(domain: &Domain, format: &Format, own: &[Cuboid], tiles: &Tree
 }
 
 /// The ghosts round so many own `points`, as a first point and lengths, in the order of memory.
-fn slabs(format: &Format, points: PerAxis<i64>) -> impl Iterator<Item = [PerAxis<i64>; 2]> + '_ {
+pub(super) fn slabs(format: &Format, points: PerAxis<i64>) -> impl Iterator<Item = [PerAxis<i64>; 2]> + '_ {
     let sides = (0..format.axes).rev().map(|axis| (axis, 0)).chain((0..format.axes).map(|axis| (axis, 1)));
     sides.map(move |(outer, side)| {
         let halo =

@@ -13,6 +13,7 @@ const SECTIONS: &[&str] = &[
     "field",
     "grid_exchange",
     "tiles",
+    "transfer",
     "distribution",
     "halo",
     "irregular",

@@ -46,7 +46,12 @@ fn dummy(header: &Header, function: &str, parameter: &Variable) -> Option<String
         return Some(format!("character(kind=c_char), intent({intent}) :: {name}(*)"));
     }
     let of = value(header, base, pointers - 1)?.0;
-    let shape = if *pointers == 1 && rules::extent(function, name).is_some() { "(*)" } else { "" };
+    let is_list = if *pointers == 1 {
+        rules::extent(function, name).is_some()
+    } else {
+        rules::ADDRESS_LISTS.contains(&name.as_str())
+    };
+    let shape = if is_list { "(*)" } else { "" };
     // What is absent reaches C as null.
     Some(format!("{of}, intent({intent}), optional :: {name}{shape}"))
 }

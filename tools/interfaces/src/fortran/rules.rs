@@ -24,7 +24,7 @@ const SUM_OF_SIZES: Extent = Values("sum_of(c_sizes)");
 const EXTENTS: &[(&str, &str, Extent)] = &[
     ("hx_border_*", "array", Like("border%layout")),
     ("hx_publisher_*", "activity", Like("publisher%layout")),
-    ("hx_field_*", "array", Like("field%layout")),
+    ("hx_field_*", "array", Like("allocation_layout(field)")),
     ("hx_field_*", "global", Like("global_layout(field, root)")),
     ("hx_context_max_location", "value", Values("1_int64")),
     ("hx_context_gather", "receive", ON_ROOT),
@@ -56,6 +56,8 @@ const EXTENTS: &[(&str, &str, Extent)] = &[
     ("hx_grid_compute_owners", "ranks", Gives("count")),
     ("hx_grid_compute_owners", "cells", Values("c_count * grid%notes%axes")),
     ("hx_grid_compute_owners", "tiles", Values("c_count")),
+    ("hx_grid_list_tiles", "tiles", Gives("count")),
+    ("hx_grid_create_balanced", "weights", Gives("count")),
     ("hx_seams_*", "axes", Gives("count")),
     ("hx_seams_*", "seams", Values("int(HX_CUBE_SEAMS, int64)")),
     ("*", "arrays", Gives("count")),
@@ -98,6 +100,7 @@ pub const NOTES: &[(&str, &str)] = &[
     ("hx_halo", "type(hx_halo_info) :: info = hx_halo_info()"),
     ("hx_irregular", "integer(int64), pointer :: traffic(:) => null()"),
     ("hx_publisher", "type(array_layout) :: layout = array_layout()"),
+    ("hx_transfer", "type(view_notes) :: fields(2) = view_notes()"),
 ];
 
 /// Statements that keep those notes after a call has succeeded.
@@ -110,6 +113,8 @@ const HOOKS: &[(&str, &str)] = &[
         "hx_grid_create_from_tiles",
         "call note_grid(grid, context, axes, c_options%fortran_order, c_tile_count)",
     ),
+    ("hx_grid_create_balanced", "call note_balanced(balanced, grid)"),
+    ("hx_transfer_create", "transfer%fields = [views_of(from), views_of(to)]"),
     ("hx_field_create_part", "call note_alike(field, whole)"),
     ("hx_field_on_tile", "call note_alike(view, field)"),
     ("hx_field_create", "call note_field(field, grid, spec)"),
@@ -143,6 +148,8 @@ pub const RESULTS: &[&str] = &[
 pub const UPDATED: &[&str] = &["location"];
 /// A `void *` that is no array.
 pub const ADDRESSES: &[&str] = &["stream", "user"];
+/// A `void **` or `char **` that is a list.
+pub const ADDRESS_LISTS: &[&str] = &["from", "names", "to"];
 pub const LOGICAL: &[&str] = &["compress", "done"];
 
 const OPTIONAL: &[(&str, &str)] =
@@ -152,10 +159,14 @@ const OPTIONAL: &[(&str, &str)] =
 pub const BY_HAND: &[&str] = &[
     "hx_field_allocate",
     "hx_field_free",
+    "hx_grid_load",
+    "hx_grid_save",
     "hx_irregular_migrate",
     "hx_last_error",
     "hx_publisher_acquire",
     "hx_publisher_edit",
+    "hx_transfer_begin",
+    "hx_transfer_exchange",
     "hx_version",
 ];
 

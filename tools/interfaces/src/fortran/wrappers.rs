@@ -128,7 +128,7 @@ impl Site<'_> {
             ("hx_type", 0) => vec![form().with(Argument, "TYPE_CODE")],
             ("void" | "float", 1) => self.buffer(extent?),
             (_, 0) => self.input()?,
-            ("int" | "int64_t", 1) if extent.is_some() => self.list(extent?)?,
+            ("int" | "int64_t" | "double", 1) if extent.is_some() => self.list(extent?)?,
             (_, 1) if !constant && rules::RESULTS.contains(&name.as_str()) => self.result()?,
             _ => return None,
         })
