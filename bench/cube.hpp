@@ -12,12 +12,12 @@ namespace bench {
 
 using Point = std::array<int64_t, 3>;
 
-// Each rank has one slab of the axis `cut`.
+// Each rank has one slab of the axis `cut`. `periodic` has a bit for each axis.
 inline std::shared_ptr<hx_grid> slabs(const hx_context *context, const Point &cells, int cut,
-                                      bool periodic = false) {
+                                      int periodic = 0) {
   hx_axis axes[3] = {};
   for (int a = 0; a < 3; a++)
-    axes[a].cells = cells[a], axes[a].periodic = periodic, axes[a].tiles = a == cut ? ranks() : 1;
+    axes[a].cells = cells[a], axes[a].periodic = periodic >> a & 1, axes[a].tiles = a == cut ? ranks() : 1;
   hx_grid_options options = {};
   options.fortran_order = 1;
   return halox::detail::make(hx_grid_destroy, hx_grid_create, context, 3, &axes[0], &options);

@@ -10,10 +10,10 @@ using halox::detail::make;
 namespace {
 
 // Each population is a part that moves only the ghosts from which it streams in.
-void d3q19(Table &table, const hx_context *context, int64_t side, int cut) {
+void d3q19(Table &table, const hx_context *context, int64_t side, int cut, bool wraps_all) {
   Point cells = {{side, side, side}};
   cells[cut] *= ranks();
-  const auto grid = slabs(context, cells, cut, true);
+  const auto grid = slabs(context, cells, cut, wraps_all ? 7 : 1 << cut);
   Cube cube(grid.get(), 1, 19, false);
   std::vector<std::shared_ptr<hx_field>> parts;
   std::vector<hx_grid_array> arrays;
@@ -46,14 +46,18 @@ void d3q19(Table &table, const hx_context *context, int64_t side, int cut) {
         for (int a = 0; a < 3; a++)
           from[a] = (at[a] - velocities[q][a] + cells[a]) % cells[a],
           pulled -= velocities[q][a] * cube.info.stride[a];
-        right &= !is_at_face(from) || *pulled == stamped(stamp + q, from);
+        bool is_beyond = false;
+        for (int a = 0; a < 3; a++)
+          is_beyond |= !wraps_all && a != cut && from[a] != at[a] - velocities[q][a];
+        right &= is_beyond || !is_at_face(from) || *pulled == stamped(stamp + q, from);
       }
     });
     return right;
   };
   const hx_grid_array whole = {cube.field.get(), cube.data};
   table.measure(
-      "D3Q19", std::to_string(side) + "^3 cut along " + "xyz" [cut],
+      wraps_all ? "D3Q19, periodic on all axes" : "D3Q19, periodic on the cut axis",
+      std::to_string(side) + "^3 cut along " + "xyz" [cut],
       {
         {"parts", prepare, [&] { check(hx_grid_exchange(grid.get(), 0, arrays.size(), arrays.data())); },
          is_right},
@@ -92,7 +96,8 @@ void set_up(Table &table, const hx_context *context, const Point &counts) {
 void run(Table &table) {
   table.compare({"parts/whole", "parts", {"whole"}});
   const auto context = make(hx_context_destroy, hx_context_create, MPI_COMM_WORLD, nullptr);
-  for (int cut : {2, 0}) d3q19(table, context.get(), table.quick() ? 8 : 64, cut);
+  for (bool wraps_all : {false, true})
+    for (int cut : {2, 1, 0}) d3q19(table, context.get(), table.quick() ? 8 : 64, cut, wraps_all);
   set_up(table, context.get(), table.quick() ? Point{{5, 4, 3}} : Point{{25, 20, 20}});
   if (!table.quick()) set_up(table, context.get(), {{50, 50, 40}});
 }

@@ -1,4 +1,4 @@
-// Transposes a cube from slabs along z to slabs along y, beside MPI_Alltoallw.
+// Transposes a cube from slabs along z to slabs along x or y, beside MPI_Alltoallw.
 #include "cube.hpp"
 
 using namespace bench;
@@ -10,13 +10,14 @@ namespace {
 // One datatype for each rank, which lists a box in the order of the target's memory. `axes` are the source's.
 class Alltoallw {
 public:
-  Alltoallw(Cube &from, Cube &to, int64_t side, const Point &axes) : from_(from), to_(to), ones_(ranks(), 1) {
+  Alltoallw(Cube &from, Cube &to, int64_t side, const Point &axes, int cut)
+      : from_(from), to_(to), ones_(ranks(), 1) {
     const int64_t share = side / ranks();
     for (int end = 0; end < 2; end++)
       for (int rank = 0; rank < ranks(); rank++) {
         MPI_Datatype type = MPI_DOUBLE;
         for (int a = 0; a < 3; a++) {
-          const int count = axes[a] == 0 ? side : share;
+          const int count = axes[a] == 1 - cut ? side : share;
           const int64_t stride = end ? to.info.stride[a] : from.info.stride[axes[a]];
           MPI_Datatype inner = type;
           if (a == 0 && stride == 1)
@@ -24,7 +25,7 @@ public:
           else
             MPI_Type_create_hvector(count, 1, stride * sizeof(double), inner, &type);
           if (a > 0) MPI_Type_free(&inner);
-          if (axes[a] == 1 + end) offsets_[end].push_back(rank * share * stride * sizeof(double));
+          if (axes[a] == (end ? 2 : cut)) offsets_[end].push_back(rank * share * stride * sizeof(double));
         }
         MPI_Type_commit(&type);
         types_[end].push_back(type);
@@ -46,12 +47,13 @@ private:
   std::vector<MPI_Datatype> types_[2];
 };
 
-void transpose(Table &table, const hx_context *context, int64_t side, const Point &axes, const char *order) {
+void transpose(Table &table, const hx_context *context, int64_t side, int cut, const Point &axes,
+               const char *order) {
   const Point cells = {{side, side, side}};
   const auto source = slabs(context, cells, 2), target = slabs(context, cells,
-                                                               axes[0] == 1   ? 0
-                                                               : axes[1] == 1 ? 1
-                                                                              : 2);
+                                                               axes[0] == cut   ? 0
+                                                               : axes[1] == cut ? 1
+                                                                                : 2);
   Cube from(source.get(), 0, 1, false), to(target.get(), 0, 1, false), shared_from(source.get(), 0, 1, true),
       shared_to(target.get(), 0, 1, true);
   hx_transfer_options options = {};
@@ -83,9 +85,9 @@ void transpose(Table &table, const hx_context *context, int64_t side, const Poin
       check(hx_transfer_exchange(transfer.get(), HX_REPLACE, 1, &source, &target));
     });
   };
-  Alltoallw alltoallw(from, to, side, axes);
-  const std::string load = std::to_string(side) + "^3, " + order;
-  table.measure("slabs along z to slabs along y", load,
+  Alltoallw alltoallw(from, to, side, axes, cut);
+  const std::string load = std::to_string(side) + "^3 to " + "xy"[cut] + ", " + order;
+  table.measure("from slabs along z", load,
                 {by_halox("halox", from, to), by_halox("allocated", shared_from, shared_to),
                  method("alltoallw", from, to, [&] { alltoallw.run(); })},
                 15);
@@ -102,9 +104,10 @@ void run(Table &table) {
   const auto context = make(hx_context_destroy, hx_context_create, MPI_COMM_WORLD, nullptr);
   for (int side : table.quick() ? std::vector<int>{24} : std::vector<int>{64, 128}) {
     side = (side + ranks() - 1) / ranks() * ranks();
-    transpose(table, context.get(), side, {{0, 1, 2}}, "x stays fastest");
-    transpose(table, context.get(), side, {{1, 0, 2}}, "y becomes fastest");
-    transpose(table, context.get(), side, {{2, 0, 1}}, "z becomes fastest");
+    transpose(table, context.get(), side, 0, {{0, 1, 2}}, "x stays fastest");
+    transpose(table, context.get(), side, 1, {{0, 1, 2}}, "x stays fastest");
+    transpose(table, context.get(), side, 1, {{1, 0, 2}}, "y becomes fastest");
+    transpose(table, context.get(), side, 1, {{2, 0, 1}}, "z becomes fastest");
   }
 }
 

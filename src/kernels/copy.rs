@@ -131,6 +131,39 @@ impl Action for Move {
         }
         by_length_anywhere(visits, bytes);
     }
+
+    #[cfg(target_arch = "x86_64")]
+    unsafe fn turn(
+        self,
+        first: Once,
+        counts @ [rows, columns]: [usize; 2],
+        apart: [isize; 2],
+        bytes: usize,
+    ) -> bool {
+        let can = bytes == 8 && rows % 4 + columns % 2 == 0 && std::arch::is_x86_feature_detected!("avx2");
+        if can {
+            turn_avx2(first, counts, apart);
+        }
+        can
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+unsafe fn turn_avx2(Once(to, from): Once, [rows, columns]: [usize; 2], [to_apart, from_apart]: [isize; 2]) {
+    use std::arch::x86_64::{_mm256_loadu2_m128d, _mm256_storeu_pd, _mm256_unpackhi_pd, _mm256_unpacklo_pd};
+    for column in (0..columns as isize).step_by(2) {
+        for row in (0..rows as isize).step_by(4) {
+            let pair = |row: isize| from.offset(row * from_apart + 8 * column).cast();
+            let (even, odd) = (
+                _mm256_loadu2_m128d(pair(row + 2), pair(row)),
+                _mm256_loadu2_m128d(pair(row + 3), pair(row + 1)),
+            );
+            let place = to.offset(column * to_apart + 8 * row);
+            _mm256_storeu_pd(place.cast(), _mm256_unpacklo_pd(even, odd));
+            _mm256_storeu_pd(place.offset(to_apart).cast(), _mm256_unpackhi_pd(even, odd));
+        }
+    }
 }
 
 unsafe fn by_length_anywhere(visits: impl Visits, bytes: usize) {

@@ -15,6 +15,15 @@ pub trait Action: Copy {
     /// # Safety
     /// Every pair must be valid for `bytes` bytes.
     unsafe fn apply(self, visits: impl Visits, bytes: usize);
+
+    /// The same for so many rows and columns of the source, which become the target's columns and rows. `apart` is the
+    /// distance between rows, to and from. It tells whether it has done so.
+    ///
+    /// # Safety
+    /// As above.
+    unsafe fn turn(self, _first: Once, _counts: [usize; 2], _apart: [isize; 2], _bytes: usize) -> bool {
+        false
+    }
 }
 
 /// A single pair: to, from.
@@ -210,10 +219,10 @@ pub unsafe fn many(action: impl Action, blocks: &[Placed], directly: impl Fn(Pla
 /// Goes through a block in patches whose rows stay in the nearest cache, even if they are a power of two apart.
 #[inline(never)]
 unsafe fn transposed(action: impl Action, block: &Block, across: usize, Once(to, from): Once) {
-    const ROWS: usize = 8;
     const COLUMNS: usize = 32;
     let mut outer = block.clone();
     let (columns, rows) = (outer.dims.remove(across), outer.dims.remove(0));
+    let height = if rows.from.abs() < 4096 { 32 } else { 8 };
     let some = |Dim { count, from, to }: Dim, first: usize, most: usize| Steps {
         to,
         from,
@@ -221,17 +230,17 @@ unsafe fn transposed(action: impl Action, block: &Block, across: usize, Once(to,
     };
     for (from_start, to_start) in (0..outer.rows()).map(|plane| outer.row(plane)) {
         for column in (0..columns.count).step_by(COLUMNS) {
-            for row in (0..rows.count).step_by(ROWS) {
+            for row in (0..rows.count).step_by(height) {
                 let [to_offset, from_offset] = [(rows.to, columns.to), (rows.from, columns.from)]
                     .map(|(down, along)| row as isize * down + column as isize * along);
                 let first = Once(
                     to.wrapping_add(to_start).wrapping_offset(to_offset),
                     from.wrapping_add(from_start).wrapping_offset(from_offset),
                 );
-                action.apply(
-                    Planes(Rows(first, some(rows, row, ROWS)), some(columns, column, COLUMNS)),
-                    block.run,
-                );
+                let (rows, columns) = (some(rows, row, height), some(columns, column, COLUMNS));
+                if !action.turn(first, [rows.count, columns.count], [columns.to, rows.from], block.run) {
+                    action.apply(Planes(Rows(first, rows), columns), block.run);
+                }
             }
         }
     }
