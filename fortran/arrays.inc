@@ -24,6 +24,12 @@ module halox_arrays
     type(c_ptr) :: first(2) = c_null_ptr
   end type
 
+  ! Positions, with how many axes and particles they have.
+  type :: hx_coordinates
+    type(hx_positions) :: raw = hx_positions()
+    integer(int64) :: axes = 0, count = 0
+  end type
+
 contains
 
   ! The last subscript numbers the datums or elements, and the others lie within one.

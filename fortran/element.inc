@@ -4,6 +4,7 @@
   private
 #include "generated/typed-generics.inc"
 
+  public :: hx_positions_of
   public :: hx_array, hx_field_allocate, hx_field_point, hx_field_free, hx_irregular_migrate
   public :: hx_publisher_acquire, hx_publisher_edit, hx_publisher_create_cube
 
@@ -11,7 +12,10 @@
   integer(int64), parameter :: VALUE_BYTES = storage_size(SAMPLE) / 8
 
   interface hx_array
-    module procedure grid_array, halo_array
+    module procedure grid_array, halo_array, particles_array
+  end interface
+  interface hx_positions_of
+    module procedure interleaved_positions, separate_positions
   end interface
   interface hx_field_allocate
     module procedure field_allocate
@@ -119,6 +123,58 @@ contains
     call describe_halo_array(halo, v_owned, v_ghosts, present(ghosts), described, ok)
     call finish(HX_OK, ok, 'hx_array', status)
   end function
+
+  function particles_array(particles, array, status) result(described)
+    type(hx_particles), intent(in) :: particles
+    ELEMENT, pointer, intent(in) :: array(..)
+    integer, intent(out), optional :: status
+    type(hx_halo_array) :: described
+    type(array_view) :: view
+    logical :: ok
+    ok = .true.
+    call look_at_kept(array, view)
+    call fit_values(view, datum_values(view) * room_of(particles), 'array', ok)
+    described = hx_halo_array(view%address, c_null_ptr, TYPE_CODE, int(datum_values(view), c_int))
+    call finish(HX_OK, ok, 'hx_array', status)
+  end function
+
+  ! x(axes, particles), which may be a section like x(1:3, :) of a wider array.
+  function interleaved_positions(x) result(described)
+    ELEMENT, pointer, intent(in) :: x(:, :)
+    type(hx_coordinates) :: described
+    ELEMENT, pointer :: one_axis(:)
+    integer :: axis
+    described%raw%type = TYPE_CODE
+    do axis = lbound(x, 1), min(ubound(x, 1), lbound(x, 1) + 3)
+      one_axis => x(axis, :)
+      call add_axis(described, one_axis)
+    end do
+  end function
+
+  function separate_positions(x, y, z) result(described)
+    ELEMENT, pointer, intent(in) :: x(:)
+    ELEMENT, pointer, intent(in), optional :: y(:), z(:)
+    type(hx_coordinates) :: described
+    described%raw%type = TYPE_CODE
+    call add_axis(described, x)
+    if (present(y)) call add_axis(described, y)
+    if (present(z)) call add_axis(described, z)
+  end function
+
+  ! Axes whose values are not equally far apart get a stride that C refuses.
+  subroutine add_axis(described, values)
+    type(hx_coordinates), intent(inout) :: described
+    ELEMENT, target, intent(in) :: values(:)
+    integer(int64) :: bytes
+    described%axes = described%axes + 1
+    described%count = merge(size(values, kind=int64), min(described%count, size(values, kind=int64)), described%axes == 1)
+    if (size(values) == 0 .or. described%axes > 3) return
+    described%raw%axis(described%axes) = c_loc(values(1))
+    if (size(values) == 1) return
+    bytes = transfer(c_loc(values(2)), 0_c_intptr_t) - transfer(c_loc(values(1)), 0_c_intptr_t)
+    if (mod(bytes, VALUE_BYTES) /= 0 .or. all(described%raw%stride /= [0_int64, bytes / VALUE_BYTES])) bytes = -VALUE_BYTES
+    described%raw%stride = int(bytes / VALUE_BYTES, c_int)
+  end subroutine
 
   subroutine field_allocate(field, data, status)
     type(hx_field), intent(in) :: field

@@ -84,6 +84,7 @@ end module
 module halox
   use halox_types
   use halox_errors, only: hx_last_error, hx_version
+  use halox_arrays, only: hx_coordinates
   use halox_handles
   use halox_plain
   use halox_communicators

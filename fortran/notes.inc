@@ -243,6 +243,37 @@ contains
     if (ok .and. apart) array%ghosts = ghosts%address
   end subroutine
 
+  integer(int64) function axes_of(particles)
+    type(hx_particles), intent(in) :: particles
+    type(hx_particles_info) :: info
+    axes_of = 0
+    if (raw_particles_describe(particles%ptr, info) == HX_OK) axes_of = info%axes
+  end function
+
+  integer(int64) function room_of(particles)
+    type(hx_particles), intent(in) :: particles
+    type(hx_particles_info) :: info
+    room_of = 0
+    if (raw_particles_describe(particles%ptr, info) == HX_OK) room_of = info%room
+  end function
+
+  ! Positions that do not fit reach C without a type, which it refuses.
+  subroutine fit_positions(particles, positions, need, raw, ok)
+    type(hx_particles), intent(in) :: particles
+    type(hx_coordinates), target, intent(in) :: positions
+    integer(int64), intent(in) :: need
+    type(hx_positions), pointer, intent(out) :: raw
+    logical, intent(inout) :: ok
+    type(hx_positions), target, save :: unfit
+    if (positions%axes /= axes_of(particles)) then
+      call refuse('the positions have ' // text(positions%axes) // ' axes, expected ' // text(axes_of(particles)), ok)
+    else if (positions%count < need) then
+      call refuse('the positions have room for ' // text(positions%count) // ' particles, expected ' // text(need), ok)
+    end if
+    raw => unfit
+    if (ok) raw => positions%raw
+  end subroutine
+
   subroutine migrate(irregular, destinations, send, arrived, received, code, ok)
     type(hx_irregular), intent(in) :: irregular
     integer(c_int), intent(in) :: destinations(:)

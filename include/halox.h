@@ -1019,6 +1019,139 @@ hx_status hx_irregular_set_name(hx_irregular *irregular, const char *name);
 hx_status hx_irregular_statistics(const hx_irregular *irregular, hx_statistics *statistics);
 
 // ===========================================================================================================
+// Particles by position
+//
+// Arrays stay the caller's: a plan gives a count, the caller makes room, and the next call fills it.
+// ===========================================================================================================
+
+// Particles in a box that a grid of at most 3 axes divides. It holds plans, not particles.
+typedef struct hx_particles hx_particles;
+
+// The box along one axis.
+typedef struct {
+  double low;
+  double high;
+  // The `tiles` - 1 faces between tiles, ascending, which are copied. Equal faces make an empty tile. Null puts
+  // the face before cell c at low + (high - low) * c / cells, and the one after the last cell at `high`.
+  const double *faces;
+  int64_t reserved[5];
+} hx_particles_axis;
+
+typedef struct {
+  // Not 0: a particle beyond a wall is removed. Otherwise it is an error.
+  int64_t may_drop;
+  int64_t reserved[7];
+} hx_particles_options;
+
+// Coordinate a of particle i is `axis[a][i * stride]`; what lies between is left alone. Ghosts follow the own
+// particles. The arrays may move between calls.
+typedef struct {
+  void *axis[3];
+  // `HX_FLOAT` or `HX_DOUBLE`.
+  hx_type type;
+  // 0 means 1, for separate arrays. For `x[i][3]`, pass x, x + 1, x + 2 and 3.
+  int stride;
+} hx_positions;
+
+typedef struct {
+  // This rank's tile.
+  double low[3];
+  double high[3];
+  // On this rank, by the latest plans.
+  int64_t owned;
+  int64_t ghosts;
+  int64_t dropped;
+  // The particles that arrays need room for: in a planned migration, or else in an exchange.
+  int64_t room;
+  int64_t axes;
+  int64_t reserved[5];
+} hx_particles_info;
+
+// Creates the object. Collective. `axes` has one entry for each axis of the grid. `options` may be null.
+hx_status hx_particles_create(const hx_grid *grid,
+                              const hx_particles_axis *axes,
+                              const hx_particles_options *options,
+                              hx_particles **particles);
+
+// Destroys the object. Requests stay valid.
+hx_status hx_particles_destroy(hx_particles *particles);
+
+// Describes this rank's tile and plans.
+hx_status hx_particles_describe(const hx_particles *particles, hx_particles_info *info);
+
+// Names the object in messages.
+hx_status hx_particles_set_name(hx_particles *particles, const char *name);
+
+// What the object has done so far.
+hx_status hx_particles_statistics(const hx_particles *particles, hx_statistics *statistics);
+
+// Finds the owner of each of `count` particles, however far away. Collective. `owned` is how many this rank
+// will have. The positions are only read, and must not change before `hx_particles_migrate`.
+hx_status hx_particles_plan_migration(hx_particles *particles,
+                                      int64_t count,
+                                      const hx_positions *positions,
+                                      int64_t *owned);
+
+// Wraps the positions into the box, and moves them and `count` further arrays in place, with one message per
+// partner. All ranks call it. Each array needs room for the larger of the old and new counts, and its `ghosts`
+// is ignored. Both plans end.
+hx_status hx_particles_migrate(hx_particles *particles,
+                               int64_t count,
+                               const hx_positions *positions,
+                               const hx_halo_array *arrays);
+
+// Chooses the ghosts: every periodic image within `cutoff` of this tile, along each axis. Collective, with one
+// `cutoff` on all ranks. The `count` particles must lie in this rank's tile, as they do after a migration.
+hx_status hx_particles_plan_ghosts(hx_particles *particles,
+                                   int64_t count,
+                                   const hx_positions *positions,
+                                   double cutoff,
+                                   int64_t *ghosts);
+
+// Fills the ghosts of `positions`, shifted by whole box lengths, and those of `count` arrays, with one message
+// per neighbour. `positions` may be null. The neighbours make the same call.
+hx_status hx_particles_exchange(hx_particles *particles,
+                                int64_t count,
+                                const hx_positions *positions,
+                                const hx_halo_array *arrays);
+
+// Begins `hx_particles_exchange`. The ghosts must be left alone until the request is finished.
+hx_status hx_particles_begin(hx_particles *particles,
+                             int64_t count,
+                             const hx_positions *positions,
+                             const hx_halo_array *arrays,
+                             hx_request **request);
+
+// Combines every ghost into its owner, in an order that the plan alone fixes, so with the same bits on every
+// run. The ghosts keep their values.
+hx_status hx_particles_exchange_reverse(hx_particles *particles,
+                                        hx_op op,
+                                        int64_t count,
+                                        const hx_halo_array *arrays);
+
+// Begins `hx_particles_exchange_reverse`. The own elements must be left alone until the request is finished.
+hx_status hx_particles_begin_reverse(hx_particles *particles,
+                                     hx_op op,
+                                     int64_t count,
+                                     const hx_halo_array *arrays,
+                                     hx_request **request);
+
+// Changes the box. Collective. Where `faces` is null, they keep their place relative to the box. A planned migration
+// ends. Ghosts keep their owners, and from now on are shifted by the new lengths.
+hx_status hx_particles_set_box(hx_particles *particles,
+                               const hx_particles_axis *axes);
+
+// Moves the faces so that the layers of tiles along each axis get the same number of particles, or the same sum of
+// their `weights` if that is not null. Collective. The `count` particles may lie anywhere. Migrate afterwards.
+hx_status hx_particles_balance(hx_particles *particles,
+                               int64_t count,
+                               const hx_positions *positions,
+                               const double *weights);
+
+// Writes the `count` faces between the tiles of an `axis`, which are one fewer than those.
+hx_status hx_particles_list_faces(const hx_particles *particles, int axis, int64_t count, double *faces);
+
+// ===========================================================================================================
 // Blocks of ranks, for PetaVision's layers
 // ===========================================================================================================
 

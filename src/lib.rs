@@ -33,6 +33,7 @@ mod grid;
 mod indexed;
 mod irregular;
 mod kernels;
+mod particles;
 mod petavision;
 mod plan;
 mod publisher;
@@ -57,6 +58,7 @@ pub use indexed::{
 };
 pub use irregular::Irregular;
 pub use kernels::active::Active;
+pub use particles::{Column, Coordinate, ParticleAxis, ParticleOptions, Particles, Positions};
 pub use petavision::{Block, Border, Format as CheckpointFormat, Layer, Triple};
 pub use plan::factorize::{factorize2, factorize3, grid_position};
 pub use plan::tiles::{Pivot, Seam, SeamAxis};

@@ -23,6 +23,7 @@ const ORDER: &[&str] = &[
     "grid",
     "checkpoint",
     "publisher",
+    "particles",
     "petavision",
     ROOT,
     "ffi",

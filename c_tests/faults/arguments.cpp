@@ -77,6 +77,7 @@ HANDLE(hx_border)
 HANDLE(hx_publisher)
 HANDLE(hx_grid)
 HANDLE(hx_field)
+HANDLE(hx_particles)
 HANDLE(hx_transfer)
 HANDLE(hx_irregular)
 HANDLE(hx_plan)
@@ -116,6 +117,10 @@ void fill(hx_axis *to) { scramble(to->cells, to->periodic, to->tiles, to->own_st
 void fill(hx_tile *to) { scramble(to->panel, to->cells.begin[0], to->cells.end[0]); }
 void fill(hx_part *to) { scramble(to->reach[0][0], to->reach[0][1], to->first_batch, to->component_count); }
 void fill(double *list) { scramble(list[0]); }
+void fill(hx_particles_axis *to) { scramble(to->low, to->high); }
+void fill(hx_positions *to) {
+  *to = {{Any<void *>::make()}, oneOf({HX_FLOAT, HX_DOUBLE, HX_DOUBLE, 0}), oneOf({0, 1, 3, -1})};
+}
 void fill(hx_halo_neighbor *to) { scramble(to->rank, to->send_count, to->receive_count); }
 void fill(hx_grid_array *to) { *to = {Any<hx_field *>::make(), Any<void *>::make()}; }
 void fill(hx_halo_array *to) { scramble(to->owned, to->ghosts, to->type, to->components); }
@@ -194,6 +199,8 @@ void makeFixtures() {
   CHECK_OK(hx_grid_create(the_hx_context, 1, &axis, nullptr, &the_hx_grid));
   CHECK_OK(hx_field_create(the_hx_grid, &spec, &the_hx_field));
   CHECK_OK(hx_transfer_create(the_hx_field, the_hx_field, nullptr, &the_hx_transfer));
+  const hx_particles_axis box = {0, 8, nullptr, {}};
+  CHECK_OK(hx_particles_create(the_hx_grid, &box, nullptr, &the_hx_particles));
   CHECK_OK(hx_irregular_create(the_hx_context, nullptr, &the_hx_irregular));
   CHECK_OK(hx_plan_create(1, &four, 1, &the_hx_plan));
   CHECK_OK(hx_distribution_create_block(the_hx_context, 5, &the_hx_distribution));
@@ -215,7 +222,8 @@ void destroyFixtures(const std::function<void()> &callSomething) {
   std::vector<void (*)()> left = {DESTROY(hx_context),   DESTROY(hx_block), DESTROY(hx_border),
                                   DESTROY(hx_publisher), DESTROY(hx_grid),  DESTROY(hx_field),
                                   DESTROY(hx_irregular), DESTROY(hx_plan),  DESTROY(hx_distribution),
-                                  DESTROY(hx_halo),      DESTROY(hx_space), DESTROY(hx_transfer)};
+                                  DESTROY(hx_halo),      DESTROY(hx_space), DESTROY(hx_transfer),
+                                  DESTROY(hx_particles)};
   while (!left.empty()) {
     const auto next = left.begin() + test_random_int(&generator, 0, static_cast<int>(left.size()) - 1);
     (*next)();

@@ -38,6 +38,10 @@ type, public :: hx_irregular
   integer(int64), pointer :: traffic(:) => null()
 end type
 
+type, public :: hx_particles
+  type(c_ptr) :: ptr = c_null_ptr
+end type
+
 type, public :: hx_plan
   type(c_ptr) :: ptr = c_null_ptr
 end type

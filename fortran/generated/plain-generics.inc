@@ -441,6 +441,83 @@ interface hx_irregular_statistics
   module procedure irregular_statistics_1
 end interface
 
+public :: hx_particles_create
+interface hx_particles_create
+  module procedure particles_create_1
+end interface
+
+public :: hx_particles_destroy
+interface hx_particles_destroy
+  module procedure particles_destroy_1
+end interface
+
+public :: hx_particles_describe
+interface hx_particles_describe
+  module procedure particles_describe_1
+end interface
+
+public :: hx_particles_set_name
+interface hx_particles_set_name
+  module procedure particles_set_name_1
+end interface
+
+public :: hx_particles_statistics
+interface hx_particles_statistics
+  module procedure particles_statistics_1
+end interface
+
+public :: hx_particles_plan_migration
+interface hx_particles_plan_migration
+  module procedure particles_plan_migration_1, particles_plan_migration_2, particles_plan_migration_3, &
+      particles_plan_migration_4
+end interface
+
+public :: hx_particles_migrate
+interface hx_particles_migrate
+  module procedure particles_migrate_1
+end interface
+
+public :: hx_particles_plan_ghosts
+interface hx_particles_plan_ghosts
+  module procedure particles_plan_ghosts_1, particles_plan_ghosts_2, particles_plan_ghosts_3, &
+      particles_plan_ghosts_4
+end interface
+
+public :: hx_particles_exchange
+interface hx_particles_exchange
+  module procedure particles_exchange_1
+end interface
+
+public :: hx_particles_begin
+interface hx_particles_begin
+  module procedure particles_begin_1
+end interface
+
+public :: hx_particles_exchange_reverse
+interface hx_particles_exchange_reverse
+  module procedure particles_exchange_reverse_1
+end interface
+
+public :: hx_particles_begin_reverse
+interface hx_particles_begin_reverse
+  module procedure particles_begin_reverse_1
+end interface
+
+public :: hx_particles_set_box
+interface hx_particles_set_box
+  module procedure particles_set_box_1
+end interface
+
+public :: hx_particles_balance
+interface hx_particles_balance
+  module procedure particles_balance_1, particles_balance_2
+end interface
+
+public :: hx_particles_list_faces
+interface hx_particles_list_faces
+  module procedure particles_list_faces_1
+end interface
+
 public :: hx_plan_create
 interface hx_plan_create
   module procedure plan_create_1, plan_create_2

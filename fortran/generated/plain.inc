@@ -2877,6 +2877,443 @@ subroutine irregular_statistics_1(irregular, statistics, status)
   call finish(code, ok, 'hx_irregular_statistics', status)
 end subroutine
 
+subroutine particles_create_1(grid, axes, particles, options, status)
+  type(hx_grid), intent(in) :: grid
+  type(hx_particles_axis), intent(in) :: axes(:)
+  type(hx_particles_options), intent(in), optional :: options
+  type(hx_particles), intent(inout) :: particles
+  integer, intent(out), optional :: status
+  type(hx_particles_axis), allocatable :: c_axes(:)
+  type(hx_particles_options) :: c_options
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  if (present(options)) c_options = options
+  if (holds(ubound(axes, 1, int64), int(grid%notes%axes, int64), 'axes', ok)) c_axes = axes
+  code = raw_particles_create(grid%ptr, c_axes, c_options, particles%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_create', status)
+end subroutine
+
+subroutine particles_destroy_1(particles, status)
+  type(hx_particles), intent(inout) :: particles
+  integer, intent(out), optional :: status
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  code = raw_particles_destroy(particles%ptr)
+  if (code == HX_OK) then
+    particles = hx_particles()
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_destroy', status)
+end subroutine
+
+subroutine particles_describe_1(particles, info, status)
+  type(hx_particles), intent(in) :: particles
+  type(hx_particles_info), intent(inout) :: info
+  integer, intent(out), optional :: status
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  code = raw_particles_describe(particles%ptr, info)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_describe', status)
+end subroutine
+
+subroutine particles_set_name_1(particles, name, status)
+  type(hx_particles), intent(in) :: particles
+  character(*), intent(in) :: name
+  integer, intent(out), optional :: status
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  code = raw_particles_set_name(particles%ptr, trim(name) // c_null_char)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_set_name', status)
+end subroutine
+
+subroutine particles_statistics_1(particles, statistics, status)
+  type(hx_particles), intent(in) :: particles
+  type(hx_statistics), intent(inout) :: statistics
+  integer, intent(out), optional :: status
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  code = raw_particles_statistics(particles%ptr, statistics)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_statistics', status)
+end subroutine
+
+subroutine particles_plan_migration_1(particles, count, positions, owned, status)
+  type(hx_particles), intent(in) :: particles
+  integer(c_int32_t), intent(in) :: count
+  type(hx_coordinates), target, intent(in) :: positions
+  integer(c_int32_t), intent(inout) :: owned
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  type(hx_positions), pointer :: c_positions
+  integer(c_int64_t) :: c_owned
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = count
+  c_positions => null()
+  c_owned = 0
+  call fit_positions(particles, positions, c_count, c_positions, ok)
+  code = raw_particles_plan_migration(particles%ptr, c_count, c_positions, c_owned)
+  if (code == HX_OK) then
+    call narrow(c_owned, owned, 'owned', ok)
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_plan_migration', status)
+end subroutine
+
+subroutine particles_plan_migration_2(particles, count, positions, owned, status)
+  type(hx_particles), intent(in) :: particles
+  integer(c_int32_t), intent(in) :: count
+  type(hx_coordinates), target, intent(in) :: positions
+  integer(c_int64_t), intent(inout) :: owned
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  type(hx_positions), pointer :: c_positions
+  integer(c_int64_t) :: c_owned
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = count
+  c_positions => null()
+  c_owned = 0
+  call fit_positions(particles, positions, c_count, c_positions, ok)
+  code = raw_particles_plan_migration(particles%ptr, c_count, c_positions, c_owned)
+  if (code == HX_OK) then
+    owned = c_owned
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_plan_migration', status)
+end subroutine
+
+subroutine particles_plan_migration_3(particles, count, positions, owned, status)
+  type(hx_particles), intent(in) :: particles
+  integer(c_int64_t), intent(in) :: count
+  type(hx_coordinates), target, intent(in) :: positions
+  integer(c_int32_t), intent(inout) :: owned
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  type(hx_positions), pointer :: c_positions
+  integer(c_int64_t) :: c_owned
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = count
+  c_positions => null()
+  c_owned = 0
+  call fit_positions(particles, positions, c_count, c_positions, ok)
+  code = raw_particles_plan_migration(particles%ptr, c_count, c_positions, c_owned)
+  if (code == HX_OK) then
+    call narrow(c_owned, owned, 'owned', ok)
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_plan_migration', status)
+end subroutine
+
+subroutine particles_plan_migration_4(particles, count, positions, owned, status)
+  type(hx_particles), intent(in) :: particles
+  integer(c_int64_t), intent(in) :: count
+  type(hx_coordinates), target, intent(in) :: positions
+  integer(c_int64_t), intent(inout) :: owned
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  type(hx_positions), pointer :: c_positions
+  integer(c_int64_t) :: c_owned
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = count
+  c_positions => null()
+  c_owned = 0
+  call fit_positions(particles, positions, c_count, c_positions, ok)
+  code = raw_particles_plan_migration(particles%ptr, c_count, c_positions, c_owned)
+  if (code == HX_OK) then
+    owned = c_owned
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_plan_migration', status)
+end subroutine
+
+subroutine particles_migrate_1(particles, positions, arrays, status)
+  type(hx_particles), intent(in) :: particles
+  type(hx_coordinates), target, intent(in) :: positions
+  type(hx_halo_array), intent(in) :: arrays(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  type(hx_positions), pointer :: c_positions
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_positions => null()
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
+  call fit_positions(particles, positions, room_of(particles), c_positions, ok)
+  code = raw_particles_migrate(particles%ptr, c_count, c_positions, arrays)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_migrate', status)
+end subroutine
+
+subroutine particles_plan_ghosts_1(particles, count, positions, cutoff, ghosts, status)
+  type(hx_particles), intent(in) :: particles
+  integer(c_int32_t), intent(in) :: count
+  type(hx_coordinates), target, intent(in) :: positions
+  real(c_double), intent(in) :: cutoff
+  integer(c_int32_t), intent(inout) :: ghosts
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  type(hx_positions), pointer :: c_positions
+  real(c_double) :: c_cutoff
+  integer(c_int64_t) :: c_ghosts
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = count
+  c_positions => null()
+  c_cutoff = cutoff
+  c_ghosts = 0
+  call fit_positions(particles, positions, c_count, c_positions, ok)
+  code = raw_particles_plan_ghosts(particles%ptr, c_count, c_positions, c_cutoff, c_ghosts)
+  if (code == HX_OK) then
+    call narrow(c_ghosts, ghosts, 'ghosts', ok)
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_plan_ghosts', status)
+end subroutine
+
+subroutine particles_plan_ghosts_2(particles, count, positions, cutoff, ghosts, status)
+  type(hx_particles), intent(in) :: particles
+  integer(c_int32_t), intent(in) :: count
+  type(hx_coordinates), target, intent(in) :: positions
+  real(c_double), intent(in) :: cutoff
+  integer(c_int64_t), intent(inout) :: ghosts
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  type(hx_positions), pointer :: c_positions
+  real(c_double) :: c_cutoff
+  integer(c_int64_t) :: c_ghosts
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = count
+  c_positions => null()
+  c_cutoff = cutoff
+  c_ghosts = 0
+  call fit_positions(particles, positions, c_count, c_positions, ok)
+  code = raw_particles_plan_ghosts(particles%ptr, c_count, c_positions, c_cutoff, c_ghosts)
+  if (code == HX_OK) then
+    ghosts = c_ghosts
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_plan_ghosts', status)
+end subroutine
+
+subroutine particles_plan_ghosts_3(particles, count, positions, cutoff, ghosts, status)
+  type(hx_particles), intent(in) :: particles
+  integer(c_int64_t), intent(in) :: count
+  type(hx_coordinates), target, intent(in) :: positions
+  real(c_double), intent(in) :: cutoff
+  integer(c_int32_t), intent(inout) :: ghosts
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  type(hx_positions), pointer :: c_positions
+  real(c_double) :: c_cutoff
+  integer(c_int64_t) :: c_ghosts
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = count
+  c_positions => null()
+  c_cutoff = cutoff
+  c_ghosts = 0
+  call fit_positions(particles, positions, c_count, c_positions, ok)
+  code = raw_particles_plan_ghosts(particles%ptr, c_count, c_positions, c_cutoff, c_ghosts)
+  if (code == HX_OK) then
+    call narrow(c_ghosts, ghosts, 'ghosts', ok)
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_plan_ghosts', status)
+end subroutine
+
+subroutine particles_plan_ghosts_4(particles, count, positions, cutoff, ghosts, status)
+  type(hx_particles), intent(in) :: particles
+  integer(c_int64_t), intent(in) :: count
+  type(hx_coordinates), target, intent(in) :: positions
+  real(c_double), intent(in) :: cutoff
+  integer(c_int64_t), intent(inout) :: ghosts
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  type(hx_positions), pointer :: c_positions
+  real(c_double) :: c_cutoff
+  integer(c_int64_t) :: c_ghosts
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = count
+  c_positions => null()
+  c_cutoff = cutoff
+  c_ghosts = 0
+  call fit_positions(particles, positions, c_count, c_positions, ok)
+  code = raw_particles_plan_ghosts(particles%ptr, c_count, c_positions, c_cutoff, c_ghosts)
+  if (code == HX_OK) then
+    ghosts = c_ghosts
+  end if
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_plan_ghosts', status)
+end subroutine
+
+subroutine particles_exchange_1(particles, arrays, positions, status)
+  type(hx_particles), intent(in) :: particles
+  type(hx_coordinates), target, intent(in), optional :: positions
+  type(hx_halo_array), intent(in) :: arrays(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  type(hx_positions), pointer :: c_positions
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_positions => null()
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
+  if (present(positions)) call fit_positions(particles, positions, room_of(particles), c_positions, ok)
+  code = raw_particles_exchange(particles%ptr, c_count, c_positions, arrays)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_exchange', status)
+end subroutine
+
+subroutine particles_begin_1(particles, arrays, request, positions, status)
+  type(hx_particles), intent(in) :: particles
+  type(hx_coordinates), target, intent(in), optional :: positions
+  type(hx_halo_array), intent(in) :: arrays(:)
+  type(hx_request), intent(inout) :: request
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  type(hx_positions), pointer :: c_positions
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_positions => null()
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
+  if (present(positions)) call fit_positions(particles, positions, room_of(particles), c_positions, ok)
+  code = raw_particles_begin(particles%ptr, c_count, c_positions, arrays, request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_begin', status)
+end subroutine
+
+subroutine particles_exchange_reverse_1(particles, op, arrays, status)
+  type(hx_particles), intent(in) :: particles
+  integer(c_int), intent(in) :: op
+  type(hx_halo_array), intent(in) :: arrays(:)
+  integer, intent(out), optional :: status
+  integer(c_int) :: c_op
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_op = op
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
+  code = raw_particles_exchange_reverse(particles%ptr, c_op, c_count, arrays)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_exchange_reverse', status)
+end subroutine
+
+subroutine particles_begin_reverse_1(particles, op, arrays, request, status)
+  type(hx_particles), intent(in) :: particles
+  integer(c_int), intent(in) :: op
+  type(hx_halo_array), intent(in) :: arrays(:)
+  type(hx_request), intent(inout) :: request
+  integer, intent(out), optional :: status
+  integer(c_int) :: c_op
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_op = op
+  c_count = int(ubound(arrays, 1, int64), c_int64_t)
+  code = raw_particles_begin_reverse(particles%ptr, c_op, c_count, arrays, request%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_begin_reverse', status)
+end subroutine
+
+subroutine particles_set_box_1(particles, axes, status)
+  type(hx_particles), intent(in) :: particles
+  type(hx_particles_axis), intent(in) :: axes(:)
+  integer, intent(out), optional :: status
+  type(hx_particles_axis), allocatable :: c_axes(:)
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  if (holds(ubound(axes, 1, int64), axes_of(particles), 'axes', ok)) c_axes = axes
+  code = raw_particles_set_box(particles%ptr, c_axes)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_set_box', status)
+end subroutine
+
+subroutine particles_balance_1(particles, count, positions, weights, status)
+  type(hx_particles), intent(in) :: particles
+  integer(c_int32_t), intent(in) :: count
+  type(hx_coordinates), target, intent(in) :: positions
+  real(c_double), intent(in), optional :: weights(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  type(hx_positions), pointer :: c_positions
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = count
+  c_positions => null()
+  if (present(weights)) then
+    if (.not. holds(ubound(weights, 1, int64), c_count, 'weights', ok)) c_count = -1
+  end if
+  call fit_positions(particles, positions, c_count, c_positions, ok)
+  code = raw_particles_balance(particles%ptr, c_count, c_positions, weights)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_balance', status)
+end subroutine
+
+subroutine particles_balance_2(particles, count, positions, weights, status)
+  type(hx_particles), intent(in) :: particles
+  integer(c_int64_t), intent(in) :: count
+  type(hx_coordinates), target, intent(in) :: positions
+  real(c_double), intent(in), optional :: weights(:)
+  integer, intent(out), optional :: status
+  integer(c_int64_t) :: c_count
+  type(hx_positions), pointer :: c_positions
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_count = count
+  c_positions => null()
+  if (present(weights)) then
+    if (.not. holds(ubound(weights, 1, int64), c_count, 'weights', ok)) c_count = -1
+  end if
+  call fit_positions(particles, positions, c_count, c_positions, ok)
+  code = raw_particles_balance(particles%ptr, c_count, c_positions, weights)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_balance', status)
+end subroutine
+
+subroutine particles_list_faces_1(particles, axis, faces, status)
+  type(hx_particles), intent(in) :: particles
+  integer(c_int), intent(in) :: axis
+  real(c_double), intent(inout) :: faces(:)
+  integer, intent(out), optional :: status
+  integer(c_int) :: c_axis
+  integer(c_int64_t) :: c_count
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_axis = axis
+  c_count = int(ubound(faces, 1, int64), c_int64_t)
+  code = raw_particles_list_faces(particles%ptr, c_axis, c_count, faces)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_particles_list_faces', status)
+end subroutine
+
 subroutine plan_create_1(quantities, compress, plan, status)
   integer(c_int32_t), intent(in) :: quantities(:)
   logical, intent(in) :: compress

@@ -837,6 +837,123 @@ interface
     type(hx_statistics), intent(inout), optional :: statistics
     integer(c_int) :: raw_irregular_statistics
   end function
+  function raw_particles_create(grid, axes, options, particles) bind(C, name='hx_particles_create')
+    import
+    type(c_ptr), value :: grid
+    type(hx_particles_axis), intent(in), optional :: axes(*)
+    type(hx_particles_options), intent(in), optional :: options
+    type(c_ptr), intent(inout), optional :: particles
+    integer(c_int) :: raw_particles_create
+  end function
+  function raw_particles_destroy(particles) bind(C, name='hx_particles_destroy')
+    import
+    type(c_ptr), value :: particles
+    integer(c_int) :: raw_particles_destroy
+  end function
+  function raw_particles_describe(particles, info) bind(C, name='hx_particles_describe')
+    import
+    type(c_ptr), value :: particles
+    type(hx_particles_info), intent(inout), optional :: info
+    integer(c_int) :: raw_particles_describe
+  end function
+  function raw_particles_set_name(particles, name) bind(C, name='hx_particles_set_name')
+    import
+    type(c_ptr), value :: particles
+    character(kind=c_char), intent(in) :: name(*)
+    integer(c_int) :: raw_particles_set_name
+  end function
+  function raw_particles_statistics(particles, statistics) bind(C, name='hx_particles_statistics')
+    import
+    type(c_ptr), value :: particles
+    type(hx_statistics), intent(inout), optional :: statistics
+    integer(c_int) :: raw_particles_statistics
+  end function
+  function raw_particles_plan_migration(particles, count, positions, owned) bind(C, &
+      name='hx_particles_plan_migration')
+    import
+    type(c_ptr), value :: particles
+    integer(c_int64_t), value :: count
+    type(hx_positions), intent(in), optional :: positions
+    integer(c_int64_t), intent(inout), optional :: owned
+    integer(c_int) :: raw_particles_plan_migration
+  end function
+  function raw_particles_migrate(particles, count, positions, arrays) bind(C, name='hx_particles_migrate')
+    import
+    type(c_ptr), value :: particles
+    integer(c_int64_t), value :: count
+    type(hx_positions), intent(in), optional :: positions
+    type(hx_halo_array), intent(in), optional :: arrays(*)
+    integer(c_int) :: raw_particles_migrate
+  end function
+  function raw_particles_plan_ghosts(particles, count, positions, cutoff, ghosts) bind(C, &
+      name='hx_particles_plan_ghosts')
+    import
+    type(c_ptr), value :: particles
+    integer(c_int64_t), value :: count
+    type(hx_positions), intent(in), optional :: positions
+    real(c_double), value :: cutoff
+    integer(c_int64_t), intent(inout), optional :: ghosts
+    integer(c_int) :: raw_particles_plan_ghosts
+  end function
+  function raw_particles_exchange(particles, count, positions, arrays) bind(C, name='hx_particles_exchange')
+    import
+    type(c_ptr), value :: particles
+    integer(c_int64_t), value :: count
+    type(hx_positions), intent(in), optional :: positions
+    type(hx_halo_array), intent(in), optional :: arrays(*)
+    integer(c_int) :: raw_particles_exchange
+  end function
+  function raw_particles_begin(particles, count, positions, arrays, request) bind(C, &
+      name='hx_particles_begin')
+    import
+    type(c_ptr), value :: particles
+    integer(c_int64_t), value :: count
+    type(hx_positions), intent(in), optional :: positions
+    type(hx_halo_array), intent(in), optional :: arrays(*)
+    type(c_ptr), intent(inout), optional :: request
+    integer(c_int) :: raw_particles_begin
+  end function
+  function raw_particles_exchange_reverse(particles, op, count, arrays) bind(C, &
+      name='hx_particles_exchange_reverse')
+    import
+    type(c_ptr), value :: particles
+    integer(c_int), value :: op
+    integer(c_int64_t), value :: count
+    type(hx_halo_array), intent(in), optional :: arrays(*)
+    integer(c_int) :: raw_particles_exchange_reverse
+  end function
+  function raw_particles_begin_reverse(particles, op, count, arrays, request) bind(C, &
+      name='hx_particles_begin_reverse')
+    import
+    type(c_ptr), value :: particles
+    integer(c_int), value :: op
+    integer(c_int64_t), value :: count
+    type(hx_halo_array), intent(in), optional :: arrays(*)
+    type(c_ptr), intent(inout), optional :: request
+    integer(c_int) :: raw_particles_begin_reverse
+  end function
+  function raw_particles_set_box(particles, axes) bind(C, name='hx_particles_set_box')
+    import
+    type(c_ptr), value :: particles
+    type(hx_particles_axis), intent(in), optional :: axes(*)
+    integer(c_int) :: raw_particles_set_box
+  end function
+  function raw_particles_balance(particles, count, positions, weights) bind(C, name='hx_particles_balance')
+    import
+    type(c_ptr), value :: particles
+    integer(c_int64_t), value :: count
+    type(hx_positions), intent(in), optional :: positions
+    real(c_double), intent(in), optional :: weights(*)
+    integer(c_int) :: raw_particles_balance
+  end function
+  function raw_particles_list_faces(particles, axis, count, faces) bind(C, name='hx_particles_list_faces')
+    import
+    type(c_ptr), value :: particles
+    integer(c_int), value :: axis
+    integer(c_int64_t), value :: count
+    real(c_double), intent(inout), optional :: faces(*)
+    integer(c_int) :: raw_particles_list_faces
+  end function
   function raw_plan_create(ranks, quantities, compress, plan) bind(C, name='hx_plan_create')
     import
     integer(c_int), value :: ranks

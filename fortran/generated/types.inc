@@ -219,6 +219,35 @@ type, bind(C), public :: hx_irregular_options
   integer(c_int64_t) :: reserved(7) = 0
 end type
 
+type, bind(C), public :: hx_particles_axis
+  real(c_double) :: low = 0
+  real(c_double) :: high = 0
+  type(c_ptr) :: faces = c_null_ptr
+  integer(c_int64_t) :: reserved(5) = 0
+end type
+
+type, bind(C), public :: hx_particles_options
+  integer(c_int64_t) :: may_drop = 0
+  integer(c_int64_t) :: reserved(7) = 0
+end type
+
+type, bind(C), public :: hx_particles_info
+  real(c_double) :: low(3) = 0
+  real(c_double) :: high(3) = 0
+  integer(c_int64_t) :: owned = 0
+  integer(c_int64_t) :: ghosts = 0
+  integer(c_int64_t) :: dropped = 0
+  integer(c_int64_t) :: room = 0
+  integer(c_int64_t) :: axes = 0
+  integer(c_int64_t) :: reserved(5) = 0
+end type
+
+type, bind(C), public :: hx_positions
+  type(c_ptr) :: axis(3) = c_null_ptr
+  integer(c_int) :: type = 0
+  integer(c_int) :: stride = 0
+end type
+
 type, bind(C), public :: hx_plan_info
   integer(c_int64_t) :: entries = 0
   integer(c_int64_t) :: total = 0

@@ -3,6 +3,7 @@
 use super::{Context, Terms};
 use crate::element::Element;
 use crate::error::Result;
+use crate::kernels::coordinates::Coordinates;
 use crate::size;
 use crate::transport::shared::Address;
 use crate::transport::Memory;
@@ -14,6 +15,8 @@ pub struct Array {
     pub(super) element: Element,
     pub(super) place: Place,
     pub(super) keeper: Keeper,
+    /// Its elements are positions, which lie so and are shifted in images.
+    pub(super) coordinates: Option<Rc<Coordinates>>,
 }
 
 #[derive(Clone, Copy)]
@@ -35,7 +38,22 @@ impl Array {
     /// An array of the caller's. The engine finds out whether it lies on a device.
     #[inline]
     pub fn lent(start: *const u8, element: Element) -> Self {
-        Self { start: start.cast_mut(), element, place: Place::Private, keeper: Keeper::Caller }
+        Self {
+            start: start.cast_mut(),
+            element,
+            place: Place::Private,
+            keeper: Keeper::Caller,
+            coordinates: None,
+        }
+    }
+
+    /// The caller's positions. A plan must select them one by one, or as images.
+    #[inline]
+    pub fn of_positions(coordinates: &Rc<Coordinates>) -> Self {
+        Self {
+            coordinates: Some(coordinates.clone()),
+            ..Self::lent(coordinates.axes[0], coordinates.element())
+        }
     }
 
     /// The array that starts `offset` bytes into an allocation.
@@ -44,7 +62,7 @@ impl Array {
         let place =
             allocation.address.map_or(Place::Private, |start| Place::Shared(start + offset as Address));
         let start = allocation.start.wrapping_add(offset);
-        Self { start, element, place, keeper: Keeper::Halox(allocation.clone()) }
+        Self { start, element, place, keeper: Keeper::Halox(allocation.clone()), coordinates: None }
     }
 }
 

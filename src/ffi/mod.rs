@@ -22,6 +22,7 @@ mod halo;
 mod irregular;
 #[cfg(feature = "mpi")]
 mod mpi_requests;
+mod particles;
 mod plan;
 mod process_grid;
 mod publisher;

@@ -111,13 +111,7 @@ impl Grid {
                 "there are {} weights, expected one for each of {count} tiles",
                 weights.len()
             );
-            for (tile, weight) in weights.iter().enumerate() {
-                ensure!(
-                    (0.0..=f64::MAX).contains(weight),
-                    Argument,
-                    "the weight of tile {tile} is {weight}, expected a finite one of 0 or more"
-                );
-            }
+            Scale::check("tile", weights)?;
             Ok((
                 weights,
                 self.0.list.as_ref().map_or_else(|| self.domain_as_list(), |list| Ok(list.domain.clone()))?,
@@ -155,32 +149,63 @@ impl Grid {
         Ok(Rc::new(domain))
     }
 
-    /// Collective. The weights become whole numbers, so that their sums are exact. If all are 0, tiles count alike.
+    /// Collective. If all weights are 0, tiles count alike.
     fn loads(&self, weights: &[f64]) -> Result<(Curve, Result<Vec<Load>>)> {
-        let (agreement, tiles) =
-            (self.context().agreement(), || (0..weights.len()).map(|tile| self.cuboid(tile)));
-        let (mut least, mut count) = ([[i64::MAX; 3]; AXES + 1], [weights.len() as i64]);
-        for (tile, weight) in tiles().zip(weights) {
-            let measures =
-                Curve::measures(&tile).into_iter().flatten().chain([-(weight.abs().to_bits() as i64)]);
+        let (tiles, mut least) = (|| (0..weights.len()).map(|tile| self.cuboid(tile)), [[i64::MAX; 3]; AXES]);
+        for measures in tiles().map(|tile| Curve::measures(&tile)) {
             least
                 .as_flattened_mut()
                 .iter_mut()
-                .zip(measures)
-                .for_each(|(least, one)| *least = one.min(*least));
+                .zip(measures.as_flattened())
+                .for_each(|(least, &one)| *least = one.min(*least));
         }
-        agreement.fold(ACTION, least.as_flattened_mut(), Fold::Min)?;
-        agreement.fold(ACTION, &mut count, Fold::Sum)?;
-        // The power of two at or below the heaviest, which scales without rounding.
-        let heaviest = least[AXES][0].unsigned_abs();
-        let unit = f64::from_bits(if heaviest >> 52 > 0 { heaviest >> 52 << 52 } else { heaviest });
-        let scale = (1u64 << (60 - count[0].max(1).ilog2())) as f64;
-        let whole = |weight: f64| if heaviest == 0 { 1 } else { (weight / unit * scale) as u64 };
-        let curve = Curve::new(&std::array::from_fn(|axis| least[axis]));
-        let loads = size::collect(
-            TILES,
-            tiles().zip(weights).map(|(tile, &weight)| Load::new(curve.position(&tile), tile, whole(weight))),
-        );
+        self.context().agreement().fold(ACTION, least.as_flattened_mut(), Fold::Min)?;
+        let (curve, scale) = (Curve::new(&least), Scale::suiting(self.context(), ACTION, weights)?);
+        let loads = tiles()
+            .zip(weights)
+            .map(|(tile, &weight)| Load::new(curve.position(&tile), tile, scale.whole(weight)));
+        let loads = size::collect(TILES, loads);
         Ok((curve, loads))
+    }
+}
+
+/// Turns weights into whole numbers, whose sums are exact and so the same in any order.
+pub struct Scale {
+    /// The power of two at or below the heaviest, which scales without rounding.
+    unit: f64,
+    factor: f64,
+}
+
+impl Scale {
+    /// Refuses the weights of some `kind` of thing, unless they are finite and not negative.
+    pub fn check(kind: &str, weights: &[f64]) -> Result<()> {
+        for (at, weight) in weights.iter().enumerate() {
+            ensure!(
+                (0.0..=f64::MAX).contains(weight),
+                Argument,
+                "the weight of {kind} {at} is {weight}, expected a finite one of 0 or more"
+            );
+        }
+        Ok(())
+    }
+
+    /// Collective. The sum of all ranks' `weights` stays below 2^62.
+    pub fn suiting(context: &Context, action: &str, weights: &[f64]) -> Result<Self> {
+        let heaviest = weights.iter().map(|weight| weight.abs().to_bits()).max().unwrap_or(0);
+        let (mut least, mut count) = ([-(heaviest as i64)], [weights.len() as i64]);
+        context.agreement().fold(action, &mut least, Fold::Min)?;
+        context.agreement().fold(action, &mut count, Fold::Sum)?;
+        let heaviest = least[0].unsigned_abs();
+        let unit = f64::from_bits(if heaviest >> 52 > 0 { heaviest >> 52 << 52 } else { heaviest });
+        Ok(Self { unit, factor: (1u64 << (60 - count[0].max(1).ilog2())) as f64 })
+    }
+
+    /// If all weights are 0, each counts as 1.
+    pub fn whole(&self, weight: f64) -> u64 {
+        if self.unit == 0.0 {
+            1
+        } else {
+            (weight / self.unit * self.factor) as u64
+        }
     }
 }

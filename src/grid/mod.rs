@@ -17,6 +17,7 @@ mod storage;
 mod tile_list;
 mod transfer;
 
+pub(crate) use balance::Scale;
 pub use exchange::{GridArray, GridExchange};
 pub use field::{Field, Region};
 pub use field_setup::{FieldAxis, FieldOptions, FieldSpec, Wall};
@@ -254,6 +255,11 @@ impl Grid {
         } else {
             self.0.lines.len() - 1 - axis
         }
+    }
+
+    /// The axes in the user's order, and who sits where, unless it was made from tiles.
+    pub(crate) fn lattice(&self) -> Option<(&[Line], &Seating)> {
+        self.0.list.is_none().then_some((&self.0.lines, &self.0.seating))
     }
 
     /// That of field `number`, if the rank still has it.

@@ -1,6 +1,6 @@
 //! Kernels that look at values: combining a message into an array, and wall fills.
 
-use super::walk::{self, Action, Placed, Visits};
+use super::walk::{self, Action, Once, Placed, Visits};
 use crate::element::{with_real, Element, Op, Scalar};
 use crate::plan::{Block, Fill, FillValue, Selection};
 use std::marker::PhantomData;
@@ -104,6 +104,15 @@ pub unsafe fn fill(fill: &Fill, array: *mut u8, element: Element) {
 /// See the module above.
 pub unsafe fn clear(selection: &Selection, array: *mut u8, element: Element) {
     with_real!(element.scalar(), T => update(selection, array, element, |_: T| T::default().negated()));
+}
+
+/// The same for `count` consecutive elements.
+///
+/// # Safety
+/// See the module above.
+pub unsafe fn clear_all(array: *mut u8, count: usize, element: Element) {
+    let all = Once(array, std::ptr::null());
+    with_real!(element.scalar(), T => Update(|_: T| T::default().negated(), PhantomData).apply(all, count * element.size()));
 }
 
 unsafe fn update<T: Copy>(

@@ -6,15 +6,18 @@
 
 pub mod active;
 mod arithmetic;
+pub mod bits;
+pub mod coordinates;
 mod copy;
 mod patches;
 pub mod prefetch;
+pub mod search;
 #[cfg(test)]
 mod tests;
 mod walk;
 mod workers;
 
-pub use arithmetic::{clear, combine, combine_back, combine_part, fill};
+pub use arithmetic::{clear, clear_all, combine, combine_back, combine_part, fill};
 pub use copy::{copy_blocks, copy_bytes, pack, trade_bytes, transfer_part, unpack};
 pub use patches::{run_part, run_patches, Effect};
 pub use workers::Workers;

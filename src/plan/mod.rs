@@ -3,10 +3,12 @@
 mod cuts;
 pub mod factorize;
 pub mod grid;
+pub mod images;
 mod kept;
 pub mod packed;
 pub mod partition;
 pub mod patches;
+pub mod region;
 pub mod routes;
 mod selection;
 pub mod tiles;
@@ -16,6 +18,7 @@ pub use selection::{Block, Dim, Run, Selection};
 
 use crate::error::Result;
 use crate::size;
+use images::Images;
 use patches::{Extras, Patchwork};
 use std::rc::Rc;
 
@@ -48,6 +51,7 @@ pub struct Peer {
     pub direct: Option<Direct>,
     /// It takes the place of the four above.
     pub patches: Option<Box<Patchwork>>,
+    pub images: Option<Box<Images>>,
 }
 
 /// Copies between the arrays of two ranks. One's `pull` is the other's `push`.

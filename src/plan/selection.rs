@@ -288,6 +288,14 @@ impl Selection {
         Ok(())
     }
 
+    /// Lets `write` append to a selection that holds single elements only.
+    #[inline]
+    pub fn write_indexes<T>(&mut self, write: impl FnOnce(&mut Vec<u32>) -> T) -> T {
+        let written = write(&mut self.indexes);
+        self.len = self.indexes.len();
+        written
+    }
+
     /// Whether `len` elements in `runs` runs, the highest at `highest`, are best kept one by one.
     pub fn prefers_indexes(len: usize, runs: usize, highest: usize) -> bool {
         runs > 1 && len < runs * SHORTEST_USEFUL_RUN && u32::try_from(highest).is_ok()

@@ -155,7 +155,7 @@ impl Exchange {
         });
         let (packs, is_shared) = (&schedule.packs[route.packs.clone()], lane.sends_shared());
         if shortened.is_none() && !message.is_null() {
-            host.pack(packs, message);
+            host.pack(packs, message, self.call.op);
         }
         let len = shortened.unwrap_or(route.sends);
         let kind = if self.manner == Manner::Declining { Kind::Declined } else { Kind::Data };
@@ -172,15 +172,17 @@ impl Exchange {
         }
     }
 
-    /// What is combined waits until the lower ranks' values have been: in the loopback, or where it is.
+    /// What is combined waits until the lower ranks' values have been: in the loopback, or where it is. Only a rank's
+    /// own images come first.
     #[inline(never)]
     unsafe fn run_local_route(&mut self, schedule: &Schedule, at: usize, workers: &Workers) {
         let (route, progress) = (&schedule.routes[at], &mut self.progress[at]);
         let (host, unpacks) =
             (Host { arrays: &self.operands.arrays, workers }, &schedule.unpacks[route.unpacks.clone()]);
-        host.pack(&schedule.packs[route.packs.clone()], progress.message);
-        if self.call.op.is_none() {
-            host.copy_locally(&schedule.pairs[route.pairs.clone()], self.call);
+        host.pack(&schedule.packs[route.packs.clone()], progress.message, self.call.op);
+        let pairs = &schedule.pairs[route.pairs.clone()];
+        if self.call.op.is_none() || pairs.first().is_some_and(|pair| pair.peer.get().images.is_some()) {
+            host.copy_locally(pairs, self.call);
             host.unpack(unpacks, progress.message, None);
             progress.stage = Stage::Done;
         } else if self.call.clears {

@@ -4,7 +4,7 @@
 //! The arrays must hold what their plans name.
 
 use crate::exchange::schedule::{ARRIVING, LEAVING};
-use crate::exchange::{Call, Operands};
+use crate::exchange::{Array, Call, Operands};
 use crate::plan::Run;
 use std::hash::{DefaultHasher, Hasher};
 
@@ -13,9 +13,11 @@ fn runs(call: Call, operands: &Operands, side: usize) -> impl Iterator<Item = (*
     operands.plans.iter().filter(|bound| bound.mover.is_host()).flat_map(move |bound| {
         bound.plan.peers.iter().flat_map(move |peer| {
             let (array, cells) = peer.sides(call.backward)[side];
-            let size = operands.arrays[bound.first_array + array].element.size();
+            let Array { element, coordinates, .. } = &operands.arrays[bound.first_array + array];
+            let (size, has_gaps) = (element.size(), coordinates.as_ref().is_some_and(|all| !all.is_packed()));
             let selected = cells
                 .each_run()
+                .filter(move |_| !has_gaps)
                 .map(move |run| (array, Run { start: run.start * size, len: run.len * size }));
             let patched = peer.patches.iter().flat_map(move |work| work.at(side).each_run(side));
             selected.chain(patched).map(move |(array, run)| {

@@ -112,8 +112,9 @@ impl Exchange {
         self.spill(schedule, at, mailbox);
         let (host, job) =
             (Host { arrays: &self.operands.arrays, workers: &Workers::default() }, mailbox.jobs()[1]);
-        let pack =
-            || host.pack(&schedule.packs[route.packs.clone()], progress.message.add(addresses_len(route)));
+        let pack = || {
+            host.pack(&schedule.packs[route.packs.clone()], progress.message.add(addresses_len(route)), None)
+        };
         let is_settled = progress.debt != Debt::Loan
             || if insists { job.attempt(progress.turn, pack) } else { job.is_finished(progress.turn) };
         if is_settled {

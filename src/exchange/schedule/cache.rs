@@ -42,7 +42,7 @@ fn gist(call: Call, operands: &Operands) -> Option<(u64, u8)> {
 #[inline(always)]
 fn size_and_place(array: &Array) -> usize {
     let place = match array.place {
-        Place::Private => 0,
+        Place::Private => 3 * usize::from(array.coordinates.is_some()),
         Place::Shared(_) => 1,
         Place::Device => 2,
     };

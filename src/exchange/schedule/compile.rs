@@ -140,7 +140,10 @@ impl Schedule {
             let packing = &self.packings[self.packings.partition_point(|packing| packing.0 < plan)].1;
             packed = Some((packing.starts[at], packing.distance(at) == Distance::Far));
         }
-        Entry { peer, sides, size, packed }
+        let images =
+            peer.images.as_deref().map(|images| (if call.backward { LEAVING } else { ARRIVING }, images));
+        let has_positions = operands.arrays[sides[LEAVING].0].coordinates.is_some();
+        Entry { peer, sides, size, images, has_positions, packed }
     }
 
     /// Adds a route with packs and unpacks, for the entries of one rank. Returns the bytes that it packs.
@@ -178,6 +181,7 @@ impl Schedule {
             is_scattered: operands.codec.is_some()
                 || operands.is_patched()
                 || entries.len() > 1
+                || self.entry(entries.start, call, operands).images.is_some()
                 || rows.is_some_and(|rows| rows > 2),
             part: 0,
             lends: false,
@@ -201,6 +205,9 @@ impl Schedule {
     fn divide(&mut self, entries: Range<usize>, rows: Option<usize>, call: Call, operands: &Operands) {
         let (mut grain, mut ends, mut transposes) = (ALIGNMENT, [0; 2], false);
         for entry @ Entry { size, .. } in entries.map(|number| self.entry(number, call, operands)) {
+            if entry.images.is_some() || entry.has_positions {
+                return;
+            }
             let common = (grain..=PART).step_by(grain).find(|multiple| multiple.is_multiple_of(size));
             let Some(common) = common.filter(|_| ends.iter().all(|end: &usize| end.is_multiple_of(size)))
             else {
@@ -231,6 +238,7 @@ impl Schedule {
         let is_lent = may_lend && all.clone().all(|entry| entry.can_be_lent(call));
         let are_shared = !is_local && all.clone().all(|entry| entry.is_shared(operands));
         let is_allowed = match is_local {
+            true if all.clone().all(|entry| entry.images.is_some()) => true,
             true => call.op.is_none() && !operands.may_overlap && all.all(|entry| entry.takes_one_pass(call)),
             false => call.is_plain_copy() && are_shared && !may_lend,
         };

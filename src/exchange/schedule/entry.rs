@@ -4,6 +4,7 @@ use super::{Elements, InPlan, Spot, Step, LEAVING, WHAT};
 use crate::error::Result;
 use crate::exchange::array::Place;
 use crate::exchange::{Call, Operands};
+use crate::plan::images::Images;
 use crate::plan::{Peer, Selection};
 use crate::size;
 use crate::transport::SHORT;
@@ -15,6 +16,9 @@ pub(super) struct Entry<'a> {
     /// The array and the cells that leave, and those that arrive.
     pub sides: [(usize, &'a Selection); 2],
     pub size: usize,
+    /// The side that has the ghosts, if those are images.
+    pub images: Option<(usize, &'a Images)>,
+    pub has_positions: bool,
     /// On a device: where both sides lie in the packed buffer, and whether MPI uses them there.
     pub packed: Option<([usize; 2], bool)>,
 }
@@ -22,9 +26,10 @@ pub(super) struct Entry<'a> {
 impl Entry<'_> {
     #[inline(always)]
     pub fn bytes(&self, side: usize) -> usize {
-        match &self.peer.patches {
-            Some(work) => work.at(side).bytes,
-            None => self.sides[side].1.len().saturating_mul(self.size),
+        match (&self.peer.patches, self.images) {
+            (Some(work), _) => work.at(side).bytes,
+            (_, Some((ghosts, images))) if side == ghosts => images.distinct * self.size,
+            _ => self.sides[side].1.len().saturating_mul(self.size),
         }
     }
 
@@ -82,9 +87,11 @@ impl Entry<'_> {
         let (array, selection) = self.sides[side];
         let end = size::product("a message", &[self.bytes(side).saturating_add(len)])?;
         if end > len && !self.is_far() {
-            let cells = match &self.peer.patches {
-                Some(work) => Elements::Patched(InPlan(work.at(side).into()), work.scalar),
-                None => self
+            let cells = match (&self.peer.patches, self.images) {
+                (Some(work), _) => Elements::Patched(InPlan(work.at(side).into()), work.scalar),
+                (_, Some((ghosts, images))) if side == ghosts => Elements::Images(InPlan(images.into())),
+                _ if self.has_positions => Elements::Positions(InPlan(selection.into())),
+                _ => self
                     .first_byte(side, call)
                     .map_or(Elements::Selected(InPlan(selection.into())), Elements::From),
             };
@@ -98,8 +105,11 @@ impl Entry<'_> {
     pub fn in_place(&self, side: usize, call: Call, operands: &Operands) -> Option<Spot> {
         let (array, len) = (self.sides[side].0, self.sides[side].1.len() * self.size);
         // Points that are about to be cleared or overwritten must be packed first.
-        let must_copy =
-            self.packed.is_some() || call.clears || operands.may_overlap || operands.codec.is_some();
+        let must_copy = self.packed.is_some()
+            || self.images.is_some()
+            || call.clears
+            || operands.may_overlap
+            || operands.codec.is_some();
         let gains = if self.is_far() { len > 0 } else { len > SHORT && !must_copy };
         self.first_byte(side, call).filter(|_| gains).map(|offset| Spot { array, offset })
     }

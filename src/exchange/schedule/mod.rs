@@ -10,6 +10,7 @@ pub use cache::Schedules;
 pub use compile::{goes_whole, would_copy_directly};
 
 use crate::element::Scalar;
+use crate::plan::images::Images;
 use crate::plan::packed::Packing;
 use crate::plan::patches::Patches;
 use crate::plan::{Peer, Selection};
@@ -80,6 +81,10 @@ pub enum Elements {
     /// They follow one another from this byte on. On a device, it counts in the host's copy of the packed buffer.
     From(usize),
     Selected(InPlan<Selection>),
+    /// Positions, whose axes may lie apart.
+    Positions(InPlan<Selection>),
+    /// Ghosts, of which several repeat one element of the message.
+    Images(InPlan<Images>),
     /// They lie in many arrays, which count from the step's.
     Patched(InPlan<Patches>, Scalar),
 }

@@ -17,6 +17,7 @@ const SECTIONS: &[&str] = &[
     "distribution",
     "halo",
     "irregular",
+    "particles",
     "block",
     "border",
     "mpi_requests",

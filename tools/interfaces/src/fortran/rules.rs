@@ -60,6 +60,10 @@ const EXTENTS: &[(&str, &str, Extent)] = &[
     ("hx_grid_create_balanced", "weights", Gives("count")),
     ("hx_seams_*", "axes", Gives("count")),
     ("hx_seams_*", "seams", Values("int(HX_CUBE_SEAMS, int64)")),
+    ("hx_particles_create", "axes", Values("int(grid%notes%axes, int64)")),
+    ("hx_particles_set_box", "axes", Values("axes_of(particles)")),
+    ("hx_particles_list_faces", "faces", Gives("count")),
+    ("hx_particles_balance", "weights", Values("c_count")),
     ("*", "arrays", Gives("count")),
     ("hx_halo_*", "required", Gives("count")),
     ("hx_halo_*", "neighbors", Gives("count")),
@@ -133,10 +137,12 @@ pub const RESULTS: &[&str] = &[
     "comm",
     "count",
     "done",
+    "ghosts",
     "global",
     "level",
     "local",
     "location",
+    "owned",
     "rank",
     "received",
     "received_bytes",
@@ -152,8 +158,15 @@ pub const ADDRESSES: &[&str] = &["stream", "user"];
 pub const ADDRESS_LISTS: &[&str] = &["from", "names", "to"];
 pub const LOGICAL: &[&str] = &["compress", "done"];
 
-const OPTIONAL: &[(&str, &str)] =
-    &[("*", "options"), ("*", "width"), ("hx_block_create", "grid"), ("hx_block_create", "shape")];
+const OPTIONAL: &[(&str, &str)] = &[
+    ("hx_particles_exchange", "positions"),
+    ("hx_particles_begin", "positions"),
+    ("hx_particles_balance", "weights"),
+    ("*", "options"),
+    ("*", "width"),
+    ("hx_block_create", "grid"),
+    ("hx_block_create", "shape"),
+];
 
 /// These get a raw interface only. Their wrappers are in `fortran/`.
 pub const BY_HAND: &[&str] = &[

@@ -187,6 +187,7 @@ impl Site<'_> {
         let declaration = format!("type({base}), {}", self.intent());
         let count = match extent {
             Some(Extent::Gives(count)) => count,
+            None if base == "hx_positions" => return Some(vec![self.positions()]),
             None if self.is_optional() => {
                 return Some(vec![form()
                     .dummy(name, &format!("{declaration}, optional"), "")
@@ -194,13 +195,19 @@ impl Site<'_> {
                     .with(Look, format!("if (present({name})) c_{name} = {name}"))])
             }
             // One that is too short stays unallocated, and so reaches C as null.
-            Some(Extent::Values(need)) if !self.parameter.constant => {
+            Some(Extent::Values(need)) => {
                 let holds = format!("holds(ubound({name}, 1, int64), {need}, '{name}', ok)");
-                return Some(vec![form()
-                    .dummy(name, &declaration, "(:)")
-                    .local(name, &format!("type({base}), allocatable"), "(:)")
-                    .with(Convert, format!("if ({holds}) allocate (c_{name}({need}))"))
-                    .with(Return, format!("if (ok) {name}(:{need}) = c_{name}"))]);
+                let form = form().dummy(name, &declaration, "(:)").local(
+                    name,
+                    &format!("type({base}), allocatable"),
+                    "(:)",
+                );
+                return Some(vec![match self.parameter.constant {
+                    true => form.with(Convert, format!("if ({holds}) c_{name} = {name}")),
+                    false => form
+                        .with(Convert, format!("if ({holds}) allocate (c_{name}({need}))"))
+                        .with(Return, format!("if (ok) {name}(:{need}) = c_{name}")),
+                }]);
             }
             // A count beside it means that it may be an array.
             None if rules::RESULTS.contains(&name.as_str())
@@ -222,7 +229,7 @@ impl Site<'_> {
                 .array("array", attributes, kept, false)
                 .like("array", "field%layout", kept)
                 .with(Check, format!("c_{name}(1) = hx_grid_array(field%ptr, v_array%address)")),
-            "hx_halo_array" => {
+            "hx_halo_array" if self.function.parameters[0].base == "hx_halo" => {
                 one.array("owned", attributes, kept, false).array("ghosts", attributes, kept, true).with(
                     Check,
                     format!(
@@ -233,6 +240,19 @@ impl Site<'_> {
             _ => return Some(vec![many]),
         };
         Some(vec![many, one])
+    }
+
+    /// If they are optional and absent, C gets a pointer that is not associated, and so null.
+    fn positions(&self) -> Form {
+        let (attribute, guard) =
+            if self.is_optional() { (", optional", "if (present(positions)) ") } else { ("", "") };
+        let has_arrays = self.function.parameters.iter().any(|other| other.name == "arrays");
+        let need = if has_arrays { "room_of(particles)" } else { "c_count" };
+        form()
+            .dummy("positions", &format!("type(hx_coordinates), target, intent(in){attribute}"), "")
+            .local("positions", "type(hx_positions), pointer", "")
+            .with(Look, "c_positions => null()")
+            .with(Check, format!("{guard}call fit_positions(particles, positions, {need}, c_positions, ok)"))
     }
 
     fn buffer(&self, extent: Extent) -> Vec<Form> {
@@ -332,6 +352,15 @@ impl Site<'_> {
             _ => return None,
         };
         let form = |of: &String| {
+            if self.is_optional() {
+                return start
+                    .clone()
+                    .dummy(name, &format!("{of}, {}, optional", self.intent()), "(:)")
+                    .with(Convert, format!("if (present({name})) then"))
+                    .with(Convert, format!("  if (.not. holds({length}, {need}, '{name}', ok)) {need} = -1"))
+                    .with(Convert, "end if")
+                    .with(Argument, name);
+            }
             let form = start.clone().dummy(name, &format!("{of}, {}", self.intent()), "(:)");
             if *of == in_c && need == length {
                 return form.with(Argument, name);

@@ -7,6 +7,8 @@
 //! Every function needs the operands that the schedule was found for, with arrays that hold what their plans
 //! name, and messages that are as long as their routes say.
 
+mod particles;
+
 use super::array::Place;
 use super::call::BoundPlan;
 use super::schedule::{Elements, Pair, Schedule, Step};
@@ -100,8 +102,9 @@ pub struct Host<'a> {
 }
 
 impl<'a> Host<'a> {
+    /// Images of one element are combined by `op`.
     #[inline(always)]
-    pub unsafe fn pack(self, steps: &[Step], message: *mut u8) {
+    pub unsafe fn pack(self, steps: &[Step], message: *mut u8, op: Option<Op>) {
         for Step { array: first, cells, in_message } in steps {
             let (array, to, len) = (&self.arrays[*first], message.add(in_message.start), in_message.len());
             let (from, size, splits) = (array.start, array.element.size(), self.workers.would_split(len));
@@ -112,6 +115,7 @@ impl<'a> Host<'a> {
                     self.workers.transfer::<false>(cells.get(), from, to, size)
                 }
                 Elements::Selected(cells) => kernels::pack(cells.get(), from, to, size),
+                Elements::Positions(_) | Elements::Images(_) => particles::pack(array, cells, to, op),
                 Elements::Patched(patches, _) => {
                     self.run_patches(patches.get(), (self.starts(*first), |_| to), Effect::Pack)
                 }
@@ -134,6 +138,7 @@ impl<'a> Host<'a> {
                     self.workers.transfer::<true>(cells.get(), from, to, size)
                 }
                 (Elements::Selected(cells), None) => kernels::unpack(cells.get(), from, to, size),
+                (Elements::Positions(_) | Elements::Images(_), _) => particles::unpack(array, cells, from),
                 (Elements::Patched(patches, scalar), _) => self.run_patches(
                     patches.get(),
                     (|_| from.cast_mut(), self.starts(*first)),
@@ -181,6 +186,7 @@ impl<'a> Host<'a> {
                     let ends = (self.starts(*array), |_| to.wrapping_sub(within.start));
                     kernels::run_part(patches.get(), (TO, within.clone()), ends, Effect::Pack)
                 }
+                Elements::Positions(_) | Elements::Images(_) => unreachable!("particles travel whole"),
                 Elements::Selected(cells) => kernels::transfer_part::<false>(
                     cells.get(),
                     within.start / size..within.end / size,
@@ -204,6 +210,7 @@ impl<'a> Host<'a> {
                     let ends = (|_| from.wrapping_sub(within.start).cast_mut(), self.starts(*array));
                     kernels::run_part(patches.get(), (FROM, within.clone()), ends, Effect::Land(*scalar, op))
                 }
+                (Elements::Positions(_) | Elements::Images(_), _) => unreachable!("particles travel whole"),
                 (Elements::Selected(cells), Some(op)) => {
                     kernels::combine_part(cells.get(), part, from, *to, *element, op)
                 }
@@ -258,6 +265,13 @@ impl<'a> Host<'a> {
         for pair @ Pair { arrays: [from, to], peer, .. } in pairs {
             if peer.get().patches.is_some() {
                 self.patch_directly(pair, |array| self.arrays[from + array].start, false, None);
+                continue;
+            } else if let Some(images) = &peer.get().images {
+                particles::run_locally(
+                    [&self.arrays[*from], &self.arrays[*to]],
+                    (&peer.get().send, images),
+                    call.op,
+                );
                 continue;
             }
             let (peer, size) = (peer.get(), self.arrays[*from].element.size());
