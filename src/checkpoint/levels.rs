@@ -96,9 +96,9 @@ impl Levels<'_> {
             (self.batch().cuts.range(self.batch().tile_of(self.contents.layout.rank)), frames.is_level_major);
         let all =
             (0..frames.times.len()).map(move |frame| (frame, self.delay_and_element(is_level_major, frame)));
-        all.filter_map(move |(frame, (delay, element))| {
-            own.contains(&element).then(|| (frame, delay, element - own.start))
-        })
+        let first = own.start;
+        all.filter(move |(_, (_, element))| own.contains(element))
+            .map(move |(frame, (delay, element))| (frame, delay, element - first))
     }
 
     fn with_stored<T>(&self, frames: &Frames, body: impl FnOnce(&Stored) -> Result<T>) -> Result<T> {

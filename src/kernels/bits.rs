@@ -6,14 +6,14 @@ use crate::size;
 #[cfg(target_arch = "x86_64")]
 fn has_bit_instructions() -> bool {
     use std::arch::is_x86_feature_detected as has;
-    has!("bmi1") && has!("bmi2") && has!("popcnt")
+    has!("avx2") && has!("bmi2") && has!("popcnt")
 }
 
 /// Appends the numbers of those that are in all three `sets`.
 pub fn list(sets: [&[u64]; 3], members: &mut Vec<u32>) -> Result<()> {
     #[cfg(target_arch = "x86_64")]
     if has_bit_instructions() {
-        #[target_feature(enable = "bmi1,bmi2,popcnt")]
+        #[target_feature(enable = "avx2,bmi2,popcnt")]
         fn tuned(sets: [&[u64]; 3], members: &mut Vec<u32>) -> Result<()> {
             list_anywhere(sets, members)
         }
@@ -23,28 +23,44 @@ pub fn list(sets: [&[u64]; 3], members: &mut Vec<u32>) -> Result<()> {
     list_anywhere(sets, members)
 }
 
+/// For each byte, which bits it has.
+static MEMBERS: [[u8; 8]; 256] = {
+    let (mut table, mut byte) = ([[0; 8]; 256], 1);
+    while byte < 256 {
+        let (last, rest) = ((byte as u8).ilog2(), byte - (1 << (byte as u8).ilog2()));
+        table[byte] = table[rest];
+        table[byte][rest.count_ones() as usize] = last as u8;
+        byte += 1;
+    }
+    table
+};
+
+/// Neither which words have members nor how many can be predicted, so no branch depends on those.
 #[inline(always)]
 fn list_anywhere([one, two, three]: [&[u64]; 3], members: &mut Vec<u32>) -> Result<()> {
-    /// So many are written at a time, wanted or not, since their number is hard to predict.
-    const BATCH: usize = 8;
-    let words = || one.iter().zip(two).zip(three).map(|((one, two), three)| one & two & three);
-    let count = words().map(u64::count_ones).sum::<u32>() as usize;
-    size::reserve("the particles of a plan", members, count + BATCH)?;
-    let mut next = members.spare_capacity_mut().as_mut_ptr().cast::<u32>();
-    for (first, mut word) in (0u32..).step_by(64).zip(words()).filter(|(_, word)| *word != 0) {
-        let end = next.wrapping_add(word.count_ones() as usize);
-        while next < end {
-            for at in 0..BATCH {
-                // SAFETY: there is room for a batch more than all members.
-                unsafe { next.add(at).write(first + word.trailing_zeros()) };
-                word &= word.wrapping_sub(1);
-            }
-            next = next.wrapping_add(BATCH);
+    const BATCH: usize = 64;
+    let mut found = [(0u64, 0u32); BATCH];
+    for first in (0..one.len()).step_by(BATCH) {
+        let (batch, mut count) = (first..one.len().min(first + BATCH), 0);
+        for (at, ((one, two), three)) in
+            batch.clone().zip(one[batch.clone()].iter().zip(&two[batch.clone()]).zip(&three[batch]))
+        {
+            found[count % BATCH] = (one & two & three, 64 * at as u32);
+            count += usize::from(one & two & three != 0);
         }
-        next = end;
+        size::reserve("the particles of a plan", members, 64 * count)?;
+        let (start, mut len) = (members.as_mut_ptr(), members.len());
+        for &(word, first) in &found[..count] {
+            for (byte, first) in word.to_le_bytes().into_iter().zip((0..8).map(|at| first + 8 * at)) {
+                let eight = MEMBERS[usize::from(byte)].map(|bit| first + u32::from(bit));
+                // SAFETY: there is room for eight members for each byte.
+                unsafe { start.add(len).cast::<[u32; 8]>().write_unaligned(eight) };
+                len += byte.count_ones() as usize;
+            }
+        }
+        // SAFETY: so many have been written.
+        unsafe { members.set_len(len) };
     }
-    // SAFETY: so many have been written.
-    unsafe { members.set_len(members.len() + count) };
     Ok(())
 }
 
@@ -52,7 +68,7 @@ fn list_anywhere([one, two, three]: [&[u64]; 3], members: &mut Vec<u32>) -> Resu
 pub fn narrow(set: &[u64], among: &[u64], narrowed: &mut [u64]) {
     #[cfg(target_arch = "x86_64")]
     if has_bit_instructions() {
-        #[target_feature(enable = "bmi1,bmi2,popcnt")]
+        #[target_feature(enable = "avx2,bmi2,popcnt")]
         fn tuned(set: &[u64], among: &[u64], narrowed: &mut [u64]) {
             narrow_by(|word, mask| std::arch::x86_64::_pext_u64(word, mask), set, among, narrowed);
         }
@@ -86,7 +102,7 @@ mod tests {
     #[test]
     fn every_version_agrees_with_single_bits() {
         let mut random = fastrand::Rng::with_seed(19);
-        for words in (0..300).map(|trial| trial % 9) {
+        for words in (0..300).map(|trial| trial % 9 * 19) {
             let mut word = |_| [0, !0, random.u64(..), random.u64(..) & random.u64(..)][random.usize(..4)];
             let [set, among] = [(); 2].map(|()| (0..words).map(&mut word).collect::<Vec<_>>());
             let has = |set: &[u64], at: u32| set[at as usize / 64] >> (at % 64) & 1 == 1;

@@ -130,7 +130,7 @@ impl Particles {
                 Ok(Profile { sums: Vec::new(), found, words })
             };
             let mut profiles = size::try_collect(WHAT, self.space.faces.iter().map(profile))?;
-            for index in 0..count {
+            for (index, &weight) in weights[..count].iter().enumerate() {
                 let mut position = [Some(0.0); 3];
                 for (axis, faces) in self.space.faces.iter().enumerate() {
                     position[axis] = wrapped(faces, index, axis)?;
@@ -138,11 +138,7 @@ impl Particles {
                 let divided =
                     profiles.iter_mut().zip(position).filter(|(profile, _)| !profile.found.is_empty());
                 for (profile, x) in divided.filter(|_| !position.contains(&None)) {
-                    size::push(
-                        WHAT,
-                        &mut profile.sums,
-                        (key(x.unwrap_or(0.0)), scale.whole(weights[index])),
-                    )?;
+                    size::push(WHAT, &mut profile.sums, (key(x.unwrap_or(0.0)), scale.whole(weight)))?;
                 }
             }
             Ok(profiles)

@@ -256,9 +256,8 @@ impl Particles {
         let write = |ghosts: &mut Ghosts, notes: &mut Notes| {
             let (positions, _) = particles?;
             ghosts.look_around(space, cutoff, sets).and_then(|()| sets.search(&positions, count))?;
-            for (index, axis) in sets
-                .outside(positions.count, count)
-                .flat_map(|index| (0..positions.count).map(move |axis| (index, axis)))
+            let strays = sets.outside(0..positions.count, count)?.iter().map(|&index| index as usize);
+            for (index, axis) in strays.flat_map(|index| (0..positions.count).map(move |axis| (index, axis)))
             {
                 let (x, faces) = (positions.get(index, axis), &space.faces[axis].at[space.tile[axis]..]);
                 if !space.own(axis).holds(x) {

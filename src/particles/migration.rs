@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::exchange::{Notes, Topic};
 use crate::kernels::coordinates::Coordinates;
 use crate::size;
+use arrayvec::ArrayVec;
 
 #[derive(Default)]
 pub struct Migration {
@@ -34,17 +35,17 @@ impl Migration {
         self.partners.plan.ranks()
     }
 
-    /// Only the particles outside the tile get here.
+    /// Only the particles that are outside the tile along one of these `axes` get here.
     #[inline]
     unsafe fn place(
         &mut self,
-        space: &Space,
+        (space, axes): (&Space, &[usize]),
         (positions, index): (&Coordinates, usize),
         may_drop: bool,
     ) -> Result<()> {
         let (mut tile, mut is_dropped) = (space.tile, false);
-        for (axis, faces) in space.faces.iter().enumerate() {
-            let x = positions.get(index, axis);
+        for &axis in axes {
+            let (faces, x) = (&space.faces[axis], positions.get(index, axis));
             if space.own(axis).holds(x) {
                 continue;
             }
@@ -88,8 +89,24 @@ impl Migration {
         self.leavers.clear();
         self.dropped = 0;
         sets.start(space).and_then(|()| sets.search(&positions, count))?;
-        sets.outside(positions.count, count)
-            .try_for_each(|index| self.place(space, (&positions, index), may_drop))?;
+        let only_wraps = |axis: &usize| space.faces[*axis].periodic && space.faces[*axis].tiles() == 1;
+        for axis in (0..positions.count).filter(only_wraps) {
+            let (strays, faces) = (sets.outside([axis].into_iter(), count)?, &space.faces[axis]);
+            size::reserve(WHAT, &mut self.wraps, strays.len())?;
+            for &index in strays {
+                let x = positions.get(index as usize, axis);
+                let wrapped = x.is_finite().then(|| faces.wrap_round(x, positions.is_single));
+                self.wraps.push((
+                    index,
+                    axis as u8,
+                    wrapped.ok_or_else(|| misplaced(index as usize, axis, x, ""))?,
+                ));
+            }
+        }
+        let others: ArrayVec<_, 3> = (0..positions.count).filter(|axis| !only_wraps(axis)).collect();
+        for &index in sets.outside(others.iter().copied(), count)? {
+            self.place((space, &others), (&positions, index as usize), may_drop)?;
+        }
         self.leavers.sort_unstable();
         self.partners.clear()?;
         for group in self.leavers.chunk_by(|one, next| one >> 32 == next >> 32) {

@@ -14,6 +14,7 @@ use crate::diagnosis::Statistics;
 use crate::error::{ensure, error, Error, Result};
 use crate::exchange::{Channel, Context, Subject, Terms, Topic};
 use crate::grid::Grid;
+use crate::kernels::bits;
 use crate::kernels::coordinates::Coordinates;
 use crate::kernels::search::{self, Test, BLOCK};
 use crate::plan::grid::Line;
@@ -92,6 +93,9 @@ struct Sets {
     tests: Vec<Test>,
     words: usize,
     bits: Vec<u64>,
+    /// Some that have left the tile, as a set and as a list.
+    strays: Vec<u64>,
+    listed: Vec<u32>,
 }
 
 impl Space {
@@ -128,7 +132,9 @@ impl Space {
                     Err(error!(Argument, "it has {} faces, expected {inner}", given.len()))
                 }
                 Some(given) => faces[number].set([low, high], given.iter().copied()),
-                None if !(low < high) => faces[number].set([low, high], [].into_iter()),
+                None if low.partial_cmp(&high) != Some(std::cmp::Ordering::Less) => {
+                    faces[number].set([low, high], [].into_iter())
+                }
                 None if self.follow_cells[number] => faces[number].set(
                     [low, high],
                     (1..inner + 1).map(|tile| at(line.cuts.start(tile) as f64, cells as f64)),
@@ -189,15 +195,19 @@ impl Sets {
         &self.bits[test * self.words..][..self.words]
     }
 
-    /// Those of `count` particles that lie outside the rank's tile, which has so many `axes`.
-    fn outside(&self, axes: usize, count: usize) -> impl Iterator<Item = usize> + '_ {
-        let [x, y, z] = [0, 1, 2].map(|axis| self.get(axis.min(axes - 1)));
-        let words = x.iter().zip(y).zip(z).map(|((x, y), z)| !(x & y & z)).enumerate();
-        let members = words.flat_map(|(word, bits)| {
-            let rests = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
-            rests.take_while(|&bits| bits != 0).map(move |bits| word * BLOCK + bits.trailing_zeros() as usize)
-        });
-        members.take_while(move |&index| index < count)
+    /// Those of `count` particles that lie outside the rank's tile along any of some `axes`.
+    fn outside(&mut self, axes: impl Iterator<Item = usize>, count: usize) -> Result<&[u32]> {
+        self.strays.clear();
+        resize(&mut self.strays, self.words)?;
+        for axis in axes {
+            self.strays
+                .iter_mut()
+                .zip(&self.bits[axis * self.words..])
+                .for_each(|(strays, inside)| *strays |= !inside);
+        }
+        self.strays.last_mut().into_iter().for_each(|last| *last &= !0 >> (self.words * BLOCK - count));
+        self.listed.clear();
+        bits::list([&self.strays; 3], &mut self.listed).map(|()| &self.listed[..])
     }
 }
 

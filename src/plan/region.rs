@@ -103,17 +103,33 @@ impl Faces {
     #[inline]
     pub fn wrap(&self, x: f64, is_single: bool) -> Option<f64> {
         let whole = self.owned_by(0..self.tiles());
-        if whole.holds(x) || !self.periodic {
-            return whole.holds(x).then_some(x);
+        if whole.holds(x) {
+            Some(x)
+        } else {
+            self.periodic.then(|| self.wrap_round(x, is_single))
         }
+    }
+
+    /// The same for one that is outside a periodic box.
+    #[inline]
+    pub fn wrap_round(&self, x: f64, is_single: bool) -> f64 {
+        let ([low, high], length) = (self.ends(), self.length());
+        let (whole, distance) = (Interval { low, high }, x - low);
+        // Most have only just left, and need no division.
+        let is_near = (-length..1.5 * length).contains(&distance);
+        let periods = if is_near { 1f64.copysign(distance) } else { (distance / length).floor() };
         let round = |x: f64| if is_single { f64::from(x as f32) } else { x };
-        let wrapped = round(x - self.length() * ((x - whole.low) / self.length()).floor());
+        let wrapped = round(x - length * periods);
         let least = || {
             Some(round(whole.low))
                 .filter(|&least| least >= whole.low)
                 .unwrap_or((whole.low as f32).next_up().into())
         };
-        Some(if whole.holds(wrapped) { wrapped } else { least() })
+        if whole.holds(wrapped) {
+            wrapped
+        } else {
+            least()
+        }
     }
 
     #[inline]
