@@ -1,5 +1,10 @@
 #include <halox/lama.hpp>
+#include <halox/particles.hpp>
 #include <halox/petavision.hpp>
+
+void particles_2(hx_grid *grid, const std::vector<hx_particles_axis> &box, double cutoff) {
+#include "particles-2.inc"
+}
 
 void publisher_5(int rows, int columns, PVLayerCube cube, int numLevels, double time, int delay,
                  float *data) {
