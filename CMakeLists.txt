@@ -7,6 +7,7 @@ project(halox VERSION ${halox_version} DESCRIPTION "Halo exchange for MPI simula
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" halox_is_top)
 option(HALOX_MPI "Build for MPI. Otherwise every communicator stands for one rank." ON)
+option(HALOX_ANY_MPI "Link no MPI, and find the program's own at run time" OFF)
 option(HALOX_BUILD_TESTS "Build halox's tests" ${halox_is_top})
 option(HALOX_BUILD_EXAMPLES "Build halox's examples" ${halox_is_top})
 if(halox_is_top AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -26,12 +27,20 @@ include(GNUInstallDirs)
 include(cmake/mpi.cmake)
 include(cmake/cargo.cmake)
 include(cmake/libraries.cmake)
+include(cmake/any-mpi.cmake)
 include(cmake/fortran.cmake)
 include(cmake/install.cmake)
 include(cmake/dropin.cmake)
 
 if(halox_is_top)
   include(cmake/cpack.cmake)
+endif()
+
+if(HALOX_ANY_MPI AND NOT MPI_C_FOUND)
+  if(HALOX_BUILD_TESTS OR HALOX_BUILD_EXAMPLES)
+    message(STATUS "The tests and examples are left out, since there is no MPI to run them with.")
+  endif()
+  return()
 endif()
 
 # The examples, the benchmarks and the other tests are MPI programs.

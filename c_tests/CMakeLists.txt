@@ -33,12 +33,21 @@ function(halox_mpi_test)
   endforeach()
 endfunction()
 
+# Optimising further would take longer than it saves.
+add_compile_options("$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:C,CXX>>:-O1>")
+
 halox_mpi_test(SOURCE launch/modes.c RANKS 1 3 12 LABELS launch ENVIRONMENT TEST_GREETING=hello)
 
 add_test(NAME package:consumers
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/check-install" "${PROJECT_BINARY_DIR}" $<CONFIG>)
+string(REGEX REPLACE "cargo$" rustc rustc "${HALOX_CARGO}")
+set(compilers "CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER}")
+if(HALOX_ANY_MPI)
+  string(REGEX REPLACE "mpicc([^/]*)$" "mpicxx\\1" mpicxx "${MPI_C_COMPILER}")
+  set(compilers "CC=${MPI_C_COMPILER};CXX=${mpicxx}")
+endif()
 set_tests_properties(package:consumers PROPERTIES LABELS package TIMEOUT 300 ENVIRONMENT
-  "CMAKE=${CMAKE_COMMAND};PKG_CONFIG=${PKG_CONFIG_EXECUTABLE};CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER}")
+  "CMAKE=${CMAKE_COMMAND};PKG_CONFIG=${PKG_CONFIG_EXECUTABLE};RUSTC=${rustc};${compilers}")
 add_test(NAME package:exports
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/check-exports" "${CMAKE_NM}" $<TARGET_FILE:halox>)
 set_tests_properties(package:exports PROPERTIES LABELS package TIMEOUT 30)

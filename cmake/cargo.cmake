@@ -8,8 +8,12 @@ endif()
 set(HALOX_CARGO_DIRECTORY "${PROJECT_BINARY_DIR}/cargo" CACHE PATH
   "Where Cargo works. Builds of one source tree may share it.")
 
-if(HALOX_MPI)
-  find_package(PkgConfig QUIET)
+find_package(PkgConfig QUIET)
+if(HALOX_ANY_MPI)
+  set(cargo_directory "${HALOX_CARGO_DIRECTORY}/any")
+  set(cargo_environment "")
+  set(cargo_features --no-default-features --features any-mpi)
+elseif(HALOX_MPI)
   if(NOT PKG_CONFIG_FOUND)
     message(FATAL_ERROR
       "halox needs pkg-config. Install pkg-config (Debian, Ubuntu) or pkgconf-pkg-config (Fedora).")
@@ -56,13 +60,14 @@ set(halox_archive "${PROJECT_BINARY_DIR}/libhalox.a")
 # What Rust's standard library needs.
 set(halox_system_libraries -lgcc_s -lutil -lrt -lpthread -lm -ldl)
 
-# Cargo knows best what is stale, so it always runs. The copy keeps its date unless the archive changed.
+# Cargo knows best what is stale, so it always runs.
 add_custom_target(halox_cargo
   COMMAND "${CMAKE_COMMAND}" -E env
     --unset=MAKEFLAGS --unset=MFLAGS --unset=CARGO_BUILD_TARGET ${cargo_environment}
     "${HALOX_CARGO}" rustc --release --locked --lib --crate-type staticlib --target-dir "${cargo_directory}"
     ${cargo_features}
-  COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${cargo_directory}/release/libhalox.a" "${halox_archive}"
+  COMMAND "${CMAKE_COMMAND}" "-DLINKER=${CMAKE_LINKER}" "-DOBJCOPY=${CMAKE_OBJCOPY}" "-DAR=${CMAKE_AR}"
+    "-DFROM=${cargo_directory}/release/libhalox.a" "-DTO=${halox_archive}" -P cmake/seal-archive.cmake
   BYPRODUCTS "${halox_archive}"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   COMMENT "Running cargo"

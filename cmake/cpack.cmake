@@ -3,6 +3,8 @@
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "")
 if(NOT HALOX_MPI)
   set(flavor serial)
+elseif(HALOX_ANY_MPI)
+  set(flavor any-mpi)
 elseif(halox_mpi_name MATCHES "^Open MPI")
   set(flavor openmpi)
 elseif(halox_mpi_name MATCHES "^MPICH")

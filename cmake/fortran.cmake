@@ -57,8 +57,14 @@ target_include_directories(halox_fortran INTERFACE
 target_link_libraries(halox_fortran PUBLIC halox)
 if(MPI_C_FOUND)
   # Not SYSTEM: gfortran does not look for modules in such directories.
-  target_include_directories(halox_fortran INTERFACE ${MPI_Fortran_INCLUDE_DIRS} ${MPI_Fortran_MODULE_DIR})
-  target_link_libraries(halox_fortran INTERFACE ${MPI_Fortran_LIBRARIES})
+  set(directories ${MPI_Fortran_INCLUDE_DIRS} ${MPI_Fortran_MODULE_DIR})
+  set(libraries ${MPI_Fortran_LIBRARIES})
+  if(HALOX_ANY_MPI)
+    list(TRANSFORM directories REPLACE "(.+)" "$<BUILD_INTERFACE:\\1>")
+    list(TRANSFORM libraries REPLACE "(.+)" "$<BUILD_INTERFACE:\\1>")
+  endif()
+  target_include_directories(halox_fortran INTERFACE ${directories})
+  target_link_libraries(halox_fortran INTERFACE ${libraries})
 endif()
 
 if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)

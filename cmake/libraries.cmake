@@ -12,9 +12,13 @@ set_target_properties(halox PROPERTIES
   INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_libraries(halox
   PRIVATE -Wl,--whole-archive "${halox_archive}" -Wl,--no-whole-archive ${halox_system_libraries}
-  PUBLIC halox_mpi)
+  INTERFACE halox_mpi)
+if(NOT HALOX_ANY_MPI)
+  target_link_libraries(halox PRIVATE halox_mpi)
+endif()
 target_link_options(halox PRIVATE
-  "LINKER:--version-script=${exports}" LINKER:--gc-sections LINKER:--no-undefined LINKER:-z,noexecstack)
+  "LINKER:--version-script=${exports}" LINKER:--gc-sections LINKER:--no-undefined LINKER:-z,noexecstack
+  LINKER:-z,nodelete)
 
 set(installed_archive "${CMAKE_INSTALL_LIBDIR}/libhalox.a")
 if(NOT IS_ABSOLUTE "${installed_archive}")

@@ -6,14 +6,26 @@
 add_library(halox_mpi INTERFACE)
 set_target_properties(halox_mpi PROPERTIES EXPORT_NAME mpi)
 
-if(NOT HALOX_MPI)
-  target_compile_definitions(halox_mpi INTERFACE HALOX_NO_MPI)
-  set(halox_mpi_cflags -DHALOX_NO_MPI)
+# What an installation says of its MPI.
+macro(halox_promise_no_mpi cflags)
+  set(halox_mpi_cflags "${cflags}")
   foreach(empty halox_mpi_libs halox_mpi_libraries halox_mpi_header halox_mpi_name halox_mpiexec)
     set(${empty} "")
   endforeach()
+endmacro()
+
+if(NOT HALOX_MPI)
+  if(HALOX_ANY_MPI)
+    message(FATAL_ERROR "HALOX_ANY_MPI=ON contradicts HALOX_MPI=OFF.")
+  endif()
+  target_compile_definitions(halox_mpi INTERFACE HALOX_NO_MPI)
+  halox_promise_no_mpi(-DHALOX_NO_MPI)
   return()
 endif()
+
+# halox uses only MPI's C library. Without these, mpi.h would make C++ programs need a second one.
+target_compile_definitions(halox_mpi INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+set(halox_skip_mpicxx "-DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX")
 
 include(cmake/halox-mpi-check.cmake)
 
@@ -50,12 +62,17 @@ find_package(MPI COMPONENTS C)
 foreach(name IN LISTS halox_mpi_choices)
   set(halox_found_${name} "$CACHE{${name}}" CACHE INTERNAL "")
 endforeach()
+if(HALOX_ANY_MPI AND NOT MPI_C_FOUND)
+  halox_promise_no_mpi("${halox_skip_mpicxx}")
+  return()
+endif()
 # Without the wrapper that the suffix names, FindMPI settles for whatever MPI pkg-config knows.
 if(NOT MPI_C_FOUND OR (MPI_EXECUTABLE_SUFFIX AND NOT MPI_C_COMPILER))
   message(FATAL_ERROR
     "halox needs MPI, and found no working mpicc${MPI_EXECUTABLE_SUFFIX}. Install libopenmpi-dev or "
     "libmpich-dev (Debian, Ubuntu) or openmpi-devel (Fedora), load your cluster's MPI module, or set "
-    "MPI_C_COMPILER. For one process without MPI, pass -DHALOX_MPI=OFF.")
+    "MPI_C_COMPILER. For a library that finds the program's MPI, pass -DHALOX_ANY_MPI=ON, and for one process "
+    "without MPI, -DHALOX_MPI=OFF.")
 endif()
 set(halox_mpiexec "${MPIEXEC_EXECUTABLE}")
 
@@ -82,7 +99,11 @@ if(NOT halox_mpi_libraries)
 endif()
 
 halox_mpi_name("${halox_mpi_header}" halox_mpi_name)
-message(STATUS "halox uses ${halox_mpi_name}: ${halox_mpi_header}")
+if(HALOX_ANY_MPI)
+  message(STATUS "halox serves any MPI. Programs of this build use ${halox_mpi_name}: ${halox_mpi_header}")
+else()
+  message(STATUS "halox uses ${halox_mpi_name}: ${halox_mpi_header}")
+endif()
 if(halox_is_top)
   # If Fortran has another MPI, fortran.cmake leaves the module out.
   halox_refuse_other_mpis("${halox_mpi_header}" C CXX)
@@ -90,19 +111,27 @@ else()
   halox_refuse_other_mpis("${halox_mpi_header}" C CXX Fortran)
 endif()
 
-# halox uses only MPI's C library. Without these, mpi.h would make C++ programs need a second one.
-set(halox_mpi_definitions ${MPI_C_COMPILE_DEFINITIONS} OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-
-target_include_directories(halox_mpi SYSTEM INTERFACE ${halox_mpi_includes})
-target_compile_definitions(halox_mpi INTERFACE ${halox_mpi_definitions})
-target_link_libraries(halox_mpi INTERFACE ${halox_mpi_libraries})
+# An installation for any MPI must not pass this one on.
+set(carrier halox_mpi)
+if(HALOX_ANY_MPI)
+  set(carrier halox_local_mpi)
+  add_library(${carrier} INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(halox_mpi INTERFACE $<BUILD_INTERFACE:${carrier}>)
+endif()
+target_include_directories(${carrier} SYSTEM INTERFACE ${halox_mpi_includes})
+target_compile_definitions(${carrier} INTERFACE ${MPI_C_COMPILE_DEFINITIONS})
+target_link_libraries(${carrier} INTERFACE ${halox_mpi_libraries})
 if(MPI_C_LINK_FLAGS)
-  target_link_options(halox_mpi INTERFACE "SHELL:${MPI_C_LINK_FLAGS}")
+  target_link_options(${carrier} INTERFACE "SHELL:${MPI_C_LINK_FLAGS}")
+endif()
+if(HALOX_ANY_MPI)
+  halox_promise_no_mpi("${halox_skip_mpicxx}")
+  return()
 endif()
 
 function(halox_mpi_flags cflags_out libs_out)
   list(TRANSFORM halox_mpi_includes PREPEND -I OUTPUT_VARIABLE cflags)
-  list(TRANSFORM halox_mpi_definitions PREPEND -D OUTPUT_VARIABLE definitions)
+  list(TRANSFORM MPI_C_COMPILE_DEFINITIONS PREPEND -D OUTPUT_VARIABLE definitions)
   list(APPEND cflags ${definitions})
   set(libs "")
   foreach(library IN LISTS halox_mpi_libraries)
@@ -116,7 +145,7 @@ function(halox_mpi_flags cflags_out libs_out)
     string(REPLACE " " "\\ " ${flags} "${${flags}}")
     list(JOIN ${flags} " " ${flags})
   endforeach()
-  set(${cflags_out} "${cflags}" PARENT_SCOPE)
+  set(${cflags_out} "${cflags} ${halox_skip_mpicxx}" PARENT_SCOPE)
   set(${libs_out} "${libs} ${MPI_C_LINK_FLAGS}" PARENT_SCOPE)
 endfunction()
 halox_mpi_flags(halox_mpi_cflags halox_mpi_libs)

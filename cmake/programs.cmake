@@ -27,5 +27,5 @@ function(halox_launch_test)
   math(EXPR last_resort "${arg_TIMEOUT} + 15")
   add_test(NAME ${arg_NAME} COMMAND "${halox_launcher}" ${arg_MODE} ${arg_RANKS} ${arg_COMMAND})
   set_tests_properties(${arg_NAME} PROPERTIES
-    LABELS "${arg_LABELS}" ENVIRONMENT "${arg_ENVIRONMENT}" PROCESSORS ${arg_RANKS} TIMEOUT ${last_resort})
+    LABELS "${arg_LABELS}" ENVIRONMENT "${arg_ENVIRONMENT}" TIMEOUT ${last_resort})
 endfunction()

@@ -106,7 +106,7 @@ contains
     call look_at_kept(array, view)
     call fit_layout(view, field%layout, 'array', ok)
     described = hx_grid_array(field%ptr, view%address)
-    call finish(HX_OK, ok, 'hx_array', status)
+    call finish(int(HX_OK, c_int), ok, 'hx_array', status)
   end function
 
   function halo_array(halo, owned, ghosts, status) result(described)
@@ -121,7 +121,7 @@ contains
     call look_at_kept(owned, v_owned)
     if (present(ghosts)) call look_at_kept(ghosts, v_ghosts)
     call describe_halo_array(halo, v_owned, v_ghosts, present(ghosts), described, ok)
-    call finish(HX_OK, ok, 'hx_array', status)
+    call finish(int(HX_OK, c_int), ok, 'hx_array', status)
   end function
 
   function particles_array(particles, array, status) result(described)
@@ -135,7 +135,7 @@ contains
     call look_at_kept(array, view)
     call fit_values(view, datum_values(view) * room_of(particles), 'array', ok)
     described = hx_halo_array(view%address, c_null_ptr, TYPE_CODE, int(datum_values(view), c_int))
-    call finish(HX_OK, ok, 'hx_array', status)
+    call finish(int(HX_OK, c_int), ok, 'hx_array', status)
   end function
 
   ! x(axes, particles), which may be a section like x(1:3, :) of a wider array.
@@ -260,7 +260,7 @@ contains
 
   subroutine publisher_edit(publisher, delay, data, status)
     type(hx_publisher), intent(in) :: publisher
-    integer(c_int), intent(in) :: delay
+    integer, intent(in) :: delay
     ELEMENT, pointer, intent(inout) :: data(..)
     integer, intent(out), optional :: status
     type(c_ptr) :: address
@@ -269,14 +269,14 @@ contains
     ok = .true.
     code = HX_ERROR_ARGUMENT
     call fit_pointer(TYPE_CODE, rank(data), publisher%layout, ok)
-    if (ok) code = raw_publisher_edit(publisher%ptr, delay, address)
+    if (ok) code = raw_publisher_edit(publisher%ptr, as_c_int(delay), address)
     if (code == HX_OK) call point(data, address, publisher%layout)
     call finish(code, ok, 'hx_publisher_edit', status)
   end subroutine
 
   subroutine publisher_create_cube(publisher, delay, data, status)
     type(hx_publisher), intent(in) :: publisher
-    integer(c_int), intent(in) :: delay
+    integer, intent(in) :: delay
     ELEMENT, pointer, intent(inout) :: data(..)
     integer, intent(out), optional :: status
     type(hx_cube) :: cube
@@ -285,7 +285,7 @@ contains
     ok = .true.
     code = HX_ERROR_ARGUMENT
     call fit_pointer(TYPE_CODE, rank(data), publisher%layout, ok)
-    if (ok) code = raw_publisher_create_cube(publisher%ptr, delay, cube)
+    if (ok) code = raw_publisher_create_cube(publisher%ptr, as_c_int(delay), cube)
     if (code == HX_OK) call point(data, cube%data, publisher%layout)
     call finish(code, ok, 'hx_publisher_create_cube', status)
   end subroutine

@@ -4,7 +4,7 @@ module halox_errors
   use halox_raw
   implicit none
   private
-  public :: hx_last_error, hx_version, finish, refuse, text, narrow
+  public :: hx_last_error, hx_version, finish, refuse, text, narrow, as_c_int
 
   ! Blank if the latest failure was the library's.
   character(256) :: refusal = ''
@@ -68,7 +68,7 @@ contains
     logical, value :: ok
     character(*), intent(in) :: name
     integer, intent(out), optional :: status
-    if (present(status)) status = merge(code, HX_ERROR_ARGUMENT, ok)
+    if (present(status)) status = merge(int(code), HX_ERROR_ARGUMENT, ok)
     if (ok .and. code == HX_OK) return
     if (ok) refusal = ''
     if (.not. present(status)) call halt(name)
@@ -95,6 +95,14 @@ contains
     character(22 * size(numbers) + 1) :: digits
     write (digits, '(*(i0, :, ", "))') numbers
     string = '(' // trim(digits) // ')'
+  end function
+
+  ! A default integer may be wider than C's. One that does not fit stays out of every range.
+  pure function as_c_int(number)
+    integer, value :: number
+    integer(c_int) :: as_c_int
+    integer, parameter :: MOST = huge(0_c_int)
+    as_c_int = int(max(-MOST, min(MOST, number)), c_int)
   end function
 
   subroutine narrow_number(wide, number, name, ok)

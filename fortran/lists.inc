@@ -31,7 +31,7 @@ contains
 
   subroutine start_transfer(transfer, op, from, to, name, status, request)
     type(hx_transfer), intent(in) :: transfer
-    integer(c_int), intent(in) :: op
+    integer, intent(in) :: op
     type(hx_grid_array), intent(in) :: from(:), to(:)
     character(*), intent(in) :: name
     integer, intent(out), optional :: status
@@ -48,16 +48,16 @@ contains
     sources = from%data
     targets = to%data
     if (ok .and. present(request)) then
-      code = raw_transfer_begin(transfer%ptr, op, per_tile, sources, targets, request%ptr)
+      code = raw_transfer_begin(transfer%ptr, as_c_int(op), per_tile, sources, targets, request%ptr)
     else if (ok) then
-      code = raw_transfer_exchange(transfer%ptr, op, per_tile, sources, targets)
+      code = raw_transfer_exchange(transfer%ptr, as_c_int(op), per_tile, sources, targets)
     end if
     call finish(code, ok, name, status)
   end subroutine
 
   subroutine hx_transfer_exchange(transfer, op, from, to, status)
     type(hx_transfer), intent(in) :: transfer
-    integer(c_int), intent(in) :: op
+    integer, intent(in) :: op
     type(hx_grid_array), intent(in) :: from(:), to(:)
     integer, intent(out), optional :: status
     call start_transfer(transfer, op, from, to, 'hx_transfer_exchange', status)
@@ -65,7 +65,7 @@ contains
 
   subroutine hx_transfer_begin(transfer, op, from, to, request, status)
     type(hx_transfer), intent(in) :: transfer
-    integer(c_int), intent(in) :: op
+    integer, intent(in) :: op
     type(hx_grid_array), intent(in) :: from(:), to(:)
     type(hx_request), intent(inout) :: request
     integer, intent(out), optional :: status

@@ -29,7 +29,7 @@ contains
 
   integer(int64) function on_root(context, root, need)
     type(hx_context), intent(in) :: context
-    integer(c_int), intent(in) :: root
+    integer, intent(in) :: root
     integer(int64), intent(in) :: need
     on_root = merge(need, 0_int64, rank_in(context) == root)
   end function
@@ -216,7 +216,7 @@ contains
 
   function global_layout(field, root) result(layout)
     type(hx_field), intent(in) :: field
-    integer(c_int), intent(in) :: root
+    integer, intent(in) :: root
     type(array_layout) :: layout
     layout = array_layout()
     if (field%grid%rank == root) layout = field%grid%global

@@ -39,7 +39,7 @@ contains
         end if
       end do
     end if
-    call finish(HX_OK, ok, 'hx_field_bounds', status)
+    call finish(int(HX_OK, c_int), ok, 'hx_field_bounds', status)
   end subroutine
 
   subroutine bounds_32(field, lower, upper, box, status)
@@ -55,7 +55,7 @@ contains
     ok = outcome == HX_OK
     if (ok) call narrow(wide(:axes, 2), upper, 'upper', ok)
     if (ok) call narrow(wide(:axes, 1), lower, 'lower', ok)
-    call finish(HX_OK, ok, 'hx_field_bounds', status)
+    call finish(int(HX_OK, c_int), ok, 'hx_field_bounds', status)
   end subroutine
 
   ! Waits for a level and gives a batch element's list of active cells.
@@ -70,7 +70,7 @@ contains
     integer(c_int) :: code
     logical :: ok
     ok = .true.
-    code = raw_publisher_create_cube(publisher%ptr, delay, cube)
+    code = raw_publisher_create_cube(publisher%ptr, as_c_int(delay), cube)
     if (code == HX_OK) then
       associate (batch => publisher%layout%layers)
         if (.not. c_associated(cube%active_counts)) then

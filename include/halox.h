@@ -175,10 +175,28 @@ typedef void (*hx_parallel_for)(int64_t count, hx_task task, void *job, void *us
 // `parallel_for` is null. It is called only from within halox calls, and is kept with `user`.
 hx_status hx_context_set_parallel_for(hx_context *context, hx_parallel_for parallel_for, void *user);
 
-// `HALOX_MPI_MARK` and `hx_comm_to_fortran` are internal. Communicators cross into the library as Fortran
+// Returns other than 0 to end a wait.
+typedef int (*hx_interrupted)(void *user);
+
+// Has each wait ask `interrupted` about every 0.05 s, so that a signal can end it with `HX_ERROR_TIMEOUT` and all
+// that follows a time-out. Null ends that. It must not call halox, is kept with `user`, and serves the context's blocks too.
+hx_status hx_context_set_interrupt(hx_context *context,
+                                   hx_interrupted interrupted,
+                                   void *user);
+
+// These macros and `hx_comm_to_fortran` are internal. Communicators cross into the library as Fortran
 // handles, which are the same type in every MPI.
 #ifdef HALOX_HAS_MPI
-#if defined(OPEN_MPI)
+#ifdef MPI_ABI_VERSION
+#define HALOX_COMM_TO_INT MPI_Comm_toint
+#define HALOX_COMM_FROM_INT MPI_Comm_fromint
+#else
+#define HALOX_COMM_TO_INT MPI_Comm_c2f
+#define HALOX_COMM_FROM_INT MPI_Comm_f2c
+#endif
+#if defined(MPI_ABI_VERSION)
+#define HALOX_MPI_MARK hx_needs_halox_built_for_any_mpi
+#elif defined(OPEN_MPI)
 #define HALOX_MPI_MARK hx_needs_halox_built_for_open_mpi_not_mpich
 #elif defined(MPICH)
 #define HALOX_MPI_MARK hx_needs_halox_built_for_mpich_not_open_mpi
@@ -197,7 +215,7 @@ static inline int hx_comm_to_fortran(MPI_Comm comm) {
   int started = 0, ended = HALOX_MPI_MARK;
   MPI_Initialized(&started);
   MPI_Finalized(&ended);
-  return started && !ended ? MPI_Comm_c2f(comm) : 0;
+  return started && !ended ? HALOX_COMM_TO_INT(comm) : 0;
 }
 #else
 static inline int hx_comm_to_fortran(MPI_Comm comm) {
@@ -1217,7 +1235,7 @@ hx_status hx_block_neighbor(const hx_triple *shape,
 static inline hx_status hx_block_comm(hx_block *block, MPI_Comm *comm) {
   int handle = 0;
   hx_status status = hx_block_comm_fortran(block, comm ? &handle : (int *)0);
-  if (status == HX_OK) *comm = MPI_Comm_f2c(handle);
+  if (status == HX_OK) *comm = HALOX_COMM_FROM_INT(handle);
   return status;
 }
 #endif

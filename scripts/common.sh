@@ -52,4 +52,34 @@ install_prerequisites() {
   install_packages "${missing[@]}"
 }
 
-build() { cmake --build build --parallel "$(getconf _NPROCESSORS_ONLN)" "$@"; }
+CORES=$(getconf _NPROCESSORS_ONLN)
+
+build() { cmake --build build --parallel "$CORES" "$@"; }
+
+# Launchers spend much of their time asleep, so one more test than there are cores keeps them busy.
+run_tests() { ctest --parallel $((CORES + 1)) --output-on-failure --no-tests=error "$@"; }
+
+version() { sed -n '0,/^version/s/^version *= *"\(.*\)"/\1/p' Cargo.toml; }
+
+# Makes the Python environment target/NAME, with the packages that follow.
+python_environment() {
+  local folder=target/$1
+  shift
+  [[ $(cat "$folder/installed" 2>/dev/null) != "$*" ]] || return 0
+  python3 -c 'import ensurepip' &>/dev/null || install_packages python3-venv
+  python3 -m venv --clear "$folder"
+  "$folder/bin/pip" install --quiet --disable-pip-version-check "$@"
+  echo "$*" >"$folder/installed"
+}
+
+# Zig's C compiler can link against an older glibc than the system's. That of RHEL 8 is the oldest that halox serves.
+GLIBC=2.28
+install_zig() { python_environment zig ziglang==0.17.1 maturin==1.17.2; }
+
+# Fails if a shared library needs an MPI, or a symbol of a later glibc.
+check_portable() {
+  local newest
+  newest=$({ echo $GLIBC && objdump -T "$1" | grep -oP 'GLIBC_\K[0-9.]+'; } | sort -V | tail -n 1)
+  [[ $newest == "$GLIBC" ]] || fail "$1 needs glibc $newest."
+  if objdump -p "$1" | grep 'NEEDED.*mpi'; then fail "$1 is linked with an MPI."; fi
+}

@@ -95,5 +95,22 @@ pub(crate) use {ensure, error};
 pub(crate) fn warn(message: impl fmt::Display) {
     use std::io::Write;
     // One write, so that the lines of different ranks do not mix. A closed stream is no reason to stop.
-    let _ = std::io::stderr().write_all(format!("halox: {message}\n").as_bytes());
+    let _ = without_signals(|| std::io::stderr().write_all(format!("halox: {message}\n").as_bytes()));
+}
+
+/// Runs `write`, for which a closed pipe or a limit on file size is then an error, and not the end of the process.
+pub(crate) fn without_signals(write: impl FnOnce() -> std::io::Result<()>) -> std::io::Result<()> {
+    // SAFETY: the sets are locals, and the thread's mask is put back.
+    unsafe {
+        let [mut fatal, mut before] = [std::mem::zeroed::<libc::sigset_t>(); 2];
+        libc::sigaddset(&mut fatal, libc::SIGPIPE);
+        libc::sigaddset(&mut fatal, libc::SIGXFSZ);
+        libc::pthread_sigmask(libc::SIG_BLOCK, &fatal, &mut before);
+        let outcome = write();
+        if outcome.is_err() {
+            libc::sigtimedwait(&fatal, std::ptr::null_mut(), &libc::timespec { tv_sec: 0, tv_nsec: 0 });
+        }
+        libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut());
+        outcome
+    }
 }

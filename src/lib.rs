@@ -33,10 +33,13 @@ mod grid;
 mod indexed;
 mod irregular;
 mod kernels;
+mod limits;
 mod particles;
 mod petavision;
 mod plan;
 mod publisher;
+#[doc(hidden)]
+pub mod raw;
 mod reuse;
 mod settings;
 mod size;

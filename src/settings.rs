@@ -1,6 +1,8 @@
 //! What a context can be told, by its options or by the environment.
 
 use crate::error::{ensure, error, warn, Result};
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::sync::Once;
 use std::time::Duration;
@@ -53,6 +55,8 @@ const MAX_SPLIT_BYTES: usize = 1 << 30;
 /// Stores a variable's value, or says what was expected instead.
 type Reader = fn(&mut Settings, &str) -> std::result::Result<(), &'static str>;
 
+const TRACE: &str = "HALOX_TRACE";
+
 const VARIABLES: &[(&str, Reader)] = &[
     ("HALOX_SHARED_MEMORY", |to, text| switch(text).map(|on| to.shared_memory = on)),
     ("HALOX_SHARED_MEMORY_LIMIT", |to, text| bytes(text).map(|limit| to.shared_memory_limit = limit)),
@@ -60,8 +64,10 @@ const VARIABLES: &[(&str, Reader)] = &[
     ("HALOX_GPU_AWARE_MPI", |to, text| switch(text).map(|on| to.gpu_aware_mpi = Some(on))),
     ("HALOX_CHECK", |to, text| switch(text).map(|on| to.check = on)),
     ("HALOX_STATISTICS", |to, text| switch(text).map(|on| to.statistics = on)),
-    ("HALOX_TRACE", |to, text| {
-        to.trace = switch(text).map_or(Some(text), |on| on.then_some("halox-trace.json")).map(PathBuf::from);
+    (TRACE, |to, text| {
+        if let Ok(on) = switch(text) {
+            to.trace = on.then(|| "halox-trace.json".into());
+        }
         Ok(())
     }),
     ("HALOX_TIMEOUT", |to, text| seconds(text).map(|limit| to.timeout = limit)),
@@ -82,13 +88,19 @@ impl Settings {
                 }
             }
         });
-        Self::read(|name| std::env::var_os(name).map(|value| value.to_string_lossy().into_owned()))
+        Self::read(|name| std::env::var_os(name))
     }
 
-    fn read(lookup: impl Fn(&str) -> Option<String>) -> Result<Self> {
-        let mut settings = Self::default();
+    fn read(lookup: impl Fn(&str) -> Option<OsString>) -> Result<Self> {
+        // A path need not be text.
+        let path = lookup(TRACE).map(|path| PathBuf::from(OsStr::from_bytes(path.as_bytes().trim_ascii())));
+        let mut settings =
+            Self { trace: path.filter(|path| !path.as_os_str().is_empty()), ..Self::default() };
         for (name, read) in VARIABLES {
-            let Some(value) = lookup(name).filter(|value| !value.trim().is_empty()) else { continue };
+            let value = lookup(name).unwrap_or_default().to_string_lossy().into_owned();
+            if value.trim().is_empty() {
+                continue;
+            }
             read(&mut settings, value.trim())
                 .map_err(|expected| error!(Argument, "{name} is {value:?}, expected {expected}"))?;
         }
@@ -112,37 +124,44 @@ type Parsed<T> = std::result::Result<T, &'static str>;
 
 fn switch(text: &str) -> Parsed<bool> {
     match text.to_ascii_lowercase().as_str() {
-        "1" | "on" | "true" | "yes" | "y" => Ok(true),
-        "0" | "off" | "false" | "no" | "n" => Ok(false),
+        "1" | "on" | "true" | "yes" | "y" | "enable" | "enabled" => Ok(true),
+        "0" | "off" | "false" | "no" | "n" | "disable" | "disabled" | "none" | "never" => Ok(false),
         _ => Err("1, on, true, yes or 0, off, false, no"),
     }
 }
 
+fn is_unlimited(text: &str) -> bool {
+    ["unlimited", "none", "never", "inf", "infinite", "infinity"]
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(text))
+}
+
 fn seconds(text: &str) -> Parsed<Option<Duration>> {
-    if switch(text) == Ok(false) {
+    if is_unlimited(text) || switch(text) == Ok(false) {
         return Ok(None);
     }
-    let number = text.strip_suffix(['s', 'S']).unwrap_or(text).trim_end().parse().ok();
-    let limit = number.and_then(|number| Duration::try_from_secs_f64(number).ok());
-    limit.map(|limit| Some(limit).filter(|limit| !limit.is_zero())).ok_or("seconds, or 0 for never")
+    // In capitals, M would be months.
+    let text = text.to_lowercase();
+    let limit = match text.strip_suffix('s').unwrap_or(&text).trim_end().parse() {
+        Ok(number) => Duration::try_from_secs_f64(number).ok(),
+        Err(_) => humantime::parse_duration(&text).ok(),
+    };
+    limit
+        .map(|limit| Some(limit).filter(|limit| !limit.is_zero()))
+        .ok_or("seconds, a time such as 5m, or never")
 }
 
 fn bytes(text: &str) -> Parsed<usize> {
-    let text = text.to_ascii_lowercase();
-    let (digits, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
-    let unit = match unit.trim_start() {
-        "" | "b" => Some(1),
-        "k" | "kb" | "kib" => Some(1 << 10),
-        "m" | "mb" | "mib" => Some(1 << 20),
-        "g" | "gb" | "gib" => Some(1 << 30),
-        _ => None,
-    };
-    let count = digits.parse::<usize>().ok();
-    count.zip(unit).and_then(|(count, unit)| count.checked_mul(unit)).ok_or("bytes, such as 4096 or 64M")
+    match is_unlimited(text) {
+        true => Ok(usize::MAX),
+        false => (parse_size::Config::new().with_binary().parse_size(text).map(|bytes| bytes as usize))
+            .map_err(|_| "bytes, such as 4096 or 1.5G, or unlimited"),
+    }
 }
 
 fn split(text: &str) -> Parsed<usize> {
-    bytes(text).ok().filter(|piece| (1..=MAX_SPLIT_BYTES).contains(piece)).ok_or("1 to 1G bytes")
+    let piece = if is_unlimited(text) { Ok(MAX_SPLIT_BYTES) } else { bytes(text) };
+    piece.ok().filter(|piece| (1..=MAX_SPLIT_BYTES).contains(piece)).ok_or("1 to 1G bytes")
 }
 
 #[cfg(test)]
@@ -150,7 +169,7 @@ mod tests {
     use super::*;
 
     fn with(name: &str, value: &str) -> Result<Settings> {
-        Settings::read(|asked| (asked == name).then(|| value.to_owned()))
+        Settings::read(|asked| (asked == name).then(|| value.into()))
     }
 
     #[test]
@@ -168,11 +187,48 @@ mod tests {
     }
 
     #[test]
+    fn times_and_sizes_take_units_and_words() {
+        for (text, millis) in
+            [("5m", 300_000), ("5M", 300_000), ("5 min", 300_000), ("500ms", 500), ("1.5h", 5_400_000)]
+        {
+            assert_eq!(
+                with("HALOX_TIMEOUT", text).unwrap().timeout,
+                Some(Duration::from_millis(millis)),
+                "{text}"
+            );
+        }
+        for text in ["never", "None", "inf", "0ms", "unlimited"] {
+            assert_eq!(with("HALOX_REPORT_AFTER", text).unwrap().report_after, None, "{text}");
+        }
+        for (text, bytes) in
+            [("1.5G", 3 << 29), ("1T", 1 << 40), ("2 gb", 2 << 30), ("Unlimited", usize::MAX)]
+        {
+            assert_eq!(with("HALOX_SHARED_MEMORY_LIMIT", text).unwrap().shared_memory_limit, bytes, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_trace_is_a_switch_or_any_path() {
+        for (text, path) in
+            [("none", None), ("OFF", None), ("on", Some("halox-trace.json")), (" ./none\r", Some("./none"))]
+        {
+            assert_eq!(with("HALOX_TRACE", text).unwrap().trace, path.map(PathBuf::from), "{text}");
+        }
+        let latin = OsStr::from_bytes(b"caf\xe9.json");
+        assert_eq!(
+            Settings::read(|name| (name == TRACE).then(|| latin.into())).unwrap().trace,
+            Some(latin.into())
+        );
+    }
+
+    #[test]
     fn a_bad_value_is_named() {
         for (name, value) in [
             ("HALOX_SHARED_MEMORY", "maybe"),
             ("HALOX_TIMEOUT", "-3"),
             ("HALOX_TIMEOUT", "nan"),
+            ("HALOX_TIMEOUT", "5:00"),
+            ("HALOX_SHARED_MEMORY_LIMIT", "1,5G"),
             ("HALOX_SPLIT_BYTES", "0"),
             ("HALOX_SPLIT_BYTES", "2G"),
             ("HALOX_SHARED_MEMORY_LIMIT", "99999999999999G"),

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 const ORDER: &[&str] = &[
     "error",
     "size",
+    "limits",
     "reuse",
     "element",
     "settings",
@@ -26,6 +27,7 @@ const ORDER: &[&str] = &[
     "particles",
     "petavision",
     ROOT,
+    "raw",
     "ffi",
 ];
 

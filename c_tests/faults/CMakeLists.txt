@@ -34,7 +34,7 @@ halox_program(test_faults_killed_c killed.c)
 target_include_directories(test_faults_killed_c PRIVATE ..)
 add_test(NAME faults/killed.c:3:shared COMMAND test_faults_killed_c "${halox_launcher}" shared 3)
 set_tests_properties(faults/killed.c:3:shared PROPERTIES
-  LABELS faults PROCESSORS 3 TIMEOUT 60 ENVIRONMENT "MPIEXEC_TIMEOUT=30;OMPI_MCA_odls_base_sigkill_timeout=0")
+  LABELS faults TIMEOUT 60 ENVIRONMENT "MPIEXEC_TIMEOUT=30;OMPI_MCA_odls_base_sigkill_timeout=0")
 
 # Every function that the library exports, so that a new one is tried without being listed.
 set(header "${PROJECT_SOURCE_DIR}/include/halox.h")

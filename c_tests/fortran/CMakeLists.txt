@@ -35,5 +35,9 @@ fortran_test(callbacks RANKS 2 MODES shared)
 fortran_test(communicators RANKS 4 MODES shared)
 
 add_test(NAME fortran/consumer COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/check" "${PROJECT_BINARY_DIR}" $<CONFIG>)
-set_tests_properties(fortran/consumer PROPERTIES
-  LABELS fortran TIMEOUT 120 ENVIRONMENT "CMAKE=${CMAKE_COMMAND};FC=${CMAKE_Fortran_COMPILER}")
+set(wide -fdefault-integer-8)
+if(CMAKE_Fortran_COMPILER_ID MATCHES "Intel|NVHPC")
+  set(wide -i8)
+endif()
+set_tests_properties(fortran/consumer PROPERTIES LABELS "fortran;package" TIMEOUT 180 ENVIRONMENT
+  "CMAKE=${CMAKE_COMMAND};FC=${CMAKE_Fortran_COMPILER};MPIFC=${MPI_Fortran_COMPILER};WIDE_INTEGERS=${wide}")

@@ -113,7 +113,7 @@ static void bad_fields(const hx_grid *grid) {
   BAD_FIELD(HX_ERROR_ARGUMENT, "-2", .batch = -2);
   BAD_FIELD(HX_ERROR_ARGUMENT, "-2", .components = -2);
   BAD_FIELD(HX_ERROR_ARGUMENT, "99", .type = 99);
-  BAD_FIELD(HX_ERROR_ARGUMENT, "a wall is 7", .axes[1].wall = {7});
+  BAD_FIELD(HX_ERROR_ARGUMENT, "a wall is 77", .axes[1].wall = {77});
   BAD_FIELD(HX_ERROR_ARGUMENT, "axis 1 has 3 allocated", .halo = 1, .axes[1].allocated = 3);
   BAD_FIELD(HX_ERROR_ARGUMENT, "a type with a sign", .type = HX_UINT8, .halo = 1,
             .axes[1].wall = {HX_WALL_ODD});

@@ -4,13 +4,15 @@
 #include <dlfcn.h>
 #include <sched.h>
 
-static unsigned (*progress)(void *);
-
-__attribute__((constructor)) static void find_progress(void) {
-  *(void **)&progress = dlsym(RTLD_NEXT, "ucp_worker_progress");
-}
-
+/* Python loads UCX late, and outside the scope that RTLD_NEXT searches. */
 unsigned ucp_worker_progress(void *worker) {
+  static unsigned (*progress)(void *);
+  if (!progress) {
+    Dl_info caller;
+    dladdr(__builtin_return_address(0), &caller);
+    *(void **)&progress = dlsym(RTLD_NEXT, __func__);
+    if (!progress) *(void **)&progress = dlsym(dlopen(caller.dli_fname, RTLD_LAZY | RTLD_NOLOAD), __func__);
+  }
   unsigned events = progress(worker);
   if (events == 0) sched_yield();
   return events;

@@ -110,6 +110,11 @@ interface hx_context_set_parallel_for
   module procedure context_set_parallel_for_1
 end interface
 
+public :: hx_context_set_interrupt
+interface hx_context_set_interrupt
+  module procedure context_set_interrupt_1
+end interface
+
 public :: hx_distribution_create_block
 interface hx_distribution_create_block
   module procedure distribution_create_block_1, distribution_create_block_2

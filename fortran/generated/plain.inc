@@ -46,7 +46,7 @@ end subroutine
 
 subroutine block_comm_fortran_1(block, comm, status)
   type(hx_block), intent(in) :: block
-  integer(c_int), intent(inout) :: comm
+  integer, intent(inout) :: comm
   integer, intent(out), optional :: status
   integer(c_int) :: c_comm
   integer(c_int) :: code
@@ -64,9 +64,9 @@ end subroutine
 subroutine block_neighbor_1(shape, position, south, east, rank, status)
   type(hx_triple), intent(in) :: shape
   type(hx_triple), intent(in) :: position
-  integer(c_int), intent(in) :: south
-  integer(c_int), intent(in) :: east
-  integer(c_int), intent(inout) :: rank
+  integer, intent(in) :: south
+  integer, intent(in) :: east
+  integer, intent(inout) :: rank
   integer, intent(out), optional :: status
   integer(c_int) :: c_south
   integer(c_int) :: c_east
@@ -74,8 +74,8 @@ subroutine block_neighbor_1(shape, position, south, east, rank, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_south = south
-  c_east = east
+  c_south = as_c_int(south)
+  c_east = as_c_int(east)
   c_rank = 0
   code = raw_block_neighbor(shape, position, c_south, c_east, c_rank)
   if (code == HX_OK) then
@@ -179,7 +179,7 @@ end subroutine
 subroutine publisher_save_1(publisher, path, format, time, status)
   type(hx_publisher), intent(in) :: publisher
   character(*), intent(in) :: path
-  integer(c_int), intent(in) :: format
+  integer, intent(in) :: format
   real(c_double), intent(in) :: time
   integer, intent(out), optional :: status
   integer(c_int) :: c_format
@@ -187,7 +187,7 @@ subroutine publisher_save_1(publisher, path, format, time, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_format = format
+  c_format = as_c_int(format)
   c_time = time
   code = raw_publisher_save(publisher%ptr, trim(path) // c_null_char, c_format, c_time)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -197,13 +197,13 @@ end subroutine
 subroutine publisher_load_1(publisher, path, format, status)
   type(hx_publisher), intent(in) :: publisher
   character(*), intent(in) :: path
-  integer(c_int), intent(in) :: format
+  integer, intent(in) :: format
   integer, intent(out), optional :: status
   integer(c_int) :: c_format
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_format = format
+  c_format = as_c_int(format)
   code = raw_publisher_load(publisher%ptr, trim(path) // c_null_char, c_format)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_load', status)
@@ -211,7 +211,7 @@ end subroutine
 
 subroutine context_thread_level_1(context, level, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(inout) :: level
+  integer, intent(inout) :: level
   integer, intent(out), optional :: status
   integer(c_int) :: c_level
   integer(c_int) :: code
@@ -239,15 +239,15 @@ end subroutine
 
 subroutine context_neighbor_1(context, steps, rank, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: steps
-  integer(c_int), intent(inout) :: rank
+  integer, intent(in) :: steps
+  integer, intent(inout) :: rank
   integer, intent(out), optional :: status
   integer(c_int) :: c_steps
   integer(c_int) :: c_rank
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_steps = steps
+  c_steps = as_c_int(steps)
   c_rank = 0
   code = raw_context_neighbor(context%ptr, c_steps, c_rank)
   if (code == HX_OK) then
@@ -258,7 +258,7 @@ subroutine context_neighbor_1(context, steps, rank, status)
 end subroutine
 
 subroutine context_create_fortran_1(comm, context, options, status)
-  integer(c_int), intent(in) :: comm
+  integer, intent(in) :: comm
   type(hx_context_options), intent(in), optional :: options
   type(hx_context), intent(inout) :: context
   integer, intent(out), optional :: status
@@ -267,7 +267,7 @@ subroutine context_create_fortran_1(comm, context, options, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_comm = comm
+  c_comm = as_c_int(comm)
   if (present(options)) c_options = options
   code = raw_context_create_fortran(c_comm, c_options, context%ptr)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -275,14 +275,14 @@ subroutine context_create_fortran_1(comm, context, options, status)
 end subroutine
 
 subroutine context_attach_fortran_1(comm, context, status)
-  integer(c_int), intent(in) :: comm
+  integer, intent(in) :: comm
   type(hx_context), intent(inout) :: context
   integer, intent(out), optional :: status
   integer(c_int) :: c_comm
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_comm = comm
+  c_comm = as_c_int(comm)
   code = raw_context_attach_fortran(c_comm, context%ptr)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_attach_fortran', status)
@@ -315,7 +315,7 @@ end subroutine
 
 subroutine context_rank_1(context, rank, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(inout) :: rank
+  integer, intent(inout) :: rank
   integer, intent(out), optional :: status
   integer(c_int) :: c_rank
   integer(c_int) :: code
@@ -332,7 +332,7 @@ end subroutine
 
 subroutine context_size_1(context, size, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(inout) :: size
+  integer, intent(inout) :: size
   integer, intent(out), optional :: status
   integer(c_int) :: c_size
   integer(c_int) :: code
@@ -364,6 +364,25 @@ subroutine context_set_parallel_for_1(context, parallel_for, user, status)
   code = raw_context_set_parallel_for(context%ptr, c_parallel_for, c_user)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_set_parallel_for', status)
+end subroutine
+
+subroutine context_set_interrupt_1(context, interrupted, user, status)
+  type(hx_context), intent(in) :: context
+  procedure(hx_interrupted), optional :: interrupted
+  type(c_ptr), intent(in), optional :: user
+  integer, intent(out), optional :: status
+  type(c_funptr) :: c_interrupted
+  type(c_ptr) :: c_user
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_interrupted = c_null_funptr
+  if (present(interrupted)) c_interrupted = c_funloc(interrupted)
+  c_user = c_null_ptr
+  if (present(user)) c_user = user
+  code = raw_context_set_interrupt(context%ptr, c_interrupted, c_user)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_context_set_interrupt', status)
 end subroutine
 
 subroutine distribution_create_block_1(context, size, distribution, status)
@@ -1209,7 +1228,7 @@ end subroutine
 
 subroutine field_describe_overlap_1(field, overlap, width, status)
   type(hx_field), intent(in) :: field
-  integer(c_int), intent(in), optional :: width
+  integer, intent(in), optional :: width
   type(hx_overlap), intent(inout) :: overlap
   integer, intent(out), optional :: status
   integer(c_int) :: c_width
@@ -1217,7 +1236,7 @@ subroutine field_describe_overlap_1(field, overlap, width, status)
   logical :: ok
   ok = .true.
   c_width = 0
-  if (present(width)) c_width = width
+  if (present(width)) c_width = as_c_int(width)
   code = raw_field_describe_overlap(field%ptr, c_width, overlap)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_field_describe_overlap', status)
@@ -1296,7 +1315,7 @@ end subroutine
 
 subroutine grid_exchange_1(grid, arrays, width, status)
   type(hx_grid), intent(in) :: grid
-  integer(c_int), intent(in), optional :: width
+  integer, intent(in), optional :: width
   type(hx_grid_array), intent(in) :: arrays(:)
   integer, intent(out), optional :: status
   integer(c_int) :: c_width
@@ -1305,7 +1324,7 @@ subroutine grid_exchange_1(grid, arrays, width, status)
   logical :: ok
   ok = .true.
   c_width = 0
-  if (present(width)) c_width = width
+  if (present(width)) c_width = as_c_int(width)
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_grid_exchange(grid%ptr, c_width, c_count, arrays)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -1314,7 +1333,7 @@ end subroutine
 
 subroutine grid_begin_1(grid, arrays, request, width, status)
   type(hx_grid), intent(in) :: grid
-  integer(c_int), intent(in), optional :: width
+  integer, intent(in), optional :: width
   type(hx_grid_array), intent(in) :: arrays(:)
   type(hx_request), intent(inout) :: request
   integer, intent(out), optional :: status
@@ -1324,7 +1343,7 @@ subroutine grid_begin_1(grid, arrays, request, width, status)
   logical :: ok
   ok = .true.
   c_width = 0
-  if (present(width)) c_width = width
+  if (present(width)) c_width = as_c_int(width)
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_grid_begin(grid%ptr, c_width, c_count, arrays, request%ptr)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -1333,8 +1352,8 @@ end subroutine
 
 subroutine grid_exchange_reverse_1(grid, op, arrays, width, status)
   type(hx_grid), intent(in) :: grid
-  integer(c_int), intent(in) :: op
-  integer(c_int), intent(in), optional :: width
+  integer, intent(in) :: op
+  integer, intent(in), optional :: width
   type(hx_grid_array), intent(in) :: arrays(:)
   integer, intent(out), optional :: status
   integer(c_int) :: c_op
@@ -1343,9 +1362,9 @@ subroutine grid_exchange_reverse_1(grid, op, arrays, width, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_op = op
+  c_op = as_c_int(op)
   c_width = 0
-  if (present(width)) c_width = width
+  if (present(width)) c_width = as_c_int(width)
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_grid_exchange_reverse(grid%ptr, c_op, c_width, c_count, arrays)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -1354,8 +1373,8 @@ end subroutine
 
 subroutine grid_begin_reverse_1(grid, op, arrays, request, width, status)
   type(hx_grid), intent(in) :: grid
-  integer(c_int), intent(in) :: op
-  integer(c_int), intent(in), optional :: width
+  integer, intent(in) :: op
+  integer, intent(in), optional :: width
   type(hx_grid_array), intent(in) :: arrays(:)
   type(hx_request), intent(inout) :: request
   integer, intent(out), optional :: status
@@ -1365,9 +1384,9 @@ subroutine grid_begin_reverse_1(grid, op, arrays, request, width, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_op = op
+  c_op = as_c_int(op)
   c_width = 0
-  if (present(width)) c_width = width
+  if (present(width)) c_width = as_c_int(width)
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_grid_begin_reverse(grid%ptr, c_op, c_width, c_count, arrays, request%ptr)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -1376,7 +1395,7 @@ end subroutine
 
 subroutine grid_exchange_adjoint_1(grid, arrays, width, status)
   type(hx_grid), intent(in) :: grid
-  integer(c_int), intent(in), optional :: width
+  integer, intent(in), optional :: width
   type(hx_grid_array), intent(in) :: arrays(:)
   integer, intent(out), optional :: status
   integer(c_int) :: c_width
@@ -1385,7 +1404,7 @@ subroutine grid_exchange_adjoint_1(grid, arrays, width, status)
   logical :: ok
   ok = .true.
   c_width = 0
-  if (present(width)) c_width = width
+  if (present(width)) c_width = as_c_int(width)
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_grid_exchange_adjoint(grid%ptr, c_width, c_count, arrays)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -1394,7 +1413,7 @@ end subroutine
 
 subroutine grid_begin_adjoint_1(grid, arrays, request, width, status)
   type(hx_grid), intent(in) :: grid
-  integer(c_int), intent(in), optional :: width
+  integer, intent(in), optional :: width
   type(hx_grid_array), intent(in) :: arrays(:)
   type(hx_request), intent(inout) :: request
   integer, intent(out), optional :: status
@@ -1404,7 +1423,7 @@ subroutine grid_begin_adjoint_1(grid, arrays, request, width, status)
   logical :: ok
   ok = .true.
   c_width = 0
-  if (present(width)) c_width = width
+  if (present(width)) c_width = as_c_int(width)
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_grid_begin_adjoint(grid%ptr, c_width, c_count, arrays, request%ptr)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -1854,7 +1873,7 @@ end subroutine
 
 subroutine halo_exchange_reverse_1(halo, op, arrays, status)
   type(hx_halo), intent(in) :: halo
-  integer(c_int), intent(in) :: op
+  integer, intent(in) :: op
   type(hx_halo_array), intent(in) :: arrays(:)
   integer, intent(out), optional :: status
   integer(c_int) :: c_op
@@ -1862,7 +1881,7 @@ subroutine halo_exchange_reverse_1(halo, op, arrays, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_op = op
+  c_op = as_c_int(op)
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_halo_exchange_reverse(halo%ptr, c_op, c_count, arrays)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -1871,7 +1890,7 @@ end subroutine
 
 subroutine halo_begin_reverse_1(halo, op, arrays, request, status)
   type(hx_halo), intent(in) :: halo
-  integer(c_int), intent(in) :: op
+  integer, intent(in) :: op
   type(hx_halo_array), intent(in) :: arrays(:)
   type(hx_request), intent(inout) :: request
   integer, intent(out), optional :: status
@@ -1880,7 +1899,7 @@ subroutine halo_begin_reverse_1(halo, op, arrays, request, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_op = op
+  c_op = as_c_int(op)
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_halo_begin_reverse(halo%ptr, c_op, c_count, arrays, request%ptr)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -3206,7 +3225,7 @@ end subroutine
 
 subroutine particles_exchange_reverse_1(particles, op, arrays, status)
   type(hx_particles), intent(in) :: particles
-  integer(c_int), intent(in) :: op
+  integer, intent(in) :: op
   type(hx_halo_array), intent(in) :: arrays(:)
   integer, intent(out), optional :: status
   integer(c_int) :: c_op
@@ -3214,7 +3233,7 @@ subroutine particles_exchange_reverse_1(particles, op, arrays, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_op = op
+  c_op = as_c_int(op)
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_particles_exchange_reverse(particles%ptr, c_op, c_count, arrays)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -3223,7 +3242,7 @@ end subroutine
 
 subroutine particles_begin_reverse_1(particles, op, arrays, request, status)
   type(hx_particles), intent(in) :: particles
-  integer(c_int), intent(in) :: op
+  integer, intent(in) :: op
   type(hx_halo_array), intent(in) :: arrays(:)
   type(hx_request), intent(inout) :: request
   integer, intent(out), optional :: status
@@ -3232,7 +3251,7 @@ subroutine particles_begin_reverse_1(particles, op, arrays, request, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_op = op
+  c_op = as_c_int(op)
   c_count = int(ubound(arrays, 1, int64), c_int64_t)
   code = raw_particles_begin_reverse(particles%ptr, c_op, c_count, arrays, request%ptr)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -3299,7 +3318,7 @@ end subroutine
 
 subroutine particles_list_faces_1(particles, axis, faces, status)
   type(hx_particles), intent(in) :: particles
-  integer(c_int), intent(in) :: axis
+  integer, intent(in) :: axis
   real(c_double), intent(inout) :: faces(:)
   integer, intent(out), optional :: status
   integer(c_int) :: c_axis
@@ -3307,7 +3326,7 @@ subroutine particles_list_faces_1(particles, axis, faces, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_axis = axis
+  c_axis = as_c_int(axis)
   c_count = int(ubound(faces, 1, int64), c_int64_t)
   code = raw_particles_list_faces(particles%ptr, c_axis, c_count, faces)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -3356,7 +3375,7 @@ subroutine plan_create_2(quantities, compress, plan, status)
 end subroutine
 
 subroutine plan_create_from_owners_1(ranks, owners, compress, plan, status)
-  integer(c_int), intent(in) :: ranks
+  integer, intent(in) :: ranks
   integer(c_int), intent(in) :: owners(:)
   logical, intent(in) :: compress
   type(hx_plan), intent(inout) :: plan
@@ -3367,7 +3386,7 @@ subroutine plan_create_from_owners_1(ranks, owners, compress, plan, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_ranks = ranks
+  c_ranks = as_c_int(ranks)
   c_count = int(ubound(owners, 1, int64), c_int64_t)
   c_compress = merge(1, 0, compress)
   code = raw_plan_create_from_owners(c_ranks, c_count, owners, c_compress, plan%ptr)
@@ -3551,7 +3570,7 @@ subroutine plan_get_2(plan, index, entry, status)
 end subroutine
 
 subroutine factorize2_1(ranks, x, y, grid, status)
-  integer(c_int), intent(in) :: ranks
+  integer, intent(in) :: ranks
   real(c_double), intent(in) :: x
   real(c_double), intent(in) :: y
   integer(c_int), intent(inout) :: grid(:)
@@ -3564,7 +3583,7 @@ subroutine factorize2_1(ranks, x, y, grid, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_ranks = ranks
+  c_ranks = as_c_int(ranks)
   c_x = x
   c_y = y
   n_grid = 2_int64
@@ -3580,7 +3599,7 @@ subroutine factorize2_1(ranks, x, y, grid, status)
 end subroutine
 
 subroutine factorize3_1(ranks, x, y, z, grid, status)
-  integer(c_int), intent(in) :: ranks
+  integer, intent(in) :: ranks
   real(c_double), intent(in) :: x
   real(c_double), intent(in) :: y
   real(c_double), intent(in) :: z
@@ -3595,7 +3614,7 @@ subroutine factorize3_1(ranks, x, y, z, grid, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_ranks = ranks
+  c_ranks = as_c_int(ranks)
   c_x = x
   c_y = y
   c_z = z
@@ -3612,8 +3631,8 @@ subroutine factorize3_1(ranks, x, y, z, grid, status)
 end subroutine
 
 subroutine position2_1(ranks, rank, grid, position, status)
-  integer(c_int), intent(in) :: ranks
-  integer(c_int), intent(in) :: rank
+  integer, intent(in) :: ranks
+  integer, intent(in) :: rank
   integer(c_int), intent(in) :: grid(:)
   integer(c_int), intent(inout) :: position(:)
   integer, intent(out), optional :: status
@@ -3626,8 +3645,8 @@ subroutine position2_1(ranks, rank, grid, position, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_ranks = ranks
-  c_rank = rank
+  c_ranks = as_c_int(ranks)
+  c_rank = as_c_int(rank)
   n_grid = 2_int64
   if (holds(ubound(grid, 1, int64), n_grid, 'grid', ok)) then
     allocate (c_grid(n_grid))
@@ -3646,8 +3665,8 @@ subroutine position2_1(ranks, rank, grid, position, status)
 end subroutine
 
 subroutine position3_1(ranks, rank, grid, position, status)
-  integer(c_int), intent(in) :: ranks
-  integer(c_int), intent(in) :: rank
+  integer, intent(in) :: ranks
+  integer, intent(in) :: rank
   integer(c_int), intent(in) :: grid(:)
   integer(c_int), intent(inout) :: position(:)
   integer, intent(out), optional :: status
@@ -3660,8 +3679,8 @@ subroutine position3_1(ranks, rank, grid, position, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_ranks = ranks
-  c_rank = rank
+  c_ranks = as_c_int(ranks)
+  c_rank = as_c_int(rank)
   n_grid = 3_int64
   if (holds(ubound(grid, 1, int64), n_grid, 'grid', ok)) then
     allocate (c_grid(n_grid))
@@ -3682,7 +3701,7 @@ end subroutine
 subroutine publisher_create_1(block, layer, levels, publisher, options, status)
   type(hx_block), intent(in) :: block
   type(hx_layer), intent(in) :: layer
-  integer(c_int), intent(in) :: levels
+  integer, intent(in) :: levels
   type(hx_publisher_options), intent(in), optional :: options
   type(hx_publisher), intent(inout) :: publisher
   integer, intent(out), optional :: status
@@ -3691,7 +3710,7 @@ subroutine publisher_create_1(block, layer, levels, publisher, options, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_levels = levels
+  c_levels = as_c_int(levels)
   if (present(options)) c_options = options
   code = raw_publisher_create(block%ptr, layer, c_levels, c_options, publisher%ptr)
   if (code == HX_OK) then
@@ -3703,7 +3722,7 @@ end subroutine
 
 subroutine publisher_create_for_field_1(field, levels, publisher, options, status)
   type(hx_field), intent(in) :: field
-  integer(c_int), intent(in) :: levels
+  integer, intent(in) :: levels
   type(hx_publisher_options), intent(in), optional :: options
   type(hx_publisher), intent(inout) :: publisher
   integer, intent(out), optional :: status
@@ -3712,7 +3731,7 @@ subroutine publisher_create_for_field_1(field, levels, publisher, options, statu
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_levels = levels
+  c_levels = as_c_int(levels)
   if (present(options)) c_options = options
   code = raw_publisher_create_for_field(field%ptr, c_levels, c_options, publisher%ptr)
   if (code == HX_OK) then
@@ -3777,13 +3796,13 @@ end subroutine
 
 subroutine publisher_exchange_borders_1(publisher, delay, status)
   type(hx_publisher), intent(in) :: publisher
-  integer(c_int), intent(in) :: delay
+  integer, intent(in) :: delay
   integer, intent(out), optional :: status
   integer(c_int) :: c_delay
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_delay = delay
+  c_delay = as_c_int(delay)
   code = raw_publisher_exchange_borders(publisher%ptr, c_delay)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_exchange_borders', status)
@@ -3791,7 +3810,7 @@ end subroutine
 
 subroutine publisher_is_exchange_finished_1(publisher, delay, done, status)
   type(hx_publisher), intent(in) :: publisher
-  integer(c_int), intent(in) :: delay
+  integer, intent(in) :: delay
   logical, intent(inout) :: done
   integer, intent(out), optional :: status
   integer(c_int) :: c_delay
@@ -3799,7 +3818,7 @@ subroutine publisher_is_exchange_finished_1(publisher, delay, done, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_delay = delay
+  c_delay = as_c_int(delay)
   c_done = 0
   code = raw_publisher_is_exchange_finished(publisher%ptr, c_delay, c_done)
   if (code == HX_OK) then
@@ -3811,13 +3830,13 @@ end subroutine
 
 subroutine publisher_wait_1(publisher, delay, status)
   type(hx_publisher), intent(in) :: publisher
-  integer(c_int), intent(in) :: delay
+  integer, intent(in) :: delay
   integer, intent(out), optional :: status
   integer(c_int) :: c_delay
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_delay = delay
+  c_delay = as_c_int(delay)
   code = raw_publisher_wait(publisher%ptr, c_delay)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_wait', status)
@@ -3825,14 +3844,14 @@ end subroutine
 
 subroutine publisher_create_cube_1(publisher, delay, cube, status)
   type(hx_publisher), intent(in) :: publisher
-  integer(c_int), intent(in) :: delay
+  integer, intent(in) :: delay
   type(hx_cube), intent(inout) :: cube
   integer, intent(out), optional :: status
   integer(c_int) :: c_delay
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_delay = delay
+  c_delay = as_c_int(delay)
   code = raw_publisher_create_cube(publisher%ptr, c_delay, cube)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_create_cube', status)
@@ -3840,13 +3859,13 @@ end subroutine
 
 subroutine publisher_update_active_indices_1(publisher, delay, status)
   type(hx_publisher), intent(in) :: publisher
-  integer(c_int), intent(in) :: delay
+  integer, intent(in) :: delay
   integer, intent(out), optional :: status
   integer(c_int) :: c_delay
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_delay = delay
+  c_delay = as_c_int(delay)
   code = raw_publisher_update_active_indices(publisher%ptr, c_delay)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_publisher_update_active_indices', status)
@@ -3866,7 +3885,7 @@ end subroutine
 subroutine publisher_last_update_time_1(publisher, batch_element, delay, time, status)
   type(hx_publisher), intent(in) :: publisher
   integer(c_int32_t), intent(in) :: batch_element
-  integer(c_int), intent(in) :: delay
+  integer, intent(in) :: delay
   real(c_double), intent(inout) :: time
   integer, intent(out), optional :: status
   integer(c_int64_t) :: c_batch_element
@@ -3876,7 +3895,7 @@ subroutine publisher_last_update_time_1(publisher, batch_element, delay, time, s
   logical :: ok
   ok = .true.
   c_batch_element = batch_element
-  c_delay = delay
+  c_delay = as_c_int(delay)
   c_time = 0
   code = raw_publisher_last_update_time(publisher%ptr, c_batch_element, c_delay, c_time)
   if (code == HX_OK) then
@@ -3889,7 +3908,7 @@ end subroutine
 subroutine publisher_last_update_time_2(publisher, batch_element, delay, time, status)
   type(hx_publisher), intent(in) :: publisher
   integer(c_int64_t), intent(in) :: batch_element
-  integer(c_int), intent(in) :: delay
+  integer, intent(in) :: delay
   real(c_double), intent(inout) :: time
   integer, intent(out), optional :: status
   integer(c_int64_t) :: c_batch_element
@@ -3899,7 +3918,7 @@ subroutine publisher_last_update_time_2(publisher, batch_element, delay, time, s
   logical :: ok
   ok = .true.
   c_batch_element = batch_element
-  c_delay = delay
+  c_delay = as_c_int(delay)
   c_time = 0
   code = raw_publisher_last_update_time(publisher%ptr, c_batch_element, c_delay, c_time)
   if (code == HX_OK) then
@@ -3994,7 +4013,7 @@ end subroutine
 
 subroutine space_create_cuda_1(context, device, space, options, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: device
+  integer, intent(in) :: device
   type(hx_cuda_options), intent(in), optional :: options
   type(hx_space), intent(inout) :: space
   integer, intent(out), optional :: status
@@ -4003,7 +4022,7 @@ subroutine space_create_cuda_1(context, device, space, options, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_device = device
+  c_device = as_c_int(device)
   if (present(options)) c_options = options
   code = raw_space_create_cuda(context%ptr, c_device, c_options, space%ptr)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -4065,8 +4084,8 @@ end subroutine
 
 subroutine seams_cubed_sphere_1(axes, x, y, seams, status)
   type(hx_axis), intent(in) :: axes(:)
-  integer(c_int), intent(in) :: x
-  integer(c_int), intent(in) :: y
+  integer, intent(in) :: x
+  integer, intent(in) :: y
   type(hx_seam), intent(inout) :: seams(:)
   integer, intent(out), optional :: status
   integer(c_int64_t) :: c_count
@@ -4077,8 +4096,8 @@ subroutine seams_cubed_sphere_1(axes, x, y, seams, status)
   logical :: ok
   ok = .true.
   c_count = int(ubound(axes, 1, int64), c_int64_t)
-  c_x = x
-  c_y = y
+  c_x = as_c_int(x)
+  c_y = as_c_int(y)
   if (holds(ubound(seams, 1, int64), int(HX_CUBE_SEAMS, int64), 'seams', &
       ok)) allocate (c_seams(int(HX_CUBE_SEAMS, int64)))
   code = raw_seams_cubed_sphere(c_count, axes, c_x, c_y, c_seams)
@@ -4091,9 +4110,9 @@ end subroutine
 
 subroutine seams_north_fold_1(axes, x, y, pivot, seam, status)
   type(hx_axis), intent(in) :: axes(:)
-  integer(c_int), intent(in) :: x
-  integer(c_int), intent(in) :: y
-  integer(c_int), intent(in) :: pivot
+  integer, intent(in) :: x
+  integer, intent(in) :: y
+  integer, intent(in) :: pivot
   type(hx_seam), intent(inout) :: seam
   integer, intent(out), optional :: status
   integer(c_int64_t) :: c_count
@@ -4104,9 +4123,9 @@ subroutine seams_north_fold_1(axes, x, y, pivot, seam, status)
   logical :: ok
   ok = .true.
   c_count = int(ubound(axes, 1, int64), c_int64_t)
-  c_x = x
-  c_y = y
-  c_pivot = pivot
+  c_x = as_c_int(x)
+  c_y = as_c_int(y)
+  c_pivot = as_c_int(pivot)
   code = raw_seams_north_fold(c_count, axes, c_x, c_y, c_pivot, seam)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_seams_north_fold', status)

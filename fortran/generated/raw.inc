@@ -299,6 +299,13 @@ interface
     type(c_ptr), value :: user
     integer(c_int) :: raw_context_set_parallel_for
   end function
+  function raw_context_set_interrupt(context, interrupted, user) bind(C, name='hx_context_set_interrupt')
+    import
+    type(c_ptr), value :: context
+    type(c_funptr), value :: interrupted
+    type(c_ptr), value :: user
+    integer(c_int) :: raw_context_set_interrupt
+  end function
   function raw_distribution_create_block(context, size, distribution) bind(C, &
       name='hx_distribution_create_block')
     import

@@ -45,7 +45,7 @@ end subroutine
 
 subroutine context_broadcast_1(context, root, data, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: root
+  integer, intent(in) :: root
   ELEMENT, target, intent(inout) :: data(..)
   integer, intent(out), optional :: status
   integer(c_int) :: c_root
@@ -54,11 +54,11 @@ subroutine context_broadcast_1(context, root, data, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_root = root
+  c_root = as_c_int(root)
   call look(data, IS_WRITTEN, v_data)
   call fit_whole(v_data, 'data', ok)
   c_count = v_data%count
-  code = raw_context_broadcast(context%ptr, TYPE_CODE, c_root, c_count, v_data%address)
+  code = raw_context_broadcast(context%ptr, int(TYPE_CODE, c_int), c_root, c_count, v_data%address)
   if (v_data%copied) call drop_copy(v_data)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_broadcast', status)
@@ -66,7 +66,7 @@ end subroutine
 
 subroutine context_all_reduce_1(context, op, send, receive, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: op
+  integer, intent(in) :: op
   ELEMENT, target, intent(in) :: send(..)
   ELEMENT, target, intent(inout) :: receive(..)
   integer, intent(out), optional :: status
@@ -77,13 +77,14 @@ subroutine context_all_reduce_1(context, op, send, receive, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_op = op
+  c_op = as_c_int(op)
   call look(send, IS_READ, v_send)
   call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
   call look(receive, IS_WRITTEN, v_receive)
   call fit_values(v_receive, c_count, 'receive', ok)
-  code = raw_context_all_reduce(context%ptr, TYPE_CODE, c_op, c_count, v_send%address, v_receive%address)
+  code = raw_context_all_reduce(context%ptr, int(TYPE_CODE, c_int), c_op, c_count, v_send%address, &
+      v_receive%address)
   if (v_send%copied) call drop_copy(v_send)
   if (v_receive%copied) call drop_copy(v_receive)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -92,7 +93,7 @@ end subroutine
 
 subroutine context_max_location_1(context, root, value, location, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: root
+  integer, intent(in) :: root
   ELEMENT, target, intent(inout) :: value(..)
   integer(c_int32_t), intent(inout) :: location
   integer, intent(out), optional :: status
@@ -102,11 +103,11 @@ subroutine context_max_location_1(context, root, value, location, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_root = root
+  c_root = as_c_int(root)
   call look(value, IS_WRITTEN, v_value)
   c_location = location
   call fit_values(v_value, 1_int64, 'value', ok)
-  code = raw_context_max_location(context%ptr, TYPE_CODE, c_root, v_value%address, c_location)
+  code = raw_context_max_location(context%ptr, int(TYPE_CODE, c_int), c_root, v_value%address, c_location)
   if (v_value%copied) call drop_copy(v_value)
   if (code == HX_OK) then
     call narrow(c_location, location, 'location', ok)
@@ -117,7 +118,7 @@ end subroutine
 
 subroutine context_max_location_2(context, root, value, location, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: root
+  integer, intent(in) :: root
   ELEMENT, target, intent(inout) :: value(..)
   integer(c_int64_t), intent(inout) :: location
   integer, intent(out), optional :: status
@@ -127,11 +128,11 @@ subroutine context_max_location_2(context, root, value, location, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_root = root
+  c_root = as_c_int(root)
   call look(value, IS_WRITTEN, v_value)
   c_location = location
   call fit_values(v_value, 1_int64, 'value', ok)
-  code = raw_context_max_location(context%ptr, TYPE_CODE, c_root, v_value%address, c_location)
+  code = raw_context_max_location(context%ptr, int(TYPE_CODE, c_int), c_root, v_value%address, c_location)
   if (v_value%copied) call drop_copy(v_value)
   if (code == HX_OK) then
     location = c_location
@@ -142,7 +143,7 @@ end subroutine
 
 subroutine context_gather_1(context, root, send, receive, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: root
+  integer, intent(in) :: root
   ELEMENT, target, intent(in) :: send(..)
   ELEMENT, target, intent(inout) :: receive(..)
   integer, intent(out), optional :: status
@@ -153,13 +154,14 @@ subroutine context_gather_1(context, root, send, receive, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_root = root
+  c_root = as_c_int(root)
   call look(send, IS_READ, v_send)
   call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
   call look(receive, IS_WRITTEN, v_receive)
   call fit_values(v_receive, on_root(context, root, c_count * ranks_of(context)), 'receive', ok)
-  code = raw_context_gather(context%ptr, TYPE_CODE, c_root, c_count, v_send%address, v_receive%address)
+  code = raw_context_gather(context%ptr, int(TYPE_CODE, c_int), c_root, c_count, v_send%address, &
+      v_receive%address)
   if (v_send%copied) call drop_copy(v_send)
   if (v_receive%copied) call drop_copy(v_receive)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -168,7 +170,7 @@ end subroutine
 
 subroutine context_scatter_1(context, root, send, receive, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: root
+  integer, intent(in) :: root
   ELEMENT, target, intent(in) :: send(..)
   ELEMENT, target, intent(inout) :: receive(..)
   integer, intent(out), optional :: status
@@ -179,13 +181,14 @@ subroutine context_scatter_1(context, root, send, receive, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_root = root
+  c_root = as_c_int(root)
   call look(send, IS_READ, v_send)
   call look(receive, IS_WRITTEN, v_receive)
   call fit_whole(v_receive, 'receive', ok)
   c_count = v_receive%count
   call fit_values(v_send, on_root(context, root, c_count * ranks_of(context)), 'send', ok)
-  code = raw_context_scatter(context%ptr, TYPE_CODE, c_root, c_count, v_send%address, v_receive%address)
+  code = raw_context_scatter(context%ptr, int(TYPE_CODE, c_int), c_root, c_count, v_send%address, &
+      v_receive%address)
   if (v_send%copied) call drop_copy(v_send)
   if (v_receive%copied) call drop_copy(v_receive)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -194,7 +197,7 @@ end subroutine
 
 subroutine context_gather_variable_1(context, root, sizes, send, receive, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: root
+  integer, intent(in) :: root
   integer(c_int32_t), intent(in) :: sizes(:)
   ELEMENT, target, intent(in) :: send(..)
   ELEMENT, target, intent(inout) :: receive(..)
@@ -208,7 +211,7 @@ subroutine context_gather_variable_1(context, root, sizes, send, receive, status
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_root = root
+  c_root = as_c_int(root)
   call look(send, IS_READ, v_send)
   call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
@@ -219,8 +222,8 @@ subroutine context_gather_variable_1(context, root, sizes, send, receive, status
     c_sizes(:) = sizes(:n_sizes)
   end if
   call fit_values(v_receive, sum_of(c_sizes), 'receive', ok)
-  code = raw_context_gather_variable(context%ptr, TYPE_CODE, c_root, c_count, c_sizes, v_send%address, &
-      v_receive%address)
+  code = raw_context_gather_variable(context%ptr, int(TYPE_CODE, c_int), c_root, c_count, c_sizes, &
+      v_send%address, v_receive%address)
   if (v_send%copied) call drop_copy(v_send)
   if (v_receive%copied) call drop_copy(v_receive)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -229,7 +232,7 @@ end subroutine
 
 subroutine context_gather_variable_2(context, root, sizes, send, receive, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: root
+  integer, intent(in) :: root
   integer(c_int64_t), intent(in) :: sizes(:)
   ELEMENT, target, intent(in) :: send(..)
   ELEMENT, target, intent(inout) :: receive(..)
@@ -243,7 +246,7 @@ subroutine context_gather_variable_2(context, root, sizes, send, receive, status
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_root = root
+  c_root = as_c_int(root)
   call look(send, IS_READ, v_send)
   call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
@@ -254,8 +257,8 @@ subroutine context_gather_variable_2(context, root, sizes, send, receive, status
     c_sizes(:) = sizes(:n_sizes)
   end if
   call fit_values(v_receive, sum_of(c_sizes), 'receive', ok)
-  code = raw_context_gather_variable(context%ptr, TYPE_CODE, c_root, c_count, c_sizes, v_send%address, &
-      v_receive%address)
+  code = raw_context_gather_variable(context%ptr, int(TYPE_CODE, c_int), c_root, c_count, c_sizes, &
+      v_send%address, v_receive%address)
   if (v_send%copied) call drop_copy(v_send)
   if (v_receive%copied) call drop_copy(v_receive)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -264,7 +267,7 @@ end subroutine
 
 subroutine context_scatter_variable_1(context, root, sizes, send, receive, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: root
+  integer, intent(in) :: root
   integer(c_int32_t), intent(in) :: sizes(:)
   ELEMENT, target, intent(in) :: send(..)
   ELEMENT, target, intent(inout) :: receive(..)
@@ -278,7 +281,7 @@ subroutine context_scatter_variable_1(context, root, sizes, send, receive, statu
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_root = root
+  c_root = as_c_int(root)
   call look(send, IS_READ, v_send)
   call look(receive, IS_WRITTEN, v_receive)
   call fit_whole(v_receive, 'receive', ok)
@@ -289,8 +292,8 @@ subroutine context_scatter_variable_1(context, root, sizes, send, receive, statu
     c_sizes(:) = sizes(:n_sizes)
   end if
   call fit_values(v_send, sum_of(c_sizes), 'send', ok)
-  code = raw_context_scatter_variable(context%ptr, TYPE_CODE, c_root, c_count, c_sizes, v_send%address, &
-      v_receive%address)
+  code = raw_context_scatter_variable(context%ptr, int(TYPE_CODE, c_int), c_root, c_count, c_sizes, &
+      v_send%address, v_receive%address)
   if (v_send%copied) call drop_copy(v_send)
   if (v_receive%copied) call drop_copy(v_receive)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -299,7 +302,7 @@ end subroutine
 
 subroutine context_scatter_variable_2(context, root, sizes, send, receive, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: root
+  integer, intent(in) :: root
   integer(c_int64_t), intent(in) :: sizes(:)
   ELEMENT, target, intent(in) :: send(..)
   ELEMENT, target, intent(inout) :: receive(..)
@@ -313,7 +316,7 @@ subroutine context_scatter_variable_2(context, root, sizes, send, receive, statu
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_root = root
+  c_root = as_c_int(root)
   call look(send, IS_READ, v_send)
   call look(receive, IS_WRITTEN, v_receive)
   call fit_whole(v_receive, 'receive', ok)
@@ -324,8 +327,8 @@ subroutine context_scatter_variable_2(context, root, sizes, send, receive, statu
     c_sizes(:) = sizes(:n_sizes)
   end if
   call fit_values(v_send, sum_of(c_sizes), 'send', ok)
-  code = raw_context_scatter_variable(context%ptr, TYPE_CODE, c_root, c_count, c_sizes, v_send%address, &
-      v_receive%address)
+  code = raw_context_scatter_variable(context%ptr, int(TYPE_CODE, c_int), c_root, c_count, c_sizes, &
+      v_send%address, v_receive%address)
   if (v_send%copied) call drop_copy(v_send)
   if (v_receive%copied) call drop_copy(v_receive)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -348,7 +351,8 @@ subroutine context_all_gather_1(context, send, receive, status)
   c_count = v_send%count
   call look(receive, IS_WRITTEN, v_receive)
   call fit_values(v_receive, c_count * ranks_of(context), 'receive', ok)
-  code = raw_context_all_gather(context%ptr, TYPE_CODE, c_count, v_send%address, v_receive%address)
+  code = raw_context_all_gather(context%ptr, int(TYPE_CODE, c_int), c_count, v_send%address, &
+      v_receive%address)
   if (v_send%copied) call drop_copy(v_send)
   if (v_receive%copied) call drop_copy(v_receive)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -371,7 +375,8 @@ subroutine context_all_to_all_1(context, send, receive, status)
   c_count = share_of(context, v_send%count)
   call fit_values(v_send, c_count * ranks_of(context), 'send', ok)
   call fit_values(v_receive, c_count * ranks_of(context), 'receive', ok)
-  code = raw_context_all_to_all(context%ptr, TYPE_CODE, c_count, v_send%address, v_receive%address)
+  code = raw_context_all_to_all(context%ptr, int(TYPE_CODE, c_int), c_count, v_send%address, &
+      v_receive%address)
   if (v_send%copied) call drop_copy(v_send)
   if (v_receive%copied) call drop_copy(v_receive)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -380,7 +385,7 @@ end subroutine
 
 subroutine context_shift_1(context, steps, send, receive, received, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: steps
+  integer, intent(in) :: steps
   ELEMENT, target, intent(in) :: send(..)
   ELEMENT, target, intent(inout) :: receive(..)
   integer(c_int32_t), intent(inout) :: received
@@ -394,7 +399,7 @@ subroutine context_shift_1(context, steps, send, receive, received, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_steps = steps
+  c_steps = as_c_int(steps)
   call look(send, IS_READ, v_send)
   call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
@@ -402,7 +407,7 @@ subroutine context_shift_1(context, steps, send, receive, received, status)
   call fit_whole(v_receive, 'receive', ok)
   c_capacity = v_receive%count
   c_received = 0
-  code = raw_context_shift(context%ptr, TYPE_CODE, c_steps, c_count, v_send%address, c_capacity, &
+  code = raw_context_shift(context%ptr, int(TYPE_CODE, c_int), c_steps, c_count, v_send%address, c_capacity, &
       v_receive%address, c_received)
   if (v_send%copied) call drop_copy(v_send)
   if (v_receive%copied) call drop_copy(v_receive)
@@ -415,7 +420,7 @@ end subroutine
 
 subroutine context_shift_2(context, steps, send, receive, received, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: steps
+  integer, intent(in) :: steps
   ELEMENT, target, intent(in) :: send(..)
   ELEMENT, target, intent(inout) :: receive(..)
   integer(c_int64_t), intent(inout) :: received
@@ -429,7 +434,7 @@ subroutine context_shift_2(context, steps, send, receive, received, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_steps = steps
+  c_steps = as_c_int(steps)
   call look(send, IS_READ, v_send)
   call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
@@ -437,7 +442,7 @@ subroutine context_shift_2(context, steps, send, receive, received, status)
   call fit_whole(v_receive, 'receive', ok)
   c_capacity = v_receive%count
   c_received = 0
-  code = raw_context_shift(context%ptr, TYPE_CODE, c_steps, c_count, v_send%address, c_capacity, &
+  code = raw_context_shift(context%ptr, int(TYPE_CODE, c_int), c_steps, c_count, v_send%address, c_capacity, &
       v_receive%address, c_received)
   if (v_send%copied) call drop_copy(v_send)
   if (v_receive%copied) call drop_copy(v_receive)
@@ -450,7 +455,7 @@ end subroutine
 
 subroutine context_begin_shift_1(context, steps, send, receive, request, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: steps
+  integer, intent(in) :: steps
   ELEMENT, target, intent(in) :: send(..)
   ELEMENT, pointer, intent(in) :: receive(..)
   type(hx_request), intent(inout) :: request
@@ -462,13 +467,13 @@ subroutine context_begin_shift_1(context, steps, send, receive, request, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_steps = steps
+  c_steps = as_c_int(steps)
   call look(send, IS_READ, v_send)
   call fit_whole(v_send, 'send', ok)
   c_count = v_send%count
   call look_at_kept(receive, v_receive)
   call fit_values(v_receive, c_count, 'receive', ok)
-  code = raw_context_begin_shift(context%ptr, TYPE_CODE, c_steps, c_count, v_send%address, &
+  code = raw_context_begin_shift(context%ptr, int(TYPE_CODE, c_int), c_steps, c_count, v_send%address, &
       v_receive%address, request%ptr)
   if (v_send%copied) call drop_copy(v_send)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
@@ -477,7 +482,7 @@ end subroutine
 
 subroutine context_swap_1(context, partner, data, status)
   type(hx_context), intent(in) :: context
-  integer(c_int), intent(in) :: partner
+  integer, intent(in) :: partner
   ELEMENT, target, intent(inout) :: data(..)
   integer, intent(out), optional :: status
   integer(c_int) :: c_partner
@@ -486,11 +491,11 @@ subroutine context_swap_1(context, partner, data, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_partner = partner
+  c_partner = as_c_int(partner)
   call look(data, IS_WRITTEN, v_data)
   call fit_whole(v_data, 'data', ok)
   c_count = v_data%count
-  code = raw_context_swap(context%ptr, TYPE_CODE, c_partner, c_count, v_data%address)
+  code = raw_context_swap(context%ptr, int(TYPE_CODE, c_int), c_partner, c_count, v_data%address)
   if (v_data%copied) call drop_copy(v_data)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_swap', status)
@@ -498,7 +503,7 @@ end subroutine
 
 subroutine field_gather_1(field, root, array, global, status)
   type(hx_field), intent(in) :: field
-  integer(c_int), intent(in) :: root
+  integer, intent(in) :: root
   ELEMENT, target, intent(in) :: array(..)
   ELEMENT, target, intent(inout) :: global(..)
   integer, intent(out), optional :: status
@@ -508,7 +513,7 @@ subroutine field_gather_1(field, root, array, global, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_root = root
+  c_root = as_c_int(root)
   call look(array, IS_READ, v_array)
   call look(global, IS_WRITTEN, v_global)
   call fit_layout(v_array, allocation_layout(field), 'array', ok)
@@ -522,7 +527,7 @@ end subroutine
 
 subroutine field_scatter_1(field, root, global, array, status)
   type(hx_field), intent(in) :: field
-  integer(c_int), intent(in) :: root
+  integer, intent(in) :: root
   ELEMENT, target, intent(in) :: global(..)
   ELEMENT, target, intent(inout) :: array(..)
   integer, intent(out), optional :: status
@@ -532,7 +537,7 @@ subroutine field_scatter_1(field, root, global, array, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_root = root
+  c_root = as_c_int(root)
   call look(global, IS_READ, v_global)
   call look(array, IS_WRITTEN, v_array)
   call fit_layout(v_global, global_layout(field, root), 'global', ok)
@@ -546,7 +551,7 @@ end subroutine
 
 subroutine grid_exchange_2(grid, field, array, width, status)
   type(hx_grid), intent(in) :: grid
-  integer(c_int), intent(in), optional :: width
+  integer, intent(in), optional :: width
   type(hx_field), intent(in) :: field
   ELEMENT, target, intent(inout) :: array(..)
   integer, intent(out), optional :: status
@@ -558,7 +563,7 @@ subroutine grid_exchange_2(grid, field, array, width, status)
   logical :: ok
   ok = .true.
   c_width = 0
-  if (present(width)) c_width = width
+  if (present(width)) c_width = as_c_int(width)
   c_count = 1
   v_array%copied = .false.
   v_array%address = c_null_ptr
@@ -576,7 +581,7 @@ end subroutine
 
 subroutine grid_begin_2(grid, field, array, request, width, status)
   type(hx_grid), intent(in) :: grid
-  integer(c_int), intent(in), optional :: width
+  integer, intent(in), optional :: width
   type(hx_field), intent(in) :: field
   ELEMENT, pointer, intent(in) :: array(..)
   type(hx_request), intent(inout) :: request
@@ -589,7 +594,7 @@ subroutine grid_begin_2(grid, field, array, request, width, status)
   logical :: ok
   ok = .true.
   c_width = 0
-  if (present(width)) c_width = width
+  if (present(width)) c_width = as_c_int(width)
   c_count = 1
   v_array%copied = .false.
   v_array%address = c_null_ptr
@@ -607,8 +612,8 @@ end subroutine
 
 subroutine grid_exchange_reverse_2(grid, op, field, array, width, status)
   type(hx_grid), intent(in) :: grid
-  integer(c_int), intent(in) :: op
-  integer(c_int), intent(in), optional :: width
+  integer, intent(in) :: op
+  integer, intent(in), optional :: width
   type(hx_field), intent(in) :: field
   ELEMENT, target, intent(inout) :: array(..)
   integer, intent(out), optional :: status
@@ -620,9 +625,9 @@ subroutine grid_exchange_reverse_2(grid, op, field, array, width, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_op = op
+  c_op = as_c_int(op)
   c_width = 0
-  if (present(width)) c_width = width
+  if (present(width)) c_width = as_c_int(width)
   c_count = 1
   v_array%copied = .false.
   v_array%address = c_null_ptr
@@ -640,8 +645,8 @@ end subroutine
 
 subroutine grid_begin_reverse_2(grid, op, field, array, request, width, status)
   type(hx_grid), intent(in) :: grid
-  integer(c_int), intent(in) :: op
-  integer(c_int), intent(in), optional :: width
+  integer, intent(in) :: op
+  integer, intent(in), optional :: width
   type(hx_field), intent(in) :: field
   ELEMENT, pointer, intent(in) :: array(..)
   type(hx_request), intent(inout) :: request
@@ -654,9 +659,9 @@ subroutine grid_begin_reverse_2(grid, op, field, array, request, width, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_op = op
+  c_op = as_c_int(op)
   c_width = 0
-  if (present(width)) c_width = width
+  if (present(width)) c_width = as_c_int(width)
   c_count = 1
   v_array%copied = .false.
   v_array%address = c_null_ptr
@@ -674,7 +679,7 @@ end subroutine
 
 subroutine grid_exchange_adjoint_2(grid, field, array, width, status)
   type(hx_grid), intent(in) :: grid
-  integer(c_int), intent(in), optional :: width
+  integer, intent(in), optional :: width
   type(hx_field), intent(in) :: field
   ELEMENT, target, intent(inout) :: array(..)
   integer, intent(out), optional :: status
@@ -686,7 +691,7 @@ subroutine grid_exchange_adjoint_2(grid, field, array, width, status)
   logical :: ok
   ok = .true.
   c_width = 0
-  if (present(width)) c_width = width
+  if (present(width)) c_width = as_c_int(width)
   c_count = 1
   v_array%copied = .false.
   v_array%address = c_null_ptr
@@ -704,7 +709,7 @@ end subroutine
 
 subroutine grid_begin_adjoint_2(grid, field, array, request, width, status)
   type(hx_grid), intent(in) :: grid
-  integer(c_int), intent(in), optional :: width
+  integer, intent(in), optional :: width
   type(hx_field), intent(in) :: field
   ELEMENT, pointer, intent(in) :: array(..)
   type(hx_request), intent(inout) :: request
@@ -717,7 +722,7 @@ subroutine grid_begin_adjoint_2(grid, field, array, request, width, status)
   logical :: ok
   ok = .true.
   c_width = 0
-  if (present(width)) c_width = width
+  if (present(width)) c_width = as_c_int(width)
   c_count = 1
   v_array%copied = .false.
   v_array%address = c_null_ptr
@@ -887,7 +892,7 @@ end subroutine
 
 subroutine halo_exchange_reverse_2(halo, op, owned, ghosts, status)
   type(hx_halo), intent(in) :: halo
-  integer(c_int), intent(in) :: op
+  integer, intent(in) :: op
   ELEMENT, target, intent(inout) :: owned(..)
   ELEMENT, target, intent(inout), optional :: ghosts(..)
   integer, intent(out), optional :: status
@@ -899,7 +904,7 @@ subroutine halo_exchange_reverse_2(halo, op, owned, ghosts, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_op = op
+  c_op = as_c_int(op)
   c_count = 1
   call look(owned, IS_WRITTEN, v_owned)
   v_ghosts%copied = .false.
@@ -914,7 +919,7 @@ end subroutine
 
 subroutine halo_begin_reverse_2(halo, op, owned, request, ghosts, status)
   type(hx_halo), intent(in) :: halo
-  integer(c_int), intent(in) :: op
+  integer, intent(in) :: op
   ELEMENT, pointer, intent(in) :: owned(..)
   ELEMENT, pointer, intent(in), optional :: ghosts(..)
   type(hx_request), intent(inout) :: request
@@ -927,7 +932,7 @@ subroutine halo_begin_reverse_2(halo, op, owned, request, ghosts, status)
   integer(c_int) :: code
   logical :: ok
   ok = .true.
-  c_op = op
+  c_op = as_c_int(op)
   c_count = 1
   call look_at_kept(owned, v_owned)
   if (present(ghosts)) call look_at_kept(ghosts, v_ghosts)
@@ -1021,7 +1026,7 @@ subroutine context_exchange_by_plan_1(context, send_plan, send, receive_plan, re
   call look(receive, IS_WRITTEN, v_receive)
   call fit_values(v_send, total_of(send_plan), 'send', ok)
   call fit_values(v_receive, total_of(receive_plan), 'receive', ok)
-  code = raw_context_exchange_by_plan(context%ptr, TYPE_CODE, send_plan%ptr, v_send%address, &
+  code = raw_context_exchange_by_plan(context%ptr, int(TYPE_CODE, c_int), send_plan%ptr, v_send%address, &
       receive_plan%ptr, v_receive%address)
   if (v_send%copied) call drop_copy(v_send)
   if (v_receive%copied) call drop_copy(v_receive)
@@ -1046,8 +1051,8 @@ subroutine context_begin_by_plan_1(context, send_plan, send, receive_plan, recei
   call look_at_kept(receive, v_receive)
   call fit_values(v_send, total_of(send_plan), 'send', ok)
   call fit_values(v_receive, total_of(receive_plan), 'receive', ok)
-  code = raw_context_begin_by_plan(context%ptr, TYPE_CODE, send_plan%ptr, v_send%address, receive_plan%ptr, &
-      v_receive%address, request%ptr)
+  code = raw_context_begin_by_plan(context%ptr, int(TYPE_CODE, c_int), send_plan%ptr, v_send%address, &
+      receive_plan%ptr, v_receive%address, request%ptr)
   if (v_send%copied) call drop_copy(v_send)
   if (code == HX_OK .and. ok .and. .not. present(status)) return
   call finish(code, ok, 'hx_context_begin_by_plan', status)

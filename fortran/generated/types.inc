@@ -1,50 +1,50 @@
 ! Generated from halox.h by `cargo run -p halox-interfaces`.
 
-integer(c_int), parameter, public :: HX_MAX_AXES = 6
-integer(c_int), parameter, public :: HX_DROP = -1
-integer(c_int), parameter, public :: HX_SUM_OF_VALUES = 4
-integer(c_int), parameter, public :: HX_NEGATE = 5
-integer(c_int), parameter, public :: HX_CUBE_SEAMS = 24
-integer(c_int), parameter, public :: HX_OK = 0
-integer(c_int), parameter, public :: HX_ERROR_ARGUMENT = 1
-integer(c_int), parameter, public :: HX_ERROR_MISMATCH = 2
-integer(c_int), parameter, public :: HX_ERROR_STATE = 3
-integer(c_int), parameter, public :: HX_ERROR_MEMORY = 4
-integer(c_int), parameter, public :: HX_ERROR_MPI = 5
-integer(c_int), parameter, public :: HX_ERROR_TIMEOUT = 6
-integer(c_int), parameter, public :: HX_ERROR_FILE = 7
-integer(c_int), parameter, public :: HX_ERROR_DEVICE = 8
-integer(c_int), parameter, public :: HX_ERROR_INTERNAL = 9
-integer(c_int), parameter, public :: HX_CHECKPOINT_BATCH_MAJOR = 1
-integer(c_int), parameter, public :: HX_CHECKPOINT_LEVEL_MAJOR = 2
-integer(c_int), parameter, public :: HX_CHECKPOINT_EXACT = 3
-integer(c_int), parameter, public :: HX_BYTE = 1
-integer(c_int), parameter, public :: HX_INT8 = 2
-integer(c_int), parameter, public :: HX_UINT8 = 3
-integer(c_int), parameter, public :: HX_INT16 = 4
-integer(c_int), parameter, public :: HX_UINT16 = 5
-integer(c_int), parameter, public :: HX_INT32 = 6
-integer(c_int), parameter, public :: HX_UINT32 = 7
-integer(c_int), parameter, public :: HX_INT64 = 8
-integer(c_int), parameter, public :: HX_UINT64 = 9
-integer(c_int), parameter, public :: HX_FLOAT = 10
-integer(c_int), parameter, public :: HX_DOUBLE = 11
-integer(c_int), parameter, public :: HX_FLOAT_COMPLEX = 12
-integer(c_int), parameter, public :: HX_DOUBLE_COMPLEX = 13
-integer(c_int), parameter, public :: HX_SUM = 1
-integer(c_int), parameter, public :: HX_MIN = 2
-integer(c_int), parameter, public :: HX_MAX = 3
-integer(c_int), parameter, public :: HX_REPLACE = 6
-integer(c_int), parameter, public :: HX_WALL_LEAVE = 0
-integer(c_int), parameter, public :: HX_WALL_CONSTANT = 1
-integer(c_int), parameter, public :: HX_WALL_REPEAT = 2
-integer(c_int), parameter, public :: HX_WALL_EVEN = 3
-integer(c_int), parameter, public :: HX_WALL_ODD = 4
-integer(c_int), parameter, public :: HX_WALL_EVEN_ABOUT_POINT = 5
-integer(c_int), parameter, public :: HX_WALL_ODD_ABOUT_POINT = 6
-integer(c_int), parameter, public :: HX_WALL_SLIP = 7
-integer(c_int), parameter, public :: HX_PIVOT_F = 1
-integer(c_int), parameter, public :: HX_PIVOT_T = 2
+integer, parameter, public :: HX_MAX_AXES = 6
+integer, parameter, public :: HX_DROP = -1
+integer, parameter, public :: HX_SUM_OF_VALUES = 4
+integer, parameter, public :: HX_NEGATE = 5
+integer, parameter, public :: HX_CUBE_SEAMS = 24
+integer, parameter, public :: HX_OK = 0
+integer, parameter, public :: HX_ERROR_ARGUMENT = 1
+integer, parameter, public :: HX_ERROR_MISMATCH = 2
+integer, parameter, public :: HX_ERROR_STATE = 3
+integer, parameter, public :: HX_ERROR_MEMORY = 4
+integer, parameter, public :: HX_ERROR_MPI = 5
+integer, parameter, public :: HX_ERROR_TIMEOUT = 6
+integer, parameter, public :: HX_ERROR_FILE = 7
+integer, parameter, public :: HX_ERROR_DEVICE = 8
+integer, parameter, public :: HX_ERROR_INTERNAL = 9
+integer, parameter, public :: HX_CHECKPOINT_BATCH_MAJOR = 1
+integer, parameter, public :: HX_CHECKPOINT_LEVEL_MAJOR = 2
+integer, parameter, public :: HX_CHECKPOINT_EXACT = 3
+integer, parameter, public :: HX_BYTE = 1
+integer, parameter, public :: HX_INT8 = 2
+integer, parameter, public :: HX_UINT8 = 3
+integer, parameter, public :: HX_INT16 = 4
+integer, parameter, public :: HX_UINT16 = 5
+integer, parameter, public :: HX_INT32 = 6
+integer, parameter, public :: HX_UINT32 = 7
+integer, parameter, public :: HX_INT64 = 8
+integer, parameter, public :: HX_UINT64 = 9
+integer, parameter, public :: HX_FLOAT = 10
+integer, parameter, public :: HX_DOUBLE = 11
+integer, parameter, public :: HX_FLOAT_COMPLEX = 12
+integer, parameter, public :: HX_DOUBLE_COMPLEX = 13
+integer, parameter, public :: HX_SUM = 1
+integer, parameter, public :: HX_MIN = 2
+integer, parameter, public :: HX_MAX = 3
+integer, parameter, public :: HX_REPLACE = 6
+integer, parameter, public :: HX_WALL_LEAVE = 0
+integer, parameter, public :: HX_WALL_CONSTANT = 1
+integer, parameter, public :: HX_WALL_REPEAT = 2
+integer, parameter, public :: HX_WALL_EVEN = 3
+integer, parameter, public :: HX_WALL_ODD = 4
+integer, parameter, public :: HX_WALL_EVEN_ABOUT_POINT = 5
+integer, parameter, public :: HX_WALL_ODD_ABOUT_POINT = 6
+integer, parameter, public :: HX_WALL_SLIP = 7
+integer, parameter, public :: HX_PIVOT_F = 1
+integer, parameter, public :: HX_PIVOT_T = 2
 
 type, bind(C), public :: hx_triple
   integer(c_int) :: rows = 0
@@ -376,4 +376,13 @@ abstract interface
     type(c_ptr), value :: job
     type(c_ptr), value :: user
   end subroutine
+end interface
+
+public :: hx_interrupted
+abstract interface
+  function hx_interrupted(user) bind(C)
+    import
+    type(c_ptr), value :: user
+    integer(c_int) :: hx_interrupted
+  end function
 end interface

@@ -1,4 +1,7 @@
-"""Spack's recipe for halox. It builds a checkout or an unpacked source tarball: see docs/building.md."""
+"""Spack's recipe for halox. It builds the source tarballs that lie beside it: see docs/building.md."""
+
+from hashlib import sha256
+from pathlib import Path
 
 from spack.package import (
     EnvironmentModifications,
@@ -14,36 +17,43 @@ from spack_repo.builtin.build_systems.cmake import CMakePackage
 class Halox(CMakePackage):
     """Halo exchange for MPI simulators: grid borders, unstructured halos and migrating particles."""
 
-    # There is no address to fetch from; `spack develop` supplies the source.
-    has_code = False
-
     license("MIT OR Apache-2.0")
 
-    version("1.0.0")
+    # There is no address to fetch from.
+    for archive in Path(__file__).resolve().parent.glob("halox-*.tar.gz"):
+        version(
+            archive.name.removeprefix("halox-").removesuffix(".tar.gz"),
+            url=archive.as_uri(),
+            sha256=sha256(archive.read_bytes()).hexdigest(),
+        )
 
     variant("mpi", default=True, description="Build for MPI, not for a single process")
     variant("fortran", default=True, description="Build the Fortran module")
+    variant(
+        "any-mpi", default=True, when="+mpi", description="Find the program's MPI at run time; needs no LLVM"
+    )
 
     depends_on("c", type="build")
     depends_on("fortran", type="build", when="+fortran")
     depends_on("cmake@3.18:", type="build")
     depends_on("rust@1.89:", type="build")
     depends_on("mpi", when="+mpi")
-    depends_on("pkgconfig", type="build", when="+mpi")
-    depends_on("llvm+clang", type="build", when="+mpi")
+    depends_on("pkgconfig", type="build", when="+mpi~any-mpi")
+    depends_on("llvm+clang", type="build", when="+mpi~any-mpi")
 
     conflicts("platform=darwin", msg="halox needs 64-bit Linux")
     conflicts("platform=windows", msg="halox needs 64-bit Linux")
 
     def setup_build_environment(self, env: EnvironmentModifications) -> None:
         env.set("CARGO_HOME", f"{self.stage.path}/cargo-home")
-        if self.spec.satisfies("+mpi"):
+        if self.spec.satisfies("+mpi~any-mpi"):
             env.set("LIBCLANG_PATH", self.spec["llvm"].prefix.lib)
 
     def cmake_args(self) -> list[str]:
         arguments = [
             self.define_from_variant("HALOX_MPI", "mpi"),
             self.define_from_variant("HALOX_FORTRAN", "fortran"),
+            self.define("HALOX_ANY_MPI", self.spec.satisfies("+any-mpi")),
             self.define("HALOX_CARGO", self.spec["rust"].prefix.bin.cargo),
             self.define("HALOX_BUILD_TESTS", False),
             self.define("HALOX_BUILD_EXAMPLES", False),

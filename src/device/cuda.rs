@@ -56,7 +56,12 @@ impl Cuda {
         driver!(cuDeviceGet(&mut device, ordinal))
             .map_err(|cause| error!(Device, "there is no GPU number {ordinal}: {cause}"))?;
         driver!(cuDevicePrimaryCtxRetain(&mut context, device))?;
-        let is_known_to_mpi = is_known_to_mpi.unwrap_or_else(mpi::takes_cuda_pointers);
+        let is_known_to_mpi = is_known_to_mpi.unwrap_or_else(|| {
+            mpi::takes_pointers_of(&mpi::GpuQuery {
+                mpich_kind: 0,
+                open_mpi_function: "MPIX_Query_cuda_support",
+            })
+        });
         let mut cuda = Self {
             device,
             context,

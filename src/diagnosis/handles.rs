@@ -1,14 +1,14 @@
 //! In checking mode, the C handles that exist.
 
-use super::{lock, process};
+use super::{is_child, lock, process};
 use crate::error::{ensure, warn, Result};
 use crate::settings::Settings;
+use once_cell::sync::Lazy;
 use std::collections::BTreeMap;
-use std::sync::{LazyLock, Mutex};
+use std::sync::Mutex;
 
 /// Handles can exist before any context, so this does not wait for one's settings.
-static CHECKING: LazyLock<bool> =
-    LazyLock::new(|| Settings::from_environment().is_ok_and(|settings| settings.check));
+static CHECKING: Lazy<bool> = Lazy::new(|| Settings::from_environment().is_ok_and(|settings| settings.check));
 static LIVE: Mutex<BTreeMap<usize, &'static str>> = Mutex::new(BTreeMap::new());
 
 fn name_of<T>() -> &'static str {
@@ -17,7 +17,7 @@ fn name_of<T>() -> &'static str {
 
 #[inline]
 pub fn created<T>(handle: *mut T) -> *mut T {
-    if *CHECKING {
+    if *CHECKING && !is_child() {
         lock(&LIVE).insert(handle.addr(), name_of::<T>());
     }
     handle
@@ -25,7 +25,7 @@ pub fn created<T>(handle: *mut T) -> *mut T {
 
 #[inline]
 pub fn destroyed<T>(handle: *mut T) -> Result<()> {
-    if *CHECKING {
+    if *CHECKING && !is_child() {
         let (mut live, name) = (lock(&LIVE), name_of::<T>());
         ensure!(
             live.get(&handle.addr()) == Some(&name),

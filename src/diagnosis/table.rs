@@ -1,7 +1,7 @@
 //! The statistics of all objects, printed when the process ends. Objects with one name share a row.
 
 use super::Statistics;
-use super::{lock, process};
+use super::{is_child, lock, process};
 use crate::error::warn;
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -19,6 +19,9 @@ static ROWS: Mutex<BTreeMap<String, Row>> = Mutex::new(BTreeMap::new());
 
 /// `awaited` has the seconds spent waiting for each rank.
 pub fn add(title: String, counts: &Statistics, awaited: &BTreeMap<usize, f64>) {
+    if is_child() {
+        return;
+    }
     let mut rows = lock(&ROWS);
     let row = rows.entry(title).or_default();
     row.objects += 1;

@@ -1,29 +1,30 @@
 //! Begins and waits in the JSON trace format that Perfetto opens. All processes append whole lines to one
 //! file; the format lets the closing bracket be missing, so a run that is killed leaves a usable trace.
 
-use super::{lock, process};
+use super::trace_file::{TraceFile, START};
+use super::{is_child, lock, process};
 use crate::error::{error, warn, Result};
-use std::fmt::Write as _;
-use std::fs::File;
-use std::io::Write;
+use std::fmt::Write;
 use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 const FLUSH_BYTES: usize = 256 << 10;
 
-static TRACE: Mutex<Option<(File, String)>> = Mutex::new(None);
+/// Times count from the latest multiple of this, 48 days, since viewers read them as doubles.
+const EPOCH_SECONDS: u64 = 1 << 22;
 
-/// Starts this process's part of the trace. Process 0 starts the file afresh. Only the first call counts.
+static TRACE: Mutex<Option<(TraceFile, String)>> = Mutex::new(None);
+
+/// Starts this process's part of the trace. Only the first call counts.
 pub fn open(path: &Path) -> Result<()> {
+    if is_child() {
+        return Ok(());
+    }
     let mut trace = lock(&TRACE);
     if trace.is_none() {
         let failed = |cause| error!(File, "cannot write the trace to {path:?}: {cause}");
-        let (mut file, process) =
-            (File::options().append(true).create(true).open(path).map_err(failed)?, process());
-        if process == 0 {
-            file.set_len(0).and_then(|()| file.write_all(b"[\n")).map_err(failed)?;
-        }
+        let (file, process) = (TraceFile::open(path, "[\n").map_err(failed)?, process());
         let name = format!(
             r#"{{"ph":"M","name":"process_name","pid":{process},"args":{{"name":"rank {process}"}}}},"#
         );
@@ -34,15 +35,17 @@ pub fn open(path: &Path) -> Result<()> {
 
 /// Records that `action` on exchange `number` of `object` has just ended.
 pub fn record(action: &str, object: &str, number: u64, took: Duration) {
-    let mut trace = lock(&TRACE);
+    let Some(mut trace) = (!is_child()).then(|| lock(&TRACE)) else { return };
     let Some((_, lines)) = trace.as_mut() else { return };
+    let [loaded, now] = [*START, SystemTime::now()]
+        .map(|time| time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default());
     let start =
-        SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().saturating_sub(took);
+        now.saturating_sub(Duration::from_secs(loaded.as_secs() / EPOCH_SECONDS * EPOCH_SECONDS) + took);
     let micros = |time: Duration| format!("{}.{:03}", time.as_micros(), time.subsec_nanos() % 1000);
     let (name, process, start, took) =
         (quoted(&format!("{action} {object}")), process(), micros(start), micros(took));
-    // SAFETY: a plain query.
-    let thread = unsafe { libc::gettid() };
+    // SAFETY: a plain query. The C library has a function for it only from glibc 2.30 on.
+    let thread = unsafe { libc::syscall(libc::SYS_gettid) };
     let _ = writeln!(
         lines,
         r#"{{"ph":"X","name":{name},"pid":{process},"tid":{thread},"ts":{start},"dur":{took},"args":{{"number":{number}}}}},"#
@@ -54,10 +57,9 @@ pub fn record(action: &str, object: &str, number: u64, took: Duration) {
 }
 
 pub fn flush() {
-    let mut trace = lock(&TRACE);
+    let Some(mut trace) = (!is_child()).then(|| lock(&TRACE)) else { return };
     let Some((file, lines)) = trace.as_mut() else { return };
-    let opening = if file.metadata().is_ok_and(|found| found.len() == 0) { "[\n" } else { "" };
-    if let Err(cause) = file.write_all((opening.to_owned() + &std::mem::take(lines)).as_bytes()) {
+    if let Err(cause) = file.write(&std::mem::take(lines)) {
         warn(format_args!("the trace ends here, since it cannot be written: {cause}"));
         *trace = None;
     }

@@ -85,7 +85,8 @@ impl Allocation {
         terms: &mut Terms,
     ) -> Result<Memory> {
         let (total, workers) = (size::product(what, &[count, bytes])?, context.workers());
-        let touch = |start| workers.first_touch(start, total, bytes);
+        // SAFETY: it only gets new blocks of that length.
+        let touch = |start| unsafe { workers.first_touch(start, total, bytes) };
         let shared = context.node().filter(|_| wanted).map(|node| Memory::shared_array(node, total, touch));
         terms.vote(shared.as_ref().is_none_or(Option::is_some));
         // A huge page would lie near only one of the threads that use it.

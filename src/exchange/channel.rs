@@ -89,7 +89,7 @@ impl Channel {
     /// The call must be waited for as it says.
     #[inline(always)]
     pub unsafe fn begin(&self, call: Call, fill: impl FnOnce(&mut Operands) -> Result<()>) -> Result<u64> {
-        self.begin_in(Manner::of(call.waiting, self.context.settings().timeout.is_some()), call, fill)
+        self.begin_in(Manner::of(call.waiting, self.context.patience().may_give_up()), call, fill)
     }
 
     #[inline(always)]
@@ -207,7 +207,9 @@ impl Channel {
 
     /// From now on, exchange `number` leaves the caller's arrays alone.
     pub fn give_up(&self, number: u64) {
-        self.queue.borrow_mut().give_up(number);
+        if !self.context.is_inherited() {
+            self.queue.borrow_mut().give_up(number);
+        }
     }
 
     /// Ends what it can without waiting if more than `depth` exchanges are in flight, to bound their buffers.
@@ -221,8 +223,10 @@ impl Channel {
 
     /// These ranks will hear of the object's end, even if it never exchanges anything with them.
     pub fn introduce(&self, ranks: impl IntoIterator<Item = usize>) {
-        let mut queue = self.queue.borrow_mut();
-        ranks.into_iter().for_each(|rank| queue.lanes.introduce(rank));
+        if !self.context.is_inherited() {
+            let mut queue = self.queue.borrow_mut();
+            ranks.into_iter().for_each(|rank| queue.lanes.introduce(rank));
+        }
     }
 
     /// Refuses all further exchanges, because the ranks no longer agree on what comes next.
@@ -251,7 +255,7 @@ impl Channel {
     }
 
     pub fn set_name(&self, name: &str) {
-        self.queue.borrow_mut().ledger.name = Some(name.to_owned());
+        self.queue.borrow_mut().ledger.set_name(name);
     }
 
     pub fn statistics(&self) -> Statistics {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 pub struct Ledger {
     kind: &'static str,
-    pub name: Option<String>,
+    name: Option<String>,
     pub counts: Statistics,
     /// With timing, the seconds spent waiting for each rank.
     awaited: BTreeMap<usize, f64>,
@@ -18,6 +18,18 @@ pub struct Ledger {
 impl Ledger {
     pub fn new(kind: &'static str) -> Self {
         Self { kind, name: None, counts: Statistics::default(), awaited: BTreeMap::new(), owes_row: false }
+    }
+
+    /// A very long name loses its middle, so that a line of the trace still fits one write to a pipe.
+    pub fn set_name(&mut self, name: &str) {
+        const KEPT: usize = 100;
+        let place = |character: Option<(usize, char)>| character.map(|(place, _)| place);
+        self.name = Some(
+            match place(name.char_indices().nth(KEPT)).zip(place(name.char_indices().nth_back(KEPT - 1))) {
+                Some((head, tail)) if head < tail => format!("{}…{}", &name[..head], &name[tail..]),
+                _ => name.to_owned(),
+            },
+        );
     }
 
     /// The object as messages call it. The name is escaped, so that it stays one line of text.

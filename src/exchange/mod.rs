@@ -29,7 +29,7 @@ pub use call::{Call, Codec, Operands, Waiting};
 pub use channel::{Channel, Subject};
 pub use context::Context;
 pub use partners::{Dealing, Stretch};
-#[cfg(feature = "mpi")]
+#[cfg(any(feature = "mpi", feature = "any-mpi"))]
 pub use patience::Patience;
 pub use ranks::{Notes, Terms, Topic, MAX_PAYLOAD};
 pub use request::Request;

@@ -1,10 +1,11 @@
 //! How to wait: spin briefly, then let MPI and other processes work, and never stall in silence.
 
 use crate::error::{error, warn, Result};
+use crate::limits;
 use crate::settings::Settings;
 use crate::transport::mpi::Comm;
 use crate::transport::Links;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -18,23 +19,38 @@ const CONTESTED: Duration = Duration::from_micros(3);
 /// On a crowded node, a wait sleeps after so many yields in a row that have let nobody run. Linux does not pass
 /// a core to another session's process for a yield, and MPICH starts each rank in a session of its own.
 const IDLE_YIELDS: u32 = 8;
-const NAP: Duration = Duration::from_micros(10);
+const SHORTEST_NAP: Duration = Duration::from_micros(10);
+
+/// Naps grow with the wait, so that a long one leaves a quota to the ranks that have work.
+const WAIT_PER_NAP: u32 = 64;
+const LONGEST_NAP: Duration = Duration::from_micros(500);
 
 /// While yields follow each other closely, one in so many drives MPI first. MPI may then yield as well.
 const PROGRESS_PERIOD: u32 = 4;
 
-/// Collective. Whether the ranks of a `node` outnumber the cores that they may use between them.
+/// How often a wait asks whether it has been interrupted.
+const INTERRUPT_PERIOD: Duration = Duration::from_millis(50);
+
+/// Collective. Whether the ranks of a `node` outnumber the cores that they may use between them, or those that
+/// share a quota outnumber the cores that it pays for.
 pub fn is_crowded(node: &Comm) -> Result<bool> {
-    let mut cores = [0u64; 16];
+    // The kernel refuses a mask with fewer bits than it has processors. Linux has at most 8192.
+    let mut mask = [0u64; 128];
     // SAFETY: the mask has the size that is given.
-    if unsafe { libc::sched_getaffinity(0, size_of_val(&cores), cores.as_mut_ptr().cast()) } != 0 {
-        cores.fill(!0);
+    if unsafe { libc::sched_getaffinity(0, size_of_val(&mask), mask.as_mut_ptr().cast()) } != 0 {
+        mask.fill(!0);
     }
-    for theirs in node.all_gather(&[cores])? {
-        cores.iter_mut().zip(theirs).for_each(|(all, theirs)| *all |= theirs);
-    }
-    Ok(node.size() > cores.iter().map(|word| word.count_ones() as usize).sum())
+    let mut either = [0u64; 128];
+    node.join_bits(&mask, &mut either)?;
+    let cores: usize = either.iter().map(|word| word.count_ones() as usize).sum();
+    let quota = limits::cpu_quota();
+    let groups = node.all_gather(&[quota.map_or(0, |quota| quota.group)])?;
+    let sharers = |group| groups.iter().filter(|&&theirs| theirs == group).count() as f64;
+    Ok(node.size() > cores || quota.is_some_and(|quota| sharers(quota.group) > quota.cores))
 }
+
+/// What a wait asks whether to end early. A context shares it with its blocks.
+type Interrupt = Rc<RefCell<Option<Rc<dyn Fn() -> bool>>>>;
 
 /// How a context waits.
 pub struct Patience {
@@ -45,6 +61,7 @@ pub struct Patience {
     /// The node has more of the context's ranks than cores for them.
     is_crowded: bool,
     spins: Cell<u32>,
+    interrupt: RefCell<Option<Interrupt>>,
 }
 
 /// One wait that has used up its first spins.
@@ -52,6 +69,8 @@ pub struct Patience {
 struct Stall {
     since: Option<Instant>,
     is_reported: bool,
+    /// How long it had lasted when it last asked for an interrupt.
+    asked_after: Duration,
     yields: u32,
     idle_yields: u32,
 }
@@ -59,13 +78,34 @@ struct Stall {
 impl Patience {
     pub fn new(links: &Rc<Links>, settings: &Settings) -> Self {
         let (timeout, report_after, is_crowded) = (settings.timeout, settings.report_after, links.is_crowded);
-        Self { links: Some(links.clone()), timeout, report_after, is_crowded, spins: Cell::new(MOST_SPINS) }
+        let (spins, interrupt) = (Cell::new(MOST_SPINS), RefCell::new(Some(Interrupt::default())));
+        Self { links: Some(links.clone()), timeout, report_after, is_crowded, spins, interrupt }
+    }
+
+    pub fn set_interrupt(&self, interrupted: Option<Rc<dyn Fn() -> bool>>) {
+        *self.interrupt.borrow_mut().get_or_insert_default().borrow_mut() = interrupted;
+    }
+
+    /// From now on it is interrupted like `other`.
+    pub fn follow(&self, other: &Self) {
+        self.interrupt.replace(other.interrupt.borrow().clone());
+    }
+
+    fn interrupted(&self) -> Option<Rc<dyn Fn() -> bool>> {
+        self.interrupt.borrow().as_ref()?.borrow().clone()
+    }
+
+    /// Whether a wait can end before what it waits for.
+    #[inline]
+    pub fn may_give_up(&self) -> bool {
+        self.timeout.is_some() || self.interrupted().is_some()
     }
 
     /// Waits for what has no context or must not time out. `is_done` drives MPI if that is needed.
     pub fn until(mut is_done: impl FnMut() -> bool) {
-        let spins = Cell::new(FEWEST_SPINS);
-        let endless = Self { links: None, timeout: None, report_after: None, is_crowded: false, spins };
+        let (spins, interrupt) = (Cell::new(FEWEST_SPINS), RefCell::new(None));
+        let endless =
+            Self { links: None, timeout: None, report_after: None, is_crowded: false, spins, interrupt };
         // Neither the poll nor a time-out can fail it.
         let _ = endless.wait(&mut (), |(), _| Ok(is_done().then_some(())), |()| String::new());
     }
@@ -107,11 +147,22 @@ impl Patience {
         }
         let (now, contested) = self.yield_core();
         stall.idle_yields = if contested { 0 } else { stall.idle_yields.saturating_add(1) };
+        let waited = now - *stall.since.get_or_insert(now);
         if self.is_crowded && stall.idle_yields >= IDLE_YIELDS {
             stall.idle_yields = 0;
-            std::thread::sleep(NAP);
+            std::thread::sleep((waited / WAIT_PER_NAP).clamp(SHORTEST_NAP, LONGEST_NAP));
         }
-        let waited = now - *stall.since.get_or_insert(now);
+        if waited >= stall.asked_after + INTERRUPT_PERIOD {
+            stall.asked_after = waited;
+            if self.interrupted().is_some_and(|ask| ask()) {
+                return Err(error!(
+                    Timeout,
+                    "interrupted after {:.2} s: {}",
+                    waited.as_secs_f64(),
+                    awaited()
+                ));
+            }
+        }
         if let Some(limit) = self.timeout.filter(|&limit| waited >= limit) {
             return Err(error!(Timeout, "timed out after {} s: {}", limit.as_secs_f64(), awaited()));
         }

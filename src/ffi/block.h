@@ -4,7 +4,7 @@
 static inline hx_status hx_block_comm(hx_block *block, MPI_Comm *comm) {
   int handle = 0;
   hx_status status = hx_block_comm_fortran(block, comm ? &handle : (int *)0);
-  if (status == HX_OK) *comm = MPI_Comm_f2c(handle);
+  if (status == HX_OK) *comm = HALOX_COMM_FROM_INT(handle);
   return status;
 }
 #endif

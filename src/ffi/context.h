@@ -1,7 +1,16 @@
-// `HALOX_MPI_MARK` and `hx_comm_to_fortran` are internal. Communicators cross into the library as Fortran
+// These macros and `hx_comm_to_fortran` are internal. Communicators cross into the library as Fortran
 // handles, which are the same type in every MPI.
 #ifdef HALOX_HAS_MPI
-#if defined(OPEN_MPI)
+#ifdef MPI_ABI_VERSION
+#define HALOX_COMM_TO_INT MPI_Comm_toint
+#define HALOX_COMM_FROM_INT MPI_Comm_fromint
+#else
+#define HALOX_COMM_TO_INT MPI_Comm_c2f
+#define HALOX_COMM_FROM_INT MPI_Comm_f2c
+#endif
+#if defined(MPI_ABI_VERSION)
+#define HALOX_MPI_MARK hx_needs_halox_built_for_any_mpi
+#elif defined(OPEN_MPI)
 #define HALOX_MPI_MARK hx_needs_halox_built_for_open_mpi_not_mpich
 #elif defined(MPICH)
 #define HALOX_MPI_MARK hx_needs_halox_built_for_mpich_not_open_mpi
@@ -20,7 +29,7 @@ static inline int hx_comm_to_fortran(MPI_Comm comm) {
   int started = 0, ended = HALOX_MPI_MARK;
   MPI_Initialized(&started);
   MPI_Finalized(&ended);
-  return started && !ended ? MPI_Comm_c2f(comm) : 0;
+  return started && !ended ? HALOX_COMM_TO_INT(comm) : 0;
 }
 #else
 static inline int hx_comm_to_fortran(MPI_Comm comm) {

@@ -96,13 +96,7 @@ pub unsafe extern "C" fn hx_context_create_fortran(
     context: *mut *mut hx_context,
 ) -> hx_status {
     convert::create(context, |checked| {
-        let settings = checked.and(or_default(options).settings());
-        if cfg!(feature = "mpi") {
-            Context::from_raw(mpi::from_fortran(comm)?, settings)
-        } else {
-            Context::serial_with(settings?)
-        }
-        .map(hx_context)
+        Context::from_fortran(comm, checked.and(or_default(options).settings())).map(hx_context)
     })
 }
 
@@ -110,12 +104,8 @@ pub unsafe extern "C" fn hx_context_create_fortran(
 #[no_mangle]
 pub unsafe extern "C" fn hx_context_attach_fortran(comm: c_int, context: *mut *mut hx_context) -> hx_status {
     convert::create(context, |checked| {
-        if cfg!(feature = "mpi") {
-            Context::cached(mpi::from_fortran(comm)?, checked)
-        } else {
-            Context::serial()
-        }
-        .map(hx_context)
+        if mpi::IS_BUILT_IN { Context::cached(mpi::from_fortran(comm)?, checked) } else { Context::serial() }
+            .map(hx_context)
     })
 }
 
@@ -169,6 +159,27 @@ pub unsafe extern "C" fn hx_context_set_parallel_for(
                 call(count as i64, Some(run), (&raw mut task).cast(), user)
             }),
             None => context.clear_parallel_for(),
+        }
+        Ok(())
+    })
+}
+
+/// Returns other than 0 to end a wait.
+pub type hx_interrupted = Option<unsafe extern "C" fn(user: *mut c_void) -> c_int>;
+
+/// Has each wait ask `interrupted` about every 0.05 s, so that a signal can end it with `HX_ERROR_TIMEOUT` and all
+/// that follows a time-out. Null ends that. It must not call halox, is kept with `user`, and serves the context's blocks too.
+#[no_mangle]
+pub unsafe extern "C" fn hx_context_set_interrupt(
+    context: *mut hx_context,
+    interrupted: hx_interrupted,
+    user: *mut c_void,
+) -> hx_status {
+    guard(|| {
+        let context = &borrow(context, "the context")?.0;
+        match interrupted {
+            Some(ask) => context.set_interrupt(move || ask(user) != 0),
+            None => context.clear_interrupt(),
         }
         Ok(())
     })

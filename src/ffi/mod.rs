@@ -20,7 +20,7 @@ mod grid;
 mod grid_exchange;
 mod halo;
 mod irregular;
-#[cfg(feature = "mpi")]
+#[cfg(any(feature = "mpi", feature = "any-mpi"))]
 mod mpi_requests;
 mod particles;
 mod plan;

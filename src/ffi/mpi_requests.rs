@@ -1,12 +1,12 @@
 //! Borders for programs that keep `MPI_Request`s
 
 use super::border::hx_border;
-use super::convert::{borrow, buffer, natural, slice_mut};
+use super::convert::{borrow, buffer, natural};
 use super::request::{hx_request, hx_request_destroy, wait, wrap};
 use super::status::{guard, hx_status};
 use crate::error::{ensure, Result};
 use crate::exchange::Patience;
-use crate::transport::mpi::{self, RawRequest as MPI_Request, Tokens};
+use crate::transport::mpi::{self, RawRequest as MPI_Request, Requests, Tokens};
 use crate::Request;
 use std::ffi::c_void;
 
@@ -24,12 +24,19 @@ pub unsafe extern "C" fn hx_border_begin_mpi(
         let border = &borrow(border, "the border exchange")?.0;
         let (array, (needed, real)) = (buffer(array, border.array_len(), "array")?, border.mpi_requests());
         ensure!(count == needed as i64, Argument, "count is {count}, expected {needed}");
-        match slice_mut(requests, needed, "requests")? {
-            requests if real => border.begin_typed(array, requests),
-            [only] => token(border.begin(array)?).map(|token| *only = token),
+        let mut requests = listed(requests, needed)?;
+        match needed {
+            _ if real => border.begin_typed(array, &mut requests),
+            1 => token(border.begin(array)?).map(|token| requests.set(0, token)),
             _ => border.begin(array)?.wait(),
         }
     })
+}
+
+#[inline]
+unsafe fn listed(requests: *mut MPI_Request, count: usize) -> Result<Requests> {
+    // MPICH's are no more aligned than that.
+    Requests::new(buffer(requests.cast::<i32>(), count, "requests")?.cast(), count)
 }
 
 /// An `MPI_Request` that stands for `request`.
@@ -54,19 +61,22 @@ fn issue(handle: *mut hx_request) -> Result<MPI_Request> {
 #[no_mangle]
 pub unsafe extern "C" fn hx_request_wait_mpi(count: i64, requests: *mut MPI_Request) -> hx_status {
     guard(|| {
-        for request in slice_mut(requests, natural(count, "count")?, "requests")? {
-            if let Some(handle) = Tokens::redeem(*request)? {
+        let mut requests = listed(requests, natural(count, "count")?)?;
+        for index in 0..requests.len() {
+            let mut request = requests.get(index);
+            if let Some(handle) = Tokens::redeem(request)? {
                 let mut handle = handle.cast();
                 let outcome = wait(&mut handle);
-                *request = if handle.is_null() { Tokens::null() } else { issue(handle)? };
+                requests.set(index, if handle.is_null() { Tokens::null() } else { issue(handle)? });
                 outcome?;
             } else {
                 mpi::check_running()?;
                 let mut tested = Ok(false);
                 Patience::until(|| {
-                    tested = mpi::test_raw(request);
+                    tested = mpi::test_raw(&mut request);
                     tested != Ok(false)
                 });
+                requests.set(index, request);
                 tested?;
             }
         }

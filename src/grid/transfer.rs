@@ -172,7 +172,7 @@ impl Transfer {
         unsafe { self.start_checked(op, [from, to], Waiting::Later) }?.after(work)
     }
 
-    unsafe fn start_checked(
+    pub(crate) unsafe fn start_checked(
         &self,
         op: Option<Op>,
         lists: [&[GridArray]; 2],

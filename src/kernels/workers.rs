@@ -40,6 +40,11 @@ impl<F: Fn(Share)> Shared<F> {
     }
 }
 
+/// After a failed `populate`: whether the kernel does not know the call, rather than lacks the pages.
+fn is_old_kernel() -> bool {
+    std::io::Error::last_os_error().raw_os_error() == Some(libc::EINVAL)
+}
+
 impl Workers {
     /// Whether work on `bytes` bytes would be split.
     #[inline]
@@ -108,14 +113,21 @@ impl Workers {
     }
 
     /// Lets the threads that will use each `piece` of fresh memory take its pages, so that they lie near them.
-    pub fn first_touch(&self, start: *mut u8, len: usize, piece: usize) {
+    ///
+    /// # Safety
+    /// The memory must be writable, and nobody may use it yet.
+    pub unsafe fn first_touch(&self, start: *mut u8, len: usize, piece: usize) {
         for offset in (0..len).step_by(piece.max(1)).take_while(|_| self.would_split(piece)) {
             let touch = |share: Share| {
                 let range = share.range(piece.min(len - offset));
-                crate::size::populate(start.wrapping_add(offset + range.start), range.len());
+                let first = start.add(offset + range.start);
+                if !crate::size::populate(first, range.len()) && is_old_kernel() {
+                    (0..range.len())
+                        .step_by(crate::size::page_size())
+                        .for_each(|at| first.add(at).write_volatile(0));
+                }
             };
-            // SAFETY: taking pages writes nothing.
-            unsafe { self.run(piece, touch) };
+            self.run(piece, touch);
         }
     }
 }

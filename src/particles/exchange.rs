@@ -136,7 +136,7 @@ impl Particles {
     }
 
     /// The rank's own particles and its ghosts.
-    pub(super) fn planned_ghosts(&self) -> Result<[usize; 2]> {
+    pub(crate) fn planned_ghosts(&self) -> Result<[usize; 2]> {
         self.ghosts.planned.ok_or_else(|| error!(State, "no ghosts are planned"))
     }
 

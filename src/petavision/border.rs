@@ -7,7 +7,7 @@ use crate::exchange::{Channel, Request, Subject, Waiting};
 use crate::grid::{Field, GridArray, GridExchange};
 use crate::plan::Peer;
 use crate::size;
-use crate::transport::mpi::{Datatype, RawRequest};
+use crate::transport::mpi::{Datatype, Requests};
 use std::cell::Cell;
 
 /// Exchanges the borders of arrays that the caller owns. Any number of exchanges may be in flight.
@@ -114,14 +114,16 @@ impl Border {
     ///
     /// # Safety
     /// `array` must hold [`Self::array_len`] floats until the requests are done.
-    #[cfg_attr(not(feature = "mpi"), allow(dead_code))]
-    pub(crate) unsafe fn begin_typed(&self, array: *mut f32, requests: &mut [RawRequest]) -> Result<()> {
+    #[cfg_attr(not(any(feature = "mpi", feature = "any-mpi")), allow(dead_code))]
+    pub(crate) unsafe fn begin_typed(&self, array: *mut f32, requests: &mut Requests) -> Result<()> {
         let context = self.field.grid().context();
         context.check_running()?;
         context.check_on_host(std::ptr::slice_from_raw_parts(array.cast(), self.array_len()), "the array")?;
         let Some((comm, typed)) = context.comm().zip(self.typed.as_ref()) else { return Ok(()) };
-        for ((rank, types), pair) in typed.datatypes.iter().zip(requests.chunks_exact_mut(2)) {
-            pair.copy_from_slice(&comm.swap_typed(array.cast(), types, *rank, typed.tag_holder.tag())?);
+        for (pair, (rank, types)) in typed.datatypes.iter().enumerate() {
+            let [receive, send] = comm.swap_typed(array.cast(), types, *rank, typed.tag_holder.tag())?;
+            requests.set(2 * pair, receive);
+            requests.set(2 * pair + 1, send);
         }
         Ok(())
     }

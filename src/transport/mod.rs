@@ -6,7 +6,7 @@ mod lane;
 mod link;
 mod memory;
 mod message;
-#[cfg_attr(not(feature = "mpi"), allow(dead_code, unused_imports))]
+#[cfg_attr(not(any(feature = "mpi", feature = "any-mpi")), allow(unused))]
 pub mod mpi;
 mod remains;
 pub mod shared;

@@ -50,6 +50,7 @@ const ACTION: &str = "creating a context";
 
 fn activate(settings: Settings) -> Result<Settings> {
     let settings = settings.checked()?;
+    crate::diagnosis::start();
     settings.trace.as_deref().map_or(Ok(()), crate::diagnosis::trace::open)?;
     Ok(settings)
 }
@@ -76,8 +77,10 @@ impl Core {
 
 impl Drop for Core {
     fn drop(&mut self) {
-        Lifetimes::forget(self);
-        self.end();
+        if self.agreement.links.comm().is_none() || !mpi::is_forked() {
+            Lifetimes::forget(self);
+            self.end();
+        }
     }
 }
 
@@ -98,6 +101,19 @@ impl Context {
         Self::duplicate(comm.as_raw(), Ok(settings), Affinity::Thread(std::thread::current().id()))
     }
 
+    /// Collective. A context for the communicator that has this `handle` in Fortran, or from mpi4py's `py2f`.
+    /// It is the way in with the feature `any-mpi`. In a build without MPI, every handle stands for one rank.
+    ///
+    /// # Safety
+    /// The handle must be a live communicator's, and MPI must not be finalized on another thread while the
+    /// context or its objects are in use.
+    pub unsafe fn from_fortran(handle: i32, settings: Result<Settings>) -> Result<Self> {
+        match mpi::IS_BUILT_IN {
+            true => Self::from_raw(mpi::from_fortran(handle)?, settings),
+            false => Self::serial_with(settings?),
+        }
+    }
+
     /// A context of one rank that never calls MPI.
     pub fn serial() -> Result<Self> {
         Self::serial_with(Settings::from_environment()?)
@@ -113,7 +129,7 @@ impl Context {
     }
 
     /// Collective. A context for a C program.
-    pub(crate) fn from_raw(raw: RawComm, settings: Result<Settings>) -> Result<Self> {
+    fn from_raw(raw: RawComm, settings: Result<Settings>) -> Result<Self> {
         Self::duplicate(raw, settings, Affinity::Any)
     }
 
@@ -134,6 +150,7 @@ impl Context {
         let Some(comm) = self.comm() else { return Ok(self.clone()) };
         let (settings, equipment) = (Ok(self.settings().clone()), Equipment::inheriting(&self.0.equipment));
         let part = Self::adopt(comm.split(colour)?, settings, self.0.traits.affinity, equipment);
+        part.iter().for_each(|part| part.patience().follow(self.patience()));
         self.agree(action, |_| part)
     }
 
@@ -240,6 +257,17 @@ impl Context {
         self.equipment().set_workers(Workers(Some(Rc::new(parallel_for))));
     }
 
+    /// A wait asks `interrupted` about every 0.05 s, and if it says so, ends as after a time-out. It must not use
+    /// the context or its objects.
+    pub fn set_interrupt(&self, interrupted: impl Fn() -> bool + 'static) {
+        self.patience().set_interrupt(Some(Rc::new(interrupted)));
+    }
+
+    /// Ends that.
+    pub fn clear_interrupt(&self) {
+        self.patience().set_interrupt(None);
+    }
+
     /// Does all work on the calling thread again.
     pub fn clear_parallel_for(&self) {
         self.equipment().set_workers(Workers::default());
@@ -269,6 +297,11 @@ impl Context {
     #[inline]
     pub(crate) fn check_running(&self) -> Result<()> {
         self.comm().map_or(Ok(()), |_| mpi::check_not_ended())
+    }
+
+    /// Whether it is that of a fork's parent, whose shared memory must be left alone.
+    pub(super) fn is_inherited(&self) -> bool {
+        self.comm().is_some() && mpi::is_forked()
     }
 
     /// Whether some rank is in checking mode, so that all signatures say more.

@@ -1,23 +1,23 @@
 //! What halox hangs on the application's communicators.
 
-use super::{call, constant, RawComm, ENDED};
+use super::{call, constant, RawComm, ENDED, FORKED};
 use crate::error::Result;
+use once_cell::sync::OnceCell;
 use std::ffi::{c_int, c_void};
 use std::marker::PhantomData;
 use std::panic::{catch_unwind, AssertUnwindSafe};
 use std::sync::atomic::Ordering;
-use std::sync::OnceLock;
 
 /// One value of type `T` per communicator. It is not passed on to duplicates, and is dropped when the
 /// communicator is freed. Handles get reused, so a table keyed by them would go wrong.
 pub struct Cache<T> {
-    key: OnceLock<Result<c_int>>,
+    key: OnceCell<Result<c_int>>,
     value: PhantomData<fn() -> T>,
 }
 
 impl<T> Cache<T> {
     pub const fn new() -> Self {
-        Self { key: OnceLock::new(), value: PhantomData }
+        Self { key: OnceCell::new(), value: PhantomData }
     }
 
     fn key(&self) -> Result<c_int> {
@@ -59,17 +59,31 @@ impl<T> Cache<T> {
     }
 }
 
-/// Runs `clean_up` at the start of `MPI_Finalize`, while MPI still works. Only the first call counts.
+/// Runs `clean_up` at the start of `MPI_Finalize`, while MPI still works, but not in the child of a fork.
+/// Only the first call counts.
 pub fn at_finalize(clean_up: fn()) -> Result<()> {
     struct Hook(fn());
     impl Drop for Hook {
         fn drop(&mut self) {
+            if super::is_forked() {
+                return;
+            }
             self.0();
             super::token::release_idle();
             ENDED.store(true, Ordering::Relaxed);
         }
     }
     static HOOKS: Cache<Hook> = Cache::new();
-    static SET: OnceLock<Result<()>> = OnceLock::new();
-    SET.get_or_init(|| HOOKS.set(constant!(RSMPI_COMM_SELF), Hook(clean_up))).clone()
+    static SET: OnceCell<Result<()>> = OnceCell::new();
+    extern "C" fn in_child() {
+        FORKED.store(true, Ordering::Relaxed);
+        ENDED.store(true, Ordering::Relaxed);
+    }
+    let set = || {
+        super::loaded::pin_own_code();
+        // SAFETY: the handler only sets flags.
+        unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
+        HOOKS.set(constant!(RSMPI_COMM_SELF), Hook(clean_up))
+    };
+    SET.get_or_init(set).clone()
 }

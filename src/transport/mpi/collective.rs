@@ -74,6 +74,21 @@ impl Comm {
         })
     }
 
+    /// Sets in `either` the bits that any rank has set in `mine`.
+    pub fn join_bits<const N: usize>(&self, mine: &[u64; N], either: &mut [u64; N]) -> Result<()> {
+        let (unset, word, and) = (mine.map(|word| !word), datatype(Scalar::U64), constant!(RSMPI_BAND));
+        call!(MPI_Allreduce(
+            unset.as_ptr().cast(),
+            either.as_mut_ptr().cast(),
+            count(N)?,
+            word,
+            and,
+            self.raw()
+        ))?;
+        *either = either.map(|word| !word);
+        Ok(())
+    }
+
     /// Gathers on `root`, or on all ranks.
     pub fn gather(&self, scalar: Scalar, mine: &[u8], all: &mut [u8], root: Option<usize>) -> Result<()> {
         let (len, kind, from, to) = (

@@ -1,6 +1,6 @@
 //! A communicator that halox owns.
 
-use super::{blank, call, constant, count, has_ended, Pending, RawComm, Shared};
+use super::{blank, call, constant, count, Pending, RawComm, Shared};
 use crate::element::Scalar;
 use crate::error::{ensure, Result};
 use bytemuck::Pod;
@@ -131,7 +131,8 @@ impl Comm {
             return Ok(None);
         }
         call!(MPI_Get_count(&status, constant!(RSMPI_UINT8_T), &mut len))?;
-        Ok(Some((status.MPI_SOURCE as usize, status.MPI_TAG as u16, len as usize)))
+        let [source, tag] = super::sys::source_and_tag(&status);
+        Ok(Some((source as usize, tag as u16, len as usize)))
     }
 
     /// # Safety
@@ -197,7 +198,7 @@ impl Comm {
             return Ok(None);
         }
         call!(MPI_Get_count(&status, byte, &mut len))?;
-        let (rank, room) = (status.MPI_SOURCE as usize, &mut room[..len as usize]);
+        let (rank, room) = (super::sys::source_and_tag(&status)[0] as usize, &mut room[..len as usize]);
         call!(MPI_Mrecv(room.as_mut_ptr().cast(), len, byte, &mut message, &mut status))?;
         Ok(Some((rank, len as usize)))
     }
@@ -246,7 +247,7 @@ impl Drop for Comm {
         let mut raw = self.raw();
         // The first probe may only fetch what the second finds.
         let has_unmatched = || (0..2).any(|_| matches!(self.probe(), Ok(Some(_))));
-        if raw != constant!(RSMPI_COMM_NULL) && !self.is_kept && !has_ended() && !has_unmatched() {
+        if raw != constant!(RSMPI_COMM_NULL) && !self.is_kept && !has_unmatched() {
             // Destroying cannot fail, so a refusal only means that MPI keeps the communicator.
             let _ = call!(MPI_Comm_free(&mut raw));
         }

@@ -1,6 +1,6 @@
 //! A file that is open through MPI-IO.
 
-use super::{blank, call, constant, count, has_ended, sys, Comm};
+use super::{blank, call, constant, count, sys, Comm};
 use crate::error::{ensure, Result};
 use std::ffi::{c_int, CStr};
 
@@ -9,8 +9,20 @@ pub struct File(sys::MPI_File);
 impl File {
     /// Collective. The file must exist.
     pub fn open(comm: &Comm, path: &CStr, writing: bool) -> Result<Self> {
-        let (mut raw, mode) = (blank(), if writing { sys::MPI_MODE_WRONLY } else { sys::MPI_MODE_RDONLY });
-        call!(MPI_File_open(comm.raw(), path.as_ptr(), mode as c_int, constant!(RSMPI_INFO_NULL), &mut raw))?;
+        let mode = if writing { constant!(MPI_MODE_WRONLY) } else { constant!(MPI_MODE_RDONLY) };
+        let (mut raw, mut theirs, no_file) = (blank(), blank(), constant!(RSMPI_FILE_NULL));
+        // A failure goes to the handler of the null file, which the program may have made fatal.
+        call!(MPI_File_get_errhandler(no_file, &mut theirs))?;
+        call!(MPI_File_set_errhandler(no_file, constant!(RSMPI_ERRORS_RETURN)))?;
+        let opened = call!(MPI_File_open(
+            comm.raw(),
+            path.as_ptr(),
+            mode as c_int,
+            constant!(RSMPI_INFO_NULL),
+            &mut raw
+        ));
+        call!(MPI_File_set_errhandler(no_file, theirs))?;
+        call!(MPI_Errhandler_free(&mut theirs)).and(opened)?;
         call!(MPI_File_set_errhandler(raw, constant!(RSMPI_ERRORS_RETURN)))?;
         Ok(Self(raw))
     }
@@ -43,7 +55,6 @@ impl File {
 
     /// Collective.
     pub fn close(mut self) -> Result<()> {
-        ensure!(!has_ended(), State, "MPI has ended");
         call!(MPI_File_close(&mut self.0))
     }
 }

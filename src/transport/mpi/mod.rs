@@ -1,12 +1,18 @@
 //! The MPI calls, each checked. Raw handles are used because the `mpi` crate's own types free
 //! communicators that they did not create, and panic where halox must return a status.
 
-#[cfg(not(feature = "mpi"))]
-mod absent;
 mod attribute;
 mod collective;
 mod comm;
 mod file;
+mod gpu;
+#[cfg(feature = "mpi")]
+mod linked;
+mod loaded;
+// Its constants are tested in every build.
+#[cfg(any(test, not(feature = "mpi")))]
+#[cfg_attr(feature = "mpi", allow(unused))]
+mod lookup;
 mod mixing;
 mod pending;
 mod token;
@@ -16,65 +22,85 @@ pub use attribute::{at_finalize, Cache};
 pub use collective::{thread_level, Shares};
 pub use comm::{Comm, Fold};
 pub use file::File;
+pub use gpu::{takes_pointers_of, GpuQuery};
 pub use pending::{Pending, Shared};
 pub use token::Tokens;
-pub use typed::{test_raw, Datatype};
+pub use typed::{test_raw, Datatype, Requests};
 
 pub use sys::{MPI_Comm as RawComm, MPI_Request as RawRequest};
 
 use crate::error::{ensure, error, Error, Result};
-#[cfg(not(feature = "mpi"))]
-use absent as sys;
 #[cfg(feature = "mpi")]
-use mpi_sys as sys;
+use linked as sys;
+#[cfg(not(feature = "mpi"))]
+use lookup as sys;
 use std::ffi::{c_int, CStr};
 use std::sync::atomic::{AtomicBool, Ordering};
+use sys::constant;
 
-/// Set when `MPI_Finalize` begins. From then on, halox makes no MPI call.
+/// Whether this build can reach an MPI.
+pub const IS_BUILT_IN: bool = cfg!(any(feature = "mpi", feature = "any-mpi"));
+
+/// Set when `MPI_Finalize` begins, and in the child of a fork. From then on, halox makes no MPI call.
 static ENDED: AtomicBool = AtomicBool::new(false);
+static FORKED: AtomicBool = AtomicBool::new(false);
 
 #[inline]
 pub fn has_ended() -> bool {
     ENDED.load(Ordering::Relaxed)
 }
 
+/// Whether this process is a child of the one that has the contexts.
+pub fn is_forked() -> bool {
+    FORKED.load(Ordering::Relaxed)
+}
+
 #[inline]
 pub fn check_not_ended() -> Result<()> {
-    ensure!(!has_ended(), State, "MPI_Finalize has been called; objects can only be destroyed now");
-    Ok(())
+    if has_ended() {
+        Err(ended())
+    } else {
+        Ok(())
+    }
+}
+
+#[cold]
+fn ended() -> Error {
+    let cause =
+        if is_forked() { "this process is the child of a fork" } else { "MPI_Finalize has been called" };
+    error!(State, "{cause}; objects can only be destroyed now")
 }
 
 pub fn check_running() -> Result<()> {
-    ensure!(cfg!(feature = "mpi"), State, "halox was built without MPI");
+    check_not_ended()?;
+    sys::find()?;
     let (mut started, mut ended) = (0, 0);
     call!(MPI_Initialized(&mut started))?;
     call!(MPI_Finalized(&mut ended))?;
-    ensure!(started != 0, State, "MPI_Init has not been called");
+    check_lifetime(started, ended)
+}
+
+fn check_lifetime(started: c_int, ended: c_int) -> Result<()> {
+    ensure!(started != 0, State, "MPI_Init has not been called; halox needs it even beside MPI's sessions");
     ensure!(ended == 0, State, "MPI_Finalize has been called");
-    check_not_ended()
+    Ok(())
 }
 
 /// The communicator that a Fortran handle stands for.
 pub fn from_fortran(handle: i32) -> Result<RawComm> {
-    mixing::check_library()?;
     check_running()?;
     // SAFETY: any integer may be converted; a bad one gives an invalid handle.
     Ok(unsafe { sys::RSMPI_Comm_f2c(handle as _) })
 }
 
-/// Asks through an extension that Open MPI and MPICH have, and other MPIs may lack.
-pub fn takes_cuda_pointers() -> bool {
-    // SAFETY: a plain lookup.
-    let query = unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"MPIX_Query_cuda_support".as_ptr()) };
-    // SAFETY: that is the function's signature, and null becomes `None`.
-    let query = unsafe { std::mem::transmute::<*mut libc::c_void, Option<extern "C" fn() -> c_int>>(query) };
-    check_running().is_ok() && query.is_some_and(|query| query() != 0)
+fn library_version() -> Result<String> {
+    let (mut text, mut len) = ([0u8; sys::MPI_MAX_LIBRARY_VERSION_STRING as usize + 1], 0);
+    call!(MPI_Get_library_version(text.as_mut_ptr().cast(), &mut len))?;
+    Ok(CStr::from_bytes_until_nul(&text).unwrap_or_default().to_string_lossy().into_owned())
 }
 
 pub fn is_open_mpi() -> Result<bool> {
-    let (mut text, mut len) = ([0u8; sys::MPI_MAX_LIBRARY_VERSION_STRING as usize], 0);
-    call!(MPI_Get_library_version(text.as_mut_ptr().cast(), &mut len))?;
-    Ok(text.starts_with(b"Open MPI"))
+    Ok(library_version()?.starts_with("Open MPI"))
 }
 
 pub fn world_rank() -> Result<usize> {
@@ -91,34 +117,27 @@ pub fn to_fortran(comm: RawComm) -> i32 {
 /// or are vouched for by the `unsafe fn` around it.
 macro_rules! call {
     ($function:ident($($argument:expr),* $(,)?)) => {{
+        use $crate::transport::mpi::{failure, has_ended, sys};
         #[allow(unused_unsafe, clippy::macro_metavars_in_unsafe)]
         // SAFETY: see above.
-        let code = unsafe { $crate::transport::mpi::sys::$function($($argument),*) };
-        if code == 0 { Ok(()) } else { Err($crate::transport::mpi::failure(stringify!($function), code)) }
+        let code = if has_ended() { -1 } else { unsafe { sys::$function($($argument),*) } };
+        if code == 0 { Ok(()) } else { Err(failure(stringify!($function), code)) }
     }};
 }
 use call;
 
-/// Reads one of MPI's predefined handles.
-macro_rules! constant {
-    ($name:ident) => {{
-        #[allow(unused_unsafe)]
-        // SAFETY: these statics are constants of the C shim.
-        let value = unsafe { $crate::transport::mpi::sys::$name };
-        value
-    }};
-}
-use constant;
-
 #[cold]
 fn failure(function: &str, code: c_int) -> Error {
+    if has_ended() {
+        return ended();
+    }
     let (mut text, mut len, mut class) = ([0u8; sys::MPI_MAX_ERROR_STRING as usize + 1], 0, 0);
     // SAFETY: the text has the room that MPI asks for.
     unsafe {
         sys::MPI_Error_class(code, &mut class);
         sys::MPI_Error_string(code, text.as_mut_ptr().cast(), &mut len);
     }
-    if class == sys::MPI_ERR_TRUNCATE as c_int {
+    if class == constant!(MPI_ERR_TRUNCATE) as c_int {
         return error!(Mismatch, "more bytes arrived than were expected");
     }
     error!(

@@ -41,6 +41,7 @@ fn tokens() -> MutexGuard<'static, Tokens> {
     TOKENS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+#[allow(clippy::unnecessary_cast)] // What a handle holds depends on the build.
 fn value(request: RawRequest) -> usize {
     request.0 as usize
 }
@@ -113,7 +114,7 @@ fn finish_for_mpi(slot: usize) -> c_int {
         Ok(()) => 0,
         Err(error) => {
             warn(error);
-            sys::MPI_ERR_OTHER as c_int
+            constant!(MPI_ERR_OTHER) as c_int
         }
     }
 }

@@ -1,12 +1,52 @@
 //! Messages that MPI gathers and scatters by itself, for programs that wait with MPI's own calls.
 
-use super::{blank, call, constant, count, has_ended, sys, Comm, Pending, RawRequest};
+use super::{blank, call, constant, count, sys, Comm, Pending, RawRequest};
 use crate::error::Result;
 use crate::plan::{Block, Dim, Selection};
 use crate::size;
 use std::ffi::c_int;
 
 const WHAT: &str = "an MPI datatype";
+
+/// Writes into an array of handles as MPI has it, whose entries may be narrower than ours.
+unsafe fn put<T>(array: *mut T, index: usize, handle: T) {
+    let width = sys::handle_bytes();
+    array.cast::<u8>().add(index * width).copy_from_nonoverlapping((&raw const handle).cast(), width);
+}
+
+/// The application's array of `MPI_Request`s.
+pub struct Requests(*mut RawRequest, usize);
+
+impl Requests {
+    /// # Safety
+    /// `start` must hold `len` requests of the program's MPI while this lasts.
+    pub unsafe fn new(start: *mut RawRequest, len: usize) -> Result<Self> {
+        if len > 0 {
+            sys::find()?;
+        }
+        Ok(Self(start, len))
+    }
+
+    pub fn len(&self) -> usize {
+        self.1
+    }
+
+    pub fn get(&self, index: usize) -> RawRequest {
+        let (mut request, width) = (blank::<RawRequest>(), sys::handle_bytes());
+        assert!(index < self.1);
+        // SAFETY: the array has that entry.
+        unsafe {
+            self.0.cast::<u8>().add(index * width).copy_to_nonoverlapping((&raw mut request).cast(), width)
+        };
+        request
+    }
+
+    pub fn set(&mut self, index: usize, request: RawRequest) {
+        assert!(index < self.1);
+        // SAFETY: the array has that entry.
+        unsafe { put(self.0, index, request) };
+    }
+}
 
 /// A selection as an MPI datatype.
 pub struct Datatype(sys::MPI_Datatype);
@@ -46,7 +86,11 @@ impl Datatype {
     /// Each part at its offset.
     fn join(parts: &[(isize, Self)]) -> Result<Self> {
         let offsets = size::collect(WHAT, parts.iter().map(|part| part.0 as sys::MPI_Aint))?;
-        let types = size::collect(WHAT, parts.iter().map(|part| part.1 .0))?;
+        let mut types = size::filled(WHAT, blank(), parts.len())?;
+        for (index, (_, part)) in parts.iter().enumerate() {
+            // SAFETY: no handle is wider than those of the list.
+            unsafe { put(types.as_mut_ptr(), index, part.0) };
+        }
         let (ones, mut raw) = (size::filled(WHAT, 1, parts.len())?, blank());
         call!(MPI_Type_create_struct(
             count(parts.len())?,
@@ -61,10 +105,8 @@ impl Datatype {
 
 impl Drop for Datatype {
     fn drop(&mut self) {
-        if !has_ended() {
-            // Destroying cannot fail, so a refusal only means that MPI keeps the type.
-            let _ = call!(MPI_Type_free(&mut self.0));
-        }
+        // Destroying cannot fail, so a refusal only means that MPI keeps the type.
+        let _ = call!(MPI_Type_free(&mut self.0));
     }
 }
 

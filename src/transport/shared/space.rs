@@ -26,12 +26,10 @@ pub struct Space {
 }
 
 impl Space {
-    /// A window that is free from `start` on.
-    pub fn new(start: usize) -> Self {
-        Self {
-            free: (0..SEGMENTS).map(segment).map(|range| range.start.max(start)..range.end).collect(),
-            blocks: 0,
-        }
+    /// A window of which these offsets are free. They end where a segment does.
+    pub fn new(Range { start, end }: Range<usize>) -> Self {
+        let segments = (0..SEGMENTS).map(segment).take_while(|range| range.end <= end);
+        Self { free: segments.map(|range| range.start.max(start)..range.end).collect(), blocks: 0 }
     }
 
     /// The lowest offset with room.
@@ -78,7 +76,7 @@ mod tests {
     #[test]
     fn blocks_never_overlap_and_all_space_comes_back() {
         let mut random = fastrand::Rng::with_seed(8);
-        let (mut space, mut blocks) = (Space::new(4096), Vec::<(usize, usize)>::new());
+        let (mut space, mut blocks) = (Space::new(4096..1 << WINDOW_BITS), Vec::<(usize, usize)>::new());
         for _ in 0..5000 {
             if blocks.len() < 50 && random.bool() {
                 let (len, alignment) = (128 << random.usize(0..18), [128, 4096][random.usize(0..2)]);
@@ -94,7 +92,7 @@ mod tests {
             }
         }
         blocks.into_iter().for_each(|(offset, len)| space.give(offset, len));
-        assert_eq!(space.free, Space::new(4096).free);
+        assert_eq!(space.free, Space::new(4096..1 << WINDOW_BITS).free);
         assert_eq!(space.take(1 << WINDOW_BITS, 128), None);
     }
 }

@@ -57,7 +57,7 @@ impl Header {
             self.structs.push((name.into(), variables(members, ';')?));
         } else if let Some(names) = text.strip_prefix("typedef struct ") {
             self.handles.push(names.split_once(' ')?.1.into());
-        } else if let Some(name) = text.strip_prefix("typedef int ") {
+        } else if let Some(name) = text.strip_prefix("typedef int ").filter(|name| !name.starts_with('(')) {
             self.integers.push(name.into());
         } else if let Some(callback) = text.strip_prefix("typedef ") {
             self.callbacks.push(function(&callback.replacen("(*", "", 1).replacen(")(", "(", 1))?);

@@ -79,7 +79,7 @@ fn interface(header: &Header, function: &Function, name: &str, binding: &str) ->
 pub fn types(header: &Header) -> Result<String, String> {
     let mut out = String::new();
     for (name, value) in &header.constants {
-        out += &format!("integer(c_int), parameter, public :: {name} = {value}\n");
+        out += &format!("integer, parameter, public :: {name} = {value}\n");
     }
     for (owner, members) in &header.structs {
         out += &format!("\ntype, bind(C), public :: {owner}\n");

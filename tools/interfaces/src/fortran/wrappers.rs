@@ -5,6 +5,8 @@ use super::bindings::{number, raw_name};
 use super::rules::{self, Extent};
 use crate::header::{Function, Header, Variable};
 
+const C_INT: &str = "integer(c_int)";
+
 /// The parts of a wrapper, in order.
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
@@ -125,7 +127,7 @@ impl Site<'_> {
             ("char", 1) if *constant => vec![form()
                 .dummy(name, "character(*), intent(in)", "")
                 .with(Argument, format!("trim({name}) // c_null_char"))],
-            ("hx_type", 0) => vec![form().with(Argument, "TYPE_CODE")],
+            ("hx_type", 0) => vec![form().with(Argument, "int(TYPE_CODE, c_int)")],
             ("void" | "float", 1) => self.buffer(extent?),
             (_, 0) => self.input()?,
             ("int" | "int64_t" | "double", 1) if extent.is_some() => self.list(extent?)?,
@@ -161,6 +163,13 @@ impl Site<'_> {
         let (class, kind) = number(self.header, &self.parameter.base)?;
         let kinds = if kind == "c_int64_t" { vec!["c_int32_t", kind] } else { vec![kind] };
         Some((format!("{class}({kind})"), kinds.iter().map(|kind| format!("{class}({kind})")).collect()))
+    }
+
+    /// The same for a single number. C's `int` is a default integer, which a compiler's option may widen.
+    fn single_types(&self) -> Option<(String, Vec<String>)> {
+        let (in_c, accepted) = self.types()?;
+        let accepted = if in_c == C_INT { vec!["integer".to_owned()] } else { accepted };
+        Some((in_c, accepted))
     }
 
     fn give(&self, count: &str, length: &str) -> Option<String> {
@@ -295,8 +304,9 @@ impl Site<'_> {
 
     fn input(&self) -> Option<Vec<Form>> {
         let name = &self.parameter.name;
-        let (in_c, accepted) = self.types()?;
+        let (in_c, accepted) = self.single_types()?;
         let local = form().local(name, &in_c, "");
+        let value = if in_c == C_INT { format!("as_c_int({name})") } else { name.clone() };
         let gives = |other| matches!(self.extent(other), Some(Extent::Gives(count)) if count == name);
         if self.function.parameters.iter().any(gives) {
             return Some(vec![local]);
@@ -313,26 +323,27 @@ impl Site<'_> {
                 .clone()
                 .dummy(name, &format!("{of}, intent(in), optional"), "")
                 .with(Look, format!("c_{name} = 0"))
-                .with(Look, format!("if (present({name})) c_{name} = {name}")),
+                .with(Look, format!("if (present({name})) c_{name} = {value}")),
             false => local
                 .clone()
                 .dummy(name, &format!("{of}, intent(in)"), "")
-                .with(Look, format!("c_{name} = {name}")),
+                .with(Look, format!("c_{name} = {value}")),
         };
         Some(accepted.iter().map(form).collect())
     }
 
     fn result(&self) -> Option<Vec<Form>> {
         let name = &self.parameter.name;
-        let (in_c, accepted) = self.types()?;
-        let start = if rules::UPDATED.contains(&name.as_str()) { name } else { "0" };
+        let (in_c, accepted) = self.single_types()?;
+        let given = if in_c == C_INT { format!("as_c_int({name})") } else { name.clone() };
+        let start = if rules::UPDATED.contains(&name.as_str()) { &given } else { "0" };
         let local = form().local(name, &in_c, "").with(Look, format!("c_{name} = {start}"));
         if rules::LOGICAL.contains(&name.as_str()) {
             let set = format!("{name} = c_{name} /= 0");
             return Some(vec![local.dummy(name, "logical, intent(inout)", "").with(Return, set)]);
         }
         let form = |of: &String| {
-            let set = match *of == in_c {
+            let set = match *of == in_c || in_c == C_INT {
                 true => format!("{name} = c_{name}"),
                 false => format!("call narrow(c_{name}, {name}, '{name}', ok)"),
             };
