@@ -1,4 +1,4 @@
-// Packs scattered datums on a GPU. No message is sent, so one rank is enough.
+// Packs faces and scattered datums on a GPU. A rank exchanges with itself, so one is enough.
 #include "../c_tests/device/driver.hpp"
 #include "bench.hpp"
 
@@ -6,161 +6,183 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <fstream>
-#include <iterator>
 #include <numeric>
 #include <random>
 
 using namespace bench;
+using halox::detail::make;
 
 namespace {
 
-const int64_t DATUM = 96, PEERS = 26;
+const int64_t DATUM = 96, HALO = 2;
 
 class Gpu {
 public:
-  Gpu(const Driver &driver, int ordinal) : driver(driver), stream(driver.start(ordinal)) {
-    // The library never packs without unpacking, so its kernel is loaded here to be timed alone.
-    std::ifstream file(HALOX_BENCH_KERNELS);
-    if (!file) throw std::runtime_error("cannot read " HALOX_BENCH_KERNELS);
-    const std::string ptx(std::istreambuf_iterator<char>(file), {});
-    driver.call("cuModuleLoadData", &module_, ptx.c_str());
-    driver.call("cuModuleGetFunction", &mover_, module_, "halox_move");
-  }
-  Gpu(const Gpu &) = delete;
-  ~Gpu() { driver.find<int(void *)>("cuModuleUnload")(module_); }
+  Gpu(const Driver &driver, int ordinal)
+      : driver(driver), stream((driver.start(ordinal), driver.create_stream())) {}
 
-  std::shared_ptr<char> allocate(size_t bytes, bool on_host = false) const {
-    char *memory = nullptr;
-    driver.call(on_host ? "cuMemAllocHost_v2" : "cuMemAlloc_v2", &memory, bytes);
-    return {memory, driver.find<int(void *)>(on_host ? "cuMemFreeHost" : "cuMemFree_v2")};
-  }
-
-  // With the launch shape that the library uses.
-  void pack(int64_t count, const char *from, const char *indexes, char *to) const {
-    int64_t size = DATUM, word = 16, in_order = 0;
-    void *arguments[] = {&count, &size, &word, &from, &indexes, &to, &in_order}, **extra = nullptr;
-    const unsigned threads = 256,
-                   blocks = std::min<int64_t>((count * size / word + threads - 1) / threads, 65536);
-    driver.call("cuLaunchKernel", mover_, blocks, 1u, 1u, threads, 1u, 1u, 0u, stream, arguments, extra);
+  std::shared_ptr<char> allocate(size_t bytes) const {
+    return {driver.allocate(bytes), [this](char *memory) { driver.release(memory); }};
   }
 
   void copy(const void *from, void *to, size_t bytes) const {
-    driver.call("cuMemcpyDtoDAsync_v2", to, from, bytes, stream);
+    driver.copy(from, true, to, true, bytes, stream);
   }
   void upload(const void *from, void *to, size_t bytes) const {
-    driver.call("cuMemcpyHtoDAsync_v2", to, from, bytes, stream);
-    fence();
+    driver.copy(from, false, to, true, bytes, stream), fence();
   }
   void download(const void *from, void *to, size_t bytes) const {
-    driver.call("cuMemcpyDtoHAsync_v2", to, from, bytes, stream);
-    fence();
+    driver.copy(from, true, to, false, bytes, stream), fence();
   }
-  void fence() const { driver.call("cuStreamSynchronize", stream); }
+  void fence() const { driver.synchronize(stream); }
+
+  void copy_rows(char *from, size_t from_pitch, char *to, size_t to_pitch, size_t width,
+                 size_t height) const {
+    const int device_to_device = 3, device_memory = 2;
+    if (driver.is_hip)
+      return driver.call("", "hipMemcpy2DAsync", to, to_pitch, from, from_pitch, width, height,
+                         device_to_device, stream);
+    const struct {
+      struct {
+        size_t x, y;
+        int type;
+        void *host, *device, *array;
+        size_t pitch;
+      } from, to;
+      size_t width, height;
+    } rows = {{0, 0, device_memory, nullptr, from, nullptr, from_pitch},
+              {0, 0, device_memory, nullptr, to, nullptr, to_pitch},
+              width,
+              height};
+    driver.call("cuMemcpy2DAsync_v2", "", &rows, stream);
+  }
+
+  // What an exchange of so many bytes would cost if packing and unpacking were plain copies.
+  Method two_copies(size_t bytes) const {
+    const auto first = allocate(bytes), second = allocate(bytes), third = allocate(bytes);
+    const auto host = std::make_shared<std::vector<char>>(bytes);
+    const auto prepare = [=](unsigned stamp) {
+      host->assign(bytes, char(stamp)), upload(host->data(), first.get(), bytes);
+    };
+    const auto run = [=] {
+      copy(first.get(), second.get(), bytes), copy(second.get(), third.get(), bytes), fence();
+    };
+    const auto check = [=](unsigned stamp) {
+      download(third.get(), host->data(), bytes);
+      return size_t(std::count(host->begin(), host->end(), char(stamp))) == bytes;
+    };
+    return {"two copies", prepare, run, check};
+  }
 
   const Driver &driver;
   void *const stream;
-
-private:
-  void *module_ = nullptr, *mover_ = nullptr;
 };
 
-// Datums in random order. Each word of one holds its position plus the stamp.
-class Load {
-public:
-  Load(const Gpu &gpu, int64_t count)
-      : count(count), bytes(count * DATUM), order(count), from(gpu.allocate(bytes)), to(gpu.allocate(bytes)),
-        indexes(gpu.allocate(count * sizeof(int64_t))), host(gpu.allocate(bytes, true)), gpu_(gpu) {
-    std::iota(order.begin(), order.end(), 0);
-    std::shuffle(order.begin(), order.end(), std::mt19937());
-    gpu.upload(order.data(), indexes.get(), count * sizeof(int64_t));
-  }
+// Periodic cubes of doubles. Each point holds its position in the domain, plus its array's number and the
+// stamp.
+void measure_faces(Table &table, const Gpu &gpu, const hx_context *context, int64_t n, int count) {
+  hx_axis axes[3] = {};
+  for (hx_axis &axis : axes) axis.cells = n, axis.periodic = 1;
+  hx_field_spec spec = {};
+  spec.type = HX_DOUBLE, spec.halo = HALO;
+  const auto grid = make(hx_grid_destroy, hx_grid_create, context, 3, axes, nullptr);
+  const auto field = make(hx_field_destroy, hx_field_create, grid.get(), &spec);
+  const int64_t side = n + 2 * HALO, length = side * side * side, bytes = count * length * sizeof(double);
+  const auto memory = gpu.allocate(bytes), buffer = gpu.allocate(HALO * side * side * sizeof(double));
+  std::vector<hx_grid_array> arrays;
+  for (int at = 0; at < count; at++)
+    arrays.push_back({field.get(), memory.get() + at * length * sizeof(double)});
 
-  enum Result { COPIED, PACKED, PACKED_ON_HOST };
-
-  Method method(const char *name, Result result, std::function<void()> run) const {
-    int64_t *const words = reinterpret_cast<int64_t *>(host.get());
-    const int64_t each = DATUM / sizeof *words;
-    const auto prepare = [=](unsigned stamp) {
-      std::iota(words, words + count * each, int64_t(stamp));
-      gpu_.upload(words, from.get(), bytes);
-    };
-    const auto check = [=](unsigned stamp) {
-      if (result != PACKED_ON_HOST) gpu_.download(to.get(), words, bytes);
-      for (int64_t at = 0; at < count * each; at++)
-        if (words[at] != stamp + (result == COPIED ? at : order[at / each] * each + at % each)) return false;
-      return true;
-    };
-    return {name, prepare, run, check};
-  }
-
-  const int64_t count, bytes;
-  std::vector<int64_t> order;
-  const std::shared_ptr<char> from, to, indexes, host;
-
-private:
-  const Gpu &gpu_;
-};
-
-void measure_packing(Table &table, const Gpu &gpu, const hx_context *context, int64_t count) {
-  const Load load(gpu, count);
-  char *const from = load.from.get(), *const to = load.to.get();
-  std::vector<int64_t> ghosts(count);
-  std::iota(ghosts.begin(), ghosts.end(), 0);
-  const hx_halo_neighbor self = {0, count, load.order.data(), count, ghosts.data()};
-  const auto halo =
-      halox::detail::make(hx_halo_destroy, hx_halo_create_from_lists, context, count, count, 1, &self);
-  const hx_halo_array array = {from, to, HX_BYTE, DATUM};
-  const auto copy = [&] { gpu.copy(from, to, load.bytes), gpu.fence(); };
-  const auto pack = [&] { gpu.pack(count, from, load.indexes.get(), to), gpu.fence(); };
-  const auto exchange = [&] { halox::check(hx_halo_exchange(halo.get(), 1, &array)), gpu.fence(); };
-  table.measure("on the device", std::to_string(count) + " datums",
-                {load.method("copy", Load::COPIED, copy), load.method("pack", Load::PACKED, pack),
-                 load.method("self exchange", Load::PACKED, exchange)},
-                21);
+  std::vector<double> host(count * length);
+  const auto value = [=](int64_t at, unsigned stamp, bool fills_ghosts) {
+    int64_t position = at / length;
+    for (int64_t stride = 1; stride < length; stride *= side) {
+      const int64_t index = at / stride % side - HALO;
+      if (!fills_ghosts && (index < 0 || index >= n)) return -1.0;
+      position = position * n + (index + n) % n;
+    }
+    return double(position + stamp);
+  };
+  const auto prepare = [&](unsigned stamp) {
+    for (size_t at = 0; at < host.size(); at++) host[at] = value(at, stamp, false);
+    gpu.upload(host.data(), memory.get(), bytes);
+  };
+  const auto check = [&](unsigned stamp) {
+    gpu.download(memory.get(), host.data(), bytes);
+    for (size_t at = 0; at < host.size(); at++)
+      if (host[at] != value(at, stamp, true)) return false;
+    return true;
+  };
+  const auto exchange = [&] {
+    halox::check(hx_grid_exchange(grid.get(), 0, count, arrays.data())), gpu.fence();
+  };
+  // Axis by axis, so that the edges and corners come along. Like halox, it goes through a buffer.
+  const auto per_face = [&] {
+    for (const hx_grid_array &array : arrays)
+      for (size_t step = sizeof(double), rows = side * side; rows > 0; step *= side, rows /= side)
+        for (const std::pair<int64_t, int64_t> &way :
+             {std::make_pair(n, int64_t(0)), std::make_pair(HALO, n + HALO)}) {
+          char *const start = static_cast<char *>(array.data);
+          gpu.copy_rows(start + way.first * step, side * step, buffer.get(), HALO * step, HALO * step, rows);
+          gpu.copy_rows(buffer.get(), HALO * step, start + way.second * step, side * step, HALO * step, rows);
+        }
+    gpu.fence();
+  };
+  table.measure("faces", std::to_string(count) + " x " + std::to_string(n) + "^3",
+                {{"halox", prepare, exchange, check},
+                 {"per face", prepare, per_face, check},
+                 gpu.two_copies(count * (length - n * n * n) * sizeof(double))},
+                11);
 }
 
-void measure_peers(Table &table, const Gpu &gpu, int64_t each) {
-  const Load load(gpu, PEERS * each);
-  char *const from = load.from.get(), *const to = load.to.get();
-  const auto at_once = [&] {
-    gpu.pack(load.count, from, load.indexes.get(), to);
-    gpu.download(to, load.host.get(), load.bytes);
+// Datums in random order. Each word of one holds its position plus the stamp.
+void measure_datums(Table &table, const Gpu &gpu, const hx_context *context, int64_t count) {
+  const int64_t bytes = count * DATUM, each = DATUM / sizeof(int64_t);
+  std::vector<int64_t> ghosts(count), host(count * each);
+  std::iota(ghosts.begin(), ghosts.end(), 0);
+  std::vector<int64_t> order = ghosts;
+  std::shuffle(order.begin(), order.end(), std::mt19937());
+  const auto from = gpu.allocate(bytes), to = gpu.allocate(bytes);
+  const hx_halo_neighbor self = {0, count, order.data(), count, ghosts.data()};
+  const auto halo = make(hx_halo_destroy, hx_halo_create_from_lists, context, count, count, 1, &self);
+  const hx_halo_array array = {from.get(), to.get(), HX_BYTE, DATUM};
+  const auto prepare = [&](unsigned stamp) {
+    std::iota(host.begin(), host.end(), int64_t(stamp));
+    gpu.upload(host.data(), from.get(), bytes);
   };
-  const auto per_peer = [&] {
-    for (int64_t first = 0; first < load.count; first += each) {
-      gpu.pack(each, from, load.indexes.get() + first * sizeof(int64_t), to);
-      gpu.fence();
-      gpu.download(to, load.host.get() + first * DATUM, each * DATUM);
-    }
+  const auto check = [&](unsigned stamp) {
+    gpu.download(to.get(), host.data(), bytes);
+    for (int64_t at = 0; at < count * each; at++)
+      if (host[at] != stamp + order[at / each] * each + at % each) return false;
+    return true;
   };
-  table.measure("to the host for 26 peers", std::to_string(each) + " datums each",
-                {load.method("at once", Load::PACKED_ON_HOST, at_once),
-                 load.method("per peer", Load::PACKED_ON_HOST, per_peer)},
-                21);
+  const auto exchange = [&] { halox::check(hx_halo_exchange(halo.get(), 1, &array)), gpu.fence(); };
+  table.measure("scattered datums", std::to_string(count) + " of 96 bytes",
+                {{"halox", prepare, exchange, check}, gpu.two_copies(bytes)}, 21);
 }
 
 void run(Table &table) {
-  const Driver driver;
+  const Driver driver(Driver().count_gpus() == 0);
   int gpus = driver.count_gpus();
   MPI_Allreduce(MPI_IN_PLACE, &gpus, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
   if (gpus == 0) {
-    if (rank() == 0) std::puts("\ndevice: skipped, because there is no NVIDIA GPU");
+    if (rank() == 0) std::puts("\ndevice: skipped, because there is no GPU");
     return;
   }
   const Gpu gpu(driver, rank() % gpus);
-  const auto context = halox::detail::make(hx_context_destroy, hx_context_create_serial);
-  const auto space =
-      halox::detail::make(hx_space_destroy, hx_space_create_cuda, context.get(), rank() % gpus, nullptr);
+  const auto context = make(hx_context_destroy, hx_context_create_serial);
+  const auto space = make(hx_space_destroy, driver.is_hip ? hx_space_create_hip : hx_space_create_cuda,
+                          context.get(), rank() % gpus, nullptr);
   halox::check(hx_space_set_stream(space.get(), gpu.stream));
-  table.compare({"pack/copy", "pack", {"copy"}});
-  table.compare({"at once/per peer", "at once", {"per peer"}});
-  for (int64_t count : {1000, 100000, 2000000})
-    if (count == 1000 || !table.quick()) measure_packing(table, gpu, context.get(), count);
-  for (int64_t each : {10, 100, 1000, 10000})
-    if (each == 10 || !table.quick()) measure_peers(table, gpu, each);
+  table.compare({"vs copies", "halox", {"two copies"}});
+  table.compare({"vs per face", "halox", {"per face"}});
+  for (int64_t n : {8, 64, 256})
+    for (int count : {1, 5})
+      if (n == 8 || !table.quick()) measure_faces(table, gpu, context.get(), n, count);
+  for (int64_t count : {100, 100000, 2000000})
+    if (count == 100 || !table.quick()) measure_datums(table, gpu, context.get(), count);
 }
 
-const Suite suite("device", "packing on an NVIDIA GPU, against a plain copy and a launch for each peer", run);
+const Suite suite("device", "packing on a GPU, against plain copies and a copy for each face", run);
 
 } // namespace

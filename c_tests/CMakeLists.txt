@@ -17,6 +17,7 @@ function(halox_mpi_test)
   if(NOT TARGET ${target})
     halox_program(${target} "${PROJECT_SOURCE_DIR}/c_tests/${arg_SOURCE}")
     target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/c_tests")
+    target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
   endif()
 
   string(JOIN : name ${arg_SOURCE} ${arg_NAME})
@@ -52,9 +53,13 @@ add_test(NAME package:exports
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/consumer/check-exports" "${CMAKE_NM}" $<TARGET_FILE:halox>)
 set_tests_properties(package:exports PROPERTIES LABELS package TIMEOUT 30)
 
+set(halox_mock_directory "${PROJECT_BINARY_DIR}/c_tests/device/mock")
+
 file(GLOB suites RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS */CMakeLists.txt)
 list(TRANSFORM suites REPLACE "/CMakeLists.txt$" "")
-list(REMOVE_ITEM suites consumer launch)
+list(REMOVE_ITEM suites consumer launch device)
+# It runs programs of the other suites too.
+list(APPEND suites device)
 foreach(suite IN LISTS suites)
   add_subdirectory(${suite})
 endforeach()

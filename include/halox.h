@@ -28,7 +28,7 @@ typedef int MPI_Request;
 #endif
 
 #define HALOX_VERSION_MAJOR 1
-#define HALOX_VERSION_MINOR 0
+#define HALOX_VERSION_MINOR 1
 #define HALOX_VERSION_PATCH 0
 
 #ifdef __cplusplus
@@ -1014,7 +1014,8 @@ hx_status hx_irregular_begin_replies(hx_irregular *irregular,
 
 // Plans and exchanges `count` datums of `size` bytes in one call. Collective. `arrived` points to the
 // `received` datums, in memory that the caller may use until the end of the object's next migrate, whose
-// input it may be. The plan stays, for sources, replies and further exchanges.
+// input it may be. The plan stays, for sources, replies and further exchanges. If `send` points into a memory space,
+// even with a `count` of 0, so does `arrived`, and the space must outlive the object.
 hx_status hx_irregular_migrate(hx_irregular *irregular,
                                int64_t count,
                                const int *destinations,
@@ -1680,16 +1681,33 @@ hx_status hx_position3(int ranks, int rank, const int *grid, int *position);
 // ===========================================================================================================
 
 // Memory that the host cannot touch, such as a GPU's. While a space exists, the exchanges of borders, grids,
-// halos, irregular plans and communication plans on its context and its blocks recognise arrays that lie in it.
+// transfers, halos, irregular plans and communication plans on its context and its blocks recognise arrays that lie in it.
 // Their work follows what is queued on the space's stream at the begin, and precedes what is queued after
 // the wait.
 typedef struct hx_space hx_space;
 
+// For CUDA and for HIP.
 typedef struct {
   // Above 0: MPI takes device pointers. Below 0: it does not. 0 asks `HALOX_GPU_AWARE_MPI`, and then MPI.
   int64_t gpu_aware_mpi;
-  int64_t reserved[7];
+  // Not 0: a begin does not wait for the packing. Nothing is sent until the next test or wait on the context, so the
+  // program must not wait for a neighbour in any other way before that, as in a barrier.
+  int64_t early_return;
+  // Not 0: kernels use ordinary host memory too, so an exchange of such arrays first waits for the stream.
+  // That of pinned memory always does.
+  int64_t uses_host_memory;
+  int64_t reserved[5];
 } hx_cuda_options;
+
+// A kernel that moves any boxes between any arrays. `halox::boxes::run` in `<halox/boxes.hpp>` is the work of each of
+// its `threads`. The pointers are into the space.
+typedef struct {
+  int64_t threads;
+  int64_t count;
+  const int64_t *table;
+  void *const *further_arrays;
+  void *arrays[64];
+} hx_boxes;
 
 // A kernel that copies element `from_indexes[i]` of `from` to element `to_indexes[i]` of `to`, for each i
 // below `count`. A null list means i itself. All pointers are into the space; arrays need not be aligned.
@@ -1742,7 +1760,9 @@ typedef struct {
   int (*synchronize)(void *user);
   // Not 0: MPI takes the space's pointers.
   int64_t known_to_mpi;
-  int64_t reserved[8];
+  // May be null. With it, an exchange of any number of arrays takes two launches, and no index for each element.
+  int (*launch_boxes)(void *user, const hx_boxes *kernel);
+  int64_t reserved[7];
 } hx_space_callbacks;
 
 // Adds a program's own space to a context. The callbacks are copied. They are called with `user` until the
@@ -1760,10 +1780,18 @@ hx_status hx_space_create_cuda(const hx_context *context,
                                const hx_cuda_options *options,
                                hx_space **space);
 
-// Orders a CUDA space's later work on `stream`, a `cudaStream_t`, after waiting for the present one.
-hx_status hx_space_set_stream(hx_space *space, void *stream);
+// The same for an AMD GPU. It needs ROCm 6 or 7, and compiles halox's kernels at its first call.
+hx_status hx_space_create_hip(const hx_context *context,
+                              int device,
+                              const hx_cuda_options *options,
+                              hx_space **space);
 
-// Removes the space from its context, and frees what halox has allocated in it after waiting for its stream.
+// Orders a CUDA or HIP space's later work on `stream`, after waiting for the GPU. The stream may be destroyed once
+// no exchange is in flight, and before the space.
+hx_status hx_space_set_stream(hx_space *space,
+                              void *stream);
+
+// Removes the space from its context, and frees what halox has allocated in it after waiting for its own work there.
 hx_status hx_space_destroy(hx_space *space);
 
 #ifdef __cplusplus

@@ -143,7 +143,23 @@ impl Element {
     }
 }
 
-/// Plain data that halox can move. For a struct of your own, use [`Scalar::Byte`].
+/// Plain data that halox can move. A struct of your own must have no padding, which [`bytemuck`] checks:
+///
+/// ```
+/// use halox::bytemuck::{Pod, Zeroable};
+///
+/// #[derive(Clone, Copy, Pod, Zeroable)]
+/// #[bytemuck(crate = "halox::bytemuck")]
+/// #[repr(C)]
+/// struct Particle {
+///     position: [f64; 2],
+///     id: u64,
+/// }
+///
+/// impl halox::Value for Particle {
+///     const SCALAR: halox::Scalar = halox::Scalar::Byte;
+/// }
+/// ```
 pub trait Value: bytemuck::Pod {
     /// The type of the numbers that make up the whole value.
     const SCALAR: Scalar;
@@ -166,7 +182,7 @@ where
 }
 
 /// How values are combined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Op {
     /// The sum. Integers wrap round.

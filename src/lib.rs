@@ -3,19 +3,24 @@
 //! A [`Context`] stands for a group of ranks. Objects are created on it collectively, and then exchange
 //! data with their neighbours only: through shared memory on a node, and as MPI messages between nodes.
 //!
-//! ```
-//! use halox::{Block, Context, Layer, Publisher, Triple};
+//! | To exchange | Start from |
+//! |---|---|
+//! | The ghosts of a structured grid, or of a list of tiles | [`Grid`] and [`Field`] |
+//! | A field between two tilings | [`Transfer`] |
+//! | The ghosts of a sparse matrix or a mesh | [`Distribution`] and [`Halo`] |
+//! | Particles, by position or by destination | [`Particles`] or [`Irregular`] |
+//! | A field's recent past | [`Publisher`] |
 //!
-//! # fn main() -> halox::Result<()> {
+//! ```
+//! use halox::{Axis, Context, Field, FieldSpec, Grid, GridOptions};
+//!
 //! let context = Context::serial()?; // or Context::new(&world)
-//! let block = Block::new(&context, Triple::default(), Triple::default())?;
-//! let layer = Layer { nx: 4, ny: 1, nf: 1, nbatch: 1, left: 0, right: 0, down: 0, up: 0 };
-//! let mut publisher = Publisher::new(&block, &layer, 2, true)?;
-//! publisher.publish(&[0.0f32, 3.0, 0.0, 4.0], 1.0)?;
-//! publisher.increase_time_level()?;
-//! assert_eq!(publisher.read(1)?.active(0).len(), 2);
-//! # Ok(())
-//! # }
+//! let axes = [64, 128].map(|cells| Axis { cells, periodic: true, ..Axis::default() });
+//! let grid = Grid::new(&context, &axes, GridOptions::default())?;
+//! let field = Field::new(&grid, &FieldSpec::of::<f64>(&grid, 2))?;
+//! let mut u = vec![0.0; field.array_len()];
+//! field.exchange(&mut u)?;
+//! # Ok::<(), halox::Error>(())
 //! ```
 
 #[cfg(not(all(target_os = "linux", target_pointer_width = "64")))]
@@ -45,8 +50,14 @@ mod settings;
 mod size;
 mod transport;
 
+pub use bytemuck;
+#[cfg(feature = "mpi")]
+pub use mpi;
+
 pub use collectives::ThreadLevel;
-pub use device::{Combination, CombineKernel, Cuda, MemorySpace, MoveKernel};
+pub use device::{
+    BoxesKernel, Combination, CombineKernel, Gpu, Gpu as Cuda, GpuKind, GpuOptions, MemorySpace, MoveKernel,
+};
 pub use diagnosis::Statistics;
 pub use element::{Element, Op, Scalar, Value};
 pub use error::{Error, ErrorKind, Result};
@@ -67,3 +78,34 @@ pub use plan::factorize::{factorize2, factorize3, grid_position};
 pub use plan::tiles::{Pivot, Seam, SeamAxis};
 pub use publisher::{Level, Publisher};
 pub use settings::Settings;
+
+/// What `{:?}` shows of each object.
+macro_rules! debug {
+    ($($object:ident: $($query:ident),*;)*) => {$(
+        impl std::fmt::Debug for $object {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_struct(stringify!($object))$(.field(stringify!($query), &self.$query()))*.finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+
+debug! {
+    Context: rank, size;
+    Distribution: global_len, local_len;
+    Field: element, batch, extents, own, origin;
+    FieldStorage:;
+    Gpu:;
+    Grid: tile_count, tile;
+    Halo: owned_len, ghost_len;
+    Irregular: statistics;
+    Particles: owned, ghosts;
+    Publisher: levels, level_len;
+    Request:;
+    Transfer: statistics;
+}
+
+/// The manual's code.
+#[cfg(all(doctest, feature = "mpi"))]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;

@@ -21,7 +21,7 @@ pub struct Settings {
     pub timeout: Option<Duration>,
     /// A longer wait is reported once on standard error. `HALOX_REPORT_AFTER`.
     pub report_after: Option<Duration>,
-    /// Whether MPI takes CUDA device pointers. `None` asks MPI. `HALOX_GPU_AWARE_MPI`.
+    /// Whether MPI takes device pointers. `None` asks MPI. `HALOX_GPU_AWARE_MPI`.
     pub gpu_aware_mpi: Option<bool>,
     /// The checking mode. `HALOX_CHECK`.
     pub check: bool,

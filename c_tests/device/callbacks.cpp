@@ -1,5 +1,6 @@
 // A program's own memory space, on the pretend GPU, with an MPI that takes its pointers and one that does
 // not.
+#include "aware_mpi.hpp"
 #include "pretend.hpp"
 #include "scenarios.hpp"
 
@@ -9,17 +10,6 @@ namespace {
 
 pretend::Gpu gpu;
 bool mpi_knows_gpu;
-int64_t device_messages;
-
-// The host-only MPI is the real one, for which device addresses fault.
-template <class T> T *for_mpi(T *buffer, int count, MPI_Datatype type) {
-  if (count == 0 || !gpu.contains(buffer)) return buffer;
-  CHECK(mpi_knows_gpu);
-  int size;
-  MPI_Type_size(type, &size);
-  device_messages++;
-  return gpu.open(buffer, size_t(count) * size);
-}
 
 struct PretendDevice : Device {
   char *allocate(size_t bytes) override { return static_cast<char *>(gpu.allocate(bytes, false)); }
@@ -32,33 +22,23 @@ struct PretendDevice : Device {
 
 // The name of the callback that fails.
 std::string failing;
-// Fewer threads than words, so that the kernels stride.
-const pretend::Shape SHAPE = {3, 5};
+const hx_space_callbacks sound = pretend::callbacks(false);
 
+// Those of 1.0, without boxes.
 hx_space_callbacks callbacks() {
-  hx_space_callbacks table = {};
-  table.contains = [](void *user, const void *address) -> int {
-    return static_cast<pretend::Gpu *>(user)->contains(address);
+  hx_space_callbacks table = sound;
+  table.allocate = [](void *user, int64_t bytes, int on_host) {
+    return failing == (on_host ? "host memory" : "device memory") ? nullptr
+                                                                  : sound.allocate(user, bytes, on_host);
   };
-  table.allocate = [](void *, int64_t bytes, int on_host) {
-    return failing == (on_host ? "host memory" : "device memory") ? nullptr : gpu.allocate(bytes, on_host);
+  table.copy = [](void *user, const void *from, void *to, int64_t bytes, int to_host) {
+    return failing == "copy" ? 7 : sound.copy(user, from, to, bytes, to_host);
   };
-  table.release = [](void *, void *memory, int on_host) { gpu.release(memory, on_host); };
-  table.copy = [](void *, const void *from, void *to, int64_t bytes, int to_host) {
-    if (failing == "copy") return 7;
-    gpu.copy(nullptr, from, to_host, to, !to_host, bytes);
-    return 0;
+  table.launch_move = [](void *user, const hx_move *kernel) {
+    return failing == "launch_move" ? 7 : sound.launch_move(user, kernel);
   };
-  table.launch_move = [](void *, const hx_move *kernel) {
-    if (failing == "launch_move") return 7;
-    const uintptr_t bits = kernel->element_bytes | uintptr_t(kernel->from) | uintptr_t(kernel->to) | 16;
-    gpu.move(nullptr, SHAPE, *kernel, bits & -bits);
-    return 0;
-  };
-  table.launch_combine = [](void *, const hx_combine *kernel) {
-    if (failing == "launch_combine") return 7;
-    gpu.combine(nullptr, SHAPE, *kernel);
-    return 0;
+  table.launch_combine = [](void *user, const hx_combine *kernel) {
+    return failing == "launch_combine" ? 7 : sound.launch_combine(user, kernel);
   };
   table.synchronize = [](void *) {
     gpu.synchronize(nullptr);
@@ -105,20 +85,10 @@ struct Spread {
   hx_irregular *handle;
 };
 
-// How many other ranks are served through shared memory.
-int count_near_ranks() {
-  MPI_Comm node;
-  int size;
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  MPI_Comm_size(node, &size);
-  MPI_Comm_free(&node);
-  return test_mode_is("messages") ? 0 : size - 1;
-}
-
 void check_costs(hx_context *context) {
   Space space(context);
   Spread spread(context);
-  const int near = count_near_ranks(), others = test_size() - 1, staged = mpi_knows_gpu ? near : others;
+  const int others = test_size() - 1, staged = mpi_knows_gpu ? 0 : others;
   const int64_t packed = int64_t(staged) * Spread::EACH * Spread::SIZE;
   for (int step = 0; step < 8; step++) {
     const bool is_new = step % 4 == 0;
@@ -126,10 +96,11 @@ void check_costs(hx_context *context) {
     gpu.counts = pretend::Counts(), device_messages = 0;
     CHECK_OK(spread.exchange());
     const pretend::Counts counts = gpu.counts;
-    CHECK(counts.moves == 2 && counts.combines == 0);
+    CHECK(counts.launches == 2);
     CHECK(counts.copies_down == (staged > 0) && counts.bytes_down == packed);
     CHECK(counts.copies_up == (staged > 0) + is_new && (is_new || counts.bytes_up == packed));
-    CHECK(step == 0 || counts.allocations == 0);
+    // MPI may still have a buffer that it was given.
+    CHECK(step == 0 || counts.allocations == 0 || mpi_knows_gpu);
     CHECK(device_messages == 2 * (others - staged));
     CHECK(spread.has_arrived());
   }
@@ -162,7 +133,6 @@ void check_border_and_plan(hx_context *context) {
 // Every rank meets the same failure before it sends, so the exchange can be made again.
 void check_failing_begins(hx_context *context) {
   for (const std::string name : {"device memory", "host memory", "copy", "launch_move", "synchronize"}) {
-    if (name == "host memory" && (mpi_knows_gpu || test_size() == 1)) continue;
     Space space(context);
     Spread spread(context);
     failing = name;
@@ -215,29 +185,27 @@ void check_refusals(hx_context *context) {
         HX_ERROR_ARGUMENT, "received in another");
   other_gpu.release(elsewhere, false);
 
-  const int destination = 0;
-  int64_t received;
-  void *arrived;
-  CHECK_FAILS(
-      hx_irregular_migrate(spread.handle, 1, &destination, 8, spread.from.data(), &received, &arrived),
-      HX_ERROR_ARGUMENT, "device memory");
   Ring ring(context);
   hx_publisher *publisher;
   CHECK_OK(hx_publisher_create_for_field(ring.field, 1, nullptr, &publisher));
   CHECK_FAILS(hx_publisher_publish(publisher, spread.from.data(), 0), HX_ERROR_ARGUMENT, "device memory");
   CHECK_OK(hx_publisher_destroy(publisher));
 
-  // Only rank 0 passes device memory, and all refuse.
-  std::vector<float> own(6), all(4 * test_size());
-  void *const array = test_rank() == 0 ? static_cast<void *>(spread.to.data()) : own.data();
-  const char *const source = "the source lies in device memory", *const target =
-                                                                     "the target lies in device memory";
-  CHECK_FAILS(hx_field_gather(ring.field, 0, array, all.data()), HX_ERROR_ARGUMENT, source);
-  CHECK_FAILS(hx_field_gather(ring.field, 0, own.data(), spread.to.data()), HX_ERROR_ARGUMENT, target);
-  CHECK_FAILS(hx_field_scatter(ring.field, 0, spread.to.data(), own.data()), HX_ERROR_ARGUMENT, source);
-  CHECK_FAILS(hx_field_scatter(ring.field, 0, all.data(), array), HX_ERROR_ARGUMENT, target);
-  CHECK(spread.to.read() == spread.to.reference);
-  CHECK_OK(hx_field_gather(ring.field, 0, own.data(), all.data()));
+  hx_particles_axis box = {};
+  box.high = 1;
+  hx_particles *particles;
+  hx_positions positions = {};
+  positions.type = HX_DOUBLE, positions.axis[0] = spread.from.data();
+  int64_t owned;
+  CHECK_OK(hx_particles_create(ring.grid, &box, nullptr, &particles));
+  CHECK_FAILS(hx_particles_plan_migration(particles, 1, &positions, &owned), HX_ERROR_ARGUMENT,
+              "device memory");
+  CHECK_OK(hx_particles_destroy(particles));
+
+  Twin on_host(device, Ring::values(0, true), false), on_device(device, Ring::values(0, true));
+  const hx_grid_array mixed[] = {{ring.field, on_host.data()}, {ring.field, on_device.data()}};
+  CHECK_FAILS(hx_grid_exchange_adjoint(ring.grid, 0, 2, mixed), HX_ERROR_ARGUMENT,
+              "different kinds of memory");
 }
 
 void check_real_requests_refuse(hx_context *context) {
@@ -281,22 +249,15 @@ void check_lifetimes(hx_context *context) {
 
 } // namespace
 
-extern "C" int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm,
-                         MPI_Request *request) {
-  return PMPI_Isend(for_mpi(buffer, count, type), count, type, rank, tag, comm, request);
-}
-
-extern "C" int MPI_Irecv(void *buffer, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm,
-                         MPI_Request *request) {
-  return PMPI_Irecv(for_mpi(buffer, count, type), count, type, rank, tag, comm, request);
-}
-
 int main(int argc, char **argv) {
   test_start(&argc, &argv);
   const int seeds = argc > 2 ? atoi(argv[2]) : 24;
-  const bool has_far_ranks = count_near_ranks() < test_size() - 1;
   for (bool direct : {false, true}) {
     mpi_knows_gpu = direct, device_messages = 0;
+    if (direct)
+      open_for_mpi = [](const void *at, size_t bytes) {
+        return gpu.contains(at) ? gpu.contents(at, bytes) : nullptr;
+      };
     hx_context_options options = {};
     // Long messages then go in pieces.
     options.split_bytes = 20000;
@@ -306,7 +267,7 @@ int main(int argc, char **argv) {
       Space space(context);
       run_scenarios(device, context, direct * seeds, seeds);
     }
-    CHECK((device_messages > 0) == (direct && has_far_ranks));
+    CHECK((device_messages > 0) == (direct && test_size() > 1));
     check_border_and_plan(context);
     check_costs(context);
     check_failing_begins(context);

@@ -1,8 +1,7 @@
 // What is lent to a context serves the blocks that are cut from it, and is not called once all of them are
 // gone.
+#include "aware_mpi.hpp"
 #include "pretend.hpp"
-
-#include <harness.h>
 
 namespace {
 
@@ -20,7 +19,7 @@ hx_space *add_space(hx_context *context, bool is_known_to_mpi) {
     return called().copy(nullptr, from, to_host, to, !to_host, bytes), 0;
   };
   table.launch_move = [](void *, const hx_move *kernel) {
-    return called().move(nullptr, {2, 3}, *kernel, 4), 0;
+    return pretend::callbacks(false).launch_move(&called(), kernel);
   };
   table.synchronize = [](void *) { return called().synchronize(nullptr), 0; };
   table.known_to_mpi = is_known_to_mpi;
@@ -98,20 +97,11 @@ int abandon_requests(bool is_known_to_mpi) {
 
 } // namespace
 
-extern "C" int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm,
-                         MPI_Request *request) {
-  return PMPI_Isend(gpu.contains(buffer) ? gpu.open(buffer, count) : buffer, count, type, rank, tag, comm,
-                    request);
-}
-
-extern "C" int MPI_Irecv(void *buffer, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm,
-                         MPI_Request *request) {
-  return PMPI_Irecv(gpu.contains(buffer) ? gpu.open(buffer, count) : buffer, count, type, rank, tag, comm,
-                    request);
-}
-
 int main(int argc, char **argv) {
   test_start(&argc, &argv);
+  open_for_mpi = [](const void *at, size_t bytes) {
+    return gpu.contains(at) ? gpu.contents(at, bytes) : nullptr;
+  };
   check_blocks_inherit();
   abandon_requests(false);
   const int callbacks_before = abandon_requests(true);

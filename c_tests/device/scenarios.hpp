@@ -108,6 +108,7 @@ public:
                        : hx_irregular_exchange_variable(irregular, from, to);
       });
     }
+    for (int round = 0; round < 2; round++) migrate(irregular);
     CHECK_OK(hx_irregular_destroy(irregular));
   }
 
@@ -250,6 +251,28 @@ private:
     CHECK_OK(hx_field_create(grid, &spec, &field));
     CHECK_OK(hx_field_describe(field, &info));
     return {field, spec.type, info.length * spec.components};
+  }
+
+  // Some loads fit into notes and some do not, and ranks on the host trade with ranks on the device.
+  void migrate(hx_irregular *irregular) {
+    const int count = own(0, 3) ? own(1, seed_ % 8 ? 20 : 2000) : 0, size = all(0, 1) ? 96 : all(1, 7),
+              on_device = place();
+    std::vector<int> destinations(count);
+    for (int &rank : destinations) rank = own(HX_DROP, ranks_ - 1);
+    Twin datums(device_, numbers(HX_BYTE, count * size), on_device);
+    Bytes results[2];
+    for (bool tested : {false, true}) {
+      int64_t received;
+      void *arrived;
+      CHECK_OK(hx_irregular_migrate(irregular, count, destinations.data(), size, datums.side(tested),
+                                    &received, &arrived));
+      Bytes &result = results[tested] = Bytes(received * size);
+      if (tested && on_device && received)
+        device_.copy(arrived, true, result.data(), false, result.size()), device_.synchronize();
+      else
+        std::copy_n(static_cast<char *>(arrived), result.size(), result.data());
+    }
+    CHECK(results[0] == results[1]);
   }
 
   // Irregular buffers need no alignment, and what is sent may be changed once the exchange has begun.

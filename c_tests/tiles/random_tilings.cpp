@@ -1,6 +1,8 @@
 // Random tilings with holes and seams, and random fields on them.
 #include "random_slots.hpp"
 
+#include <device/aware_mpi.hpp>
+
 namespace {
 
 enum Shape { FLAT, FOLDED, CUBE, STITCHED, SHAPES };
@@ -104,6 +106,7 @@ int main(int argc, char **argv) {
   test_start(&argc, &argv);
   hx_context *context;
   CHECK_OK(hx_context_create(MPI_COMM_WORLD, nullptr, &context));
+  std::unique_ptr<TestSpace> space(new TestSpace(context, open_for_mpi));
   for (int number = 0; number < atoi(argv[2]); number++) {
     Dice dice = {test_random_seed(100 * number + test_size())};
     const Shape shape = Shape(number % SHAPES);
@@ -114,6 +117,7 @@ int main(int argc, char **argv) {
     Trial(subject, dice, number).run();
     check_owners(domain, subject.grid, dice(0, 2));
   }
+  space.reset();
   CHECK_OK(hx_context_destroy(context));
   return test_finish();
 }

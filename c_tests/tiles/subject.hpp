@@ -4,6 +4,8 @@
 
 #include "model.hpp"
 
+#include <device/mirror.hpp>
+
 // Each rank has one tile, and they are cut along the first axis.
 inline hx_status create_regular(const hx_context *context, const Domain &domain, hx_grid **grid) {
   std::vector<hx_axis> axes = domain.as_axes();
@@ -63,7 +65,7 @@ class Subject {
 public:
   Subject(const hx_context *context, const Domain &domain, const std::vector<Slot> &slots,
           bool allocated = false)
-      : model{domain, slots}, first_array_(domain.tiles.size()) {
+      : model{domain, slots}, is_allocated(allocated), first_array_(domain.tiles.size()) {
     CHECK_OK(create_grid(context, domain, &grid));
     std::vector<void *> memory(slots.size());
     for (size_t slot = 0; slot < slots.size(); slot++) {
@@ -138,7 +140,16 @@ public:
 
   void exchange(int width = 0) { CHECK_OK(hx_grid_exchange(grid, width, arrays.size(), arrays.data())); }
 
+  std::vector<hx_grid_array> arrays_in(Mirror &mirror) const {
+    std::vector<hx_grid_array> all = arrays;
+    for (size_t at = 0; at < all.size(); at++)
+      all[at].data = mirror.of(
+          all[at].data, infos_[at].length * model.slots[at % model.slots.size()].components * sizeof(double));
+    return all;
+  }
+
   const Model model;
+  const bool is_allocated;
   hx_grid *grid;
   std::vector<hx_grid_array> arrays;
 

@@ -65,7 +65,8 @@ private:
   template <class Blocking, class Begin, class... Arguments>
   hx_status call(Blocking blocking, Begin begin, Arguments... arguments) {
     hx_request *request;
-    const auto &arrays = subject_.arrays;
+    Mirror mirror(subject_.is_allocated);
+    const auto arrays = subject_.arrays_in(mirror);
     if (!dice_.one_in(3)) return blocking(subject_.grid, arguments..., arrays.size(), arrays.data());
     const hx_status status = begin(subject_.grid, arguments..., arrays.size(), arrays.data(), &request);
     return status == HX_OK ? hx_request_wait(&request) : status;

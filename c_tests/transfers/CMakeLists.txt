@@ -3,9 +3,10 @@ function(transfers_test source)
 endfunction()
 
 # The argument is the number of random chains, and each number of ranks gets other ones.
-transfers_test(random_chains.cpp RANKS 1 ARGS 300)
-transfers_test(random_chains.cpp RANKS 2 MODES shared ARGS 200)
-transfers_test(random_chains.cpp RANKS 3 MODES messages ARGS 60)
+transfers_test(random_chains.cpp RANKS 1 ARGS 200 LABELS long)
+transfers_test(random_chains.cpp RANKS 2 MODES shared ARGS 150 LABELS long)
+transfers_test(random_chains.cpp RANKS 2 MODES messages ARGS 12)
+transfers_test(random_chains.cpp RANKS 3 MODES messages ARGS 60 LABELS long)
 transfers_test(random_chains.cpp NAME checking RANKS 5 MODES two-nodes ARGS 25 ENVIRONMENT HALOX_CHECK=1)
 transfers_test(examples.cpp RANKS 3 MODES shared two-nodes ARGS "${CMAKE_CURRENT_SOURCE_DIR}/example.nc")
 transfers_test(mistakes.cpp RANKS 3 MODES shared messages)

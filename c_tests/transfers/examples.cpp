@@ -70,7 +70,7 @@ void face_buffers(const Job &job) {
               "only be the target");
   CHECK_OK(hx_transfer_create(from.field(0), field, nullptr, &transfer));
   CHECK_OK(hx_field_destroy(field)), CHECK_OK(hx_grid_destroy(grid));
-  CHECK_OK(hx_transfer_exchange(transfer, HX_REPLACE, 1, data_of(from).data(), buffers));
+  CHECK_OK(hx_transfer_exchange(transfer, HX_REPLACE, 1, data_of(from.arrays).data(), buffers));
   CHECK(column == Numbers{3, 13, 23, 33} && row == Numbers{12, 13, 14});
   CHECK_OK(hx_transfer_destroy(transfer));
 }

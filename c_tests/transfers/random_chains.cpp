@@ -2,6 +2,7 @@
 // model.
 #include "stage.hpp"
 
+#include <device/aware_mpi.hpp>
 #include <tiles/random_slots.hpp>
 
 #include <memory>
@@ -94,7 +95,12 @@ private:
     Transfer transfer(from.subject, to.subject, ghosts, axes.data());
     for (hx_op op : {ops[dice_(0, 4)], ops[dice_(0, 4)]}) {
       to.subject.fill(before_[1]);
-      CHECK_OK(transfer.run(op, dice_.one_in(2)));
+      {
+        Mirror sources, targets;
+        transfer.from = data_of(from.subject.arrays_in(sources)),
+        transfer.to = data_of(to.subject.arrays_in(targets));
+        CHECK_OK(transfer.run(op, dice_.one_in(2)));
+      }
       expect("transfer", to, [&](const Place &place) {
         const Model::Spot own = to.subject.model.spot_of(place);
         Model::Spot spot = own;
@@ -149,8 +155,13 @@ private:
     CHECK_OK(hx_field_describe(from.subject.field(0), &info));
     std::vector<double> whole(test_rank() == root ? info.global_length * from.slots[0].components : 0, -5),
         arrays = end_to_end(to.subject);
-    CHECK_OK(hx_field_gather(from.subject.field(0), root, end_to_end(from.subject).data(), whole.data()));
-    CHECK_OK(hx_field_scatter(to.subject.field(0), root, whole.data(), arrays.data()));
+    {
+      std::vector<double> sources = end_to_end(from.subject);
+      Mirror mirrors[3];
+      void *const global = mirrors[0].of(whole);
+      CHECK_OK(hx_field_gather(from.subject.field(0), root, mirrors[1].of(sources), global));
+      CHECK_OK(hx_field_scatter(to.subject.field(0), root, global, mirrors[2].of(arrays)));
+    }
     end_to_end(to.subject, arrays, true);
     Domain wraps = from.domain;
     if (wraps.is_regular) wraps.periodic = {};
@@ -172,6 +183,7 @@ int main(int argc, char **argv) {
   test_start(&argc, &argv);
   {
     const Job job;
+    const TestSpace space(job.context, open_for_mpi);
     for (int number = 0; number < atoi(argv[2]); number++) Chain(job, number);
   }
   return test_finish();

@@ -5,15 +5,15 @@
 #include <checkpoint/files.hpp>
 #include <tiles/subject.hpp>
 
-inline std::vector<void *> data_of(const Subject &subject) {
+inline std::vector<void *> data_of(const std::vector<hx_grid_array> &arrays) {
   std::vector<void *> all;
-  for (const hx_grid_array &array : subject.arrays) all.push_back(array.data);
+  for (const hx_grid_array &array : arrays) all.push_back(array.data);
   return all;
 }
 
 struct Transfer {
   Transfer(const Subject &from, const Subject &to, bool ghosts = false, const int64_t *axes = nullptr)
-      : from(data_of(from)), to(data_of(to)), per_tile(from.model.slots.size()) {
+      : from(data_of(from.arrays)), to(data_of(to.arrays)), per_tile(from.model.slots.size()) {
     hx_transfer_options options = {};
     options.ghosts = ghosts, options.axes = axes;
     CHECK_OK(hx_transfer_create(from.field(0), to.field(0), &options, &handle));
@@ -35,7 +35,8 @@ struct Transfer {
 
 inline hx_status use_file(decltype(hx_grid_save) call, const Subject &subject, const std::string &path,
                           std::vector<const char *> names = {"u"}) {
-  return call(subject.grid, path.c_str(), names.size(), names.data(), subject.arrays.data());
+  Mirror mirror;
+  return call(subject.grid, path.c_str(), names.size(), names.data(), subject.arrays_in(mirror).data());
 }
 
 // The cell or node that a place stands for.

@@ -698,6 +698,11 @@ interface hx_space_create_cuda
   module procedure space_create_cuda_1
 end interface
 
+public :: hx_space_create_hip
+interface hx_space_create_hip
+  module procedure space_create_hip_1
+end interface
+
 public :: hx_space_set_stream
 interface hx_space_set_stream
   module procedure space_set_stream_1

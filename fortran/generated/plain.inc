@@ -4029,6 +4029,24 @@ subroutine space_create_cuda_1(context, device, space, options, status)
   call finish(code, ok, 'hx_space_create_cuda', status)
 end subroutine
 
+subroutine space_create_hip_1(context, device, space, options, status)
+  type(hx_context), intent(in) :: context
+  integer, intent(in) :: device
+  type(hx_cuda_options), intent(in), optional :: options
+  type(hx_space), intent(inout) :: space
+  integer, intent(out), optional :: status
+  integer(c_int) :: c_device
+  type(hx_cuda_options) :: c_options
+  integer(c_int) :: code
+  logical :: ok
+  ok = .true.
+  c_device = as_c_int(device)
+  if (present(options)) c_options = options
+  code = raw_space_create_hip(context%ptr, c_device, c_options, space%ptr)
+  if (code == HX_OK .and. ok .and. .not. present(status)) return
+  call finish(code, ok, 'hx_space_create_hip', status)
+end subroutine
+
 subroutine space_set_stream_1(space, stream, status)
   type(hx_space), intent(in) :: space
   type(c_ptr), intent(in), optional :: stream

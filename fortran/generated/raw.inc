@@ -1246,6 +1246,14 @@ interface
     type(c_ptr), intent(inout), optional :: space
     integer(c_int) :: raw_space_create_cuda
   end function
+  function raw_space_create_hip(context, device, options, space) bind(C, name='hx_space_create_hip')
+    import
+    type(c_ptr), value :: context
+    integer(c_int), value :: device
+    type(hx_cuda_options), intent(in), optional :: options
+    type(c_ptr), intent(inout), optional :: space
+    integer(c_int) :: raw_space_create_hip
+  end function
   function raw_space_set_stream(space, stream) bind(C, name='hx_space_set_stream')
     import
     type(c_ptr), value :: space

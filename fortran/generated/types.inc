@@ -301,6 +301,14 @@ type, bind(C), public :: hx_combine
   type(c_ptr) :: targets = c_null_ptr
 end type
 
+type, bind(C), public :: hx_boxes
+  integer(c_int64_t) :: threads = 0
+  integer(c_int64_t) :: count = 0
+  type(c_ptr) :: table = c_null_ptr
+  type(c_ptr) :: further_arrays = c_null_ptr
+  type(c_ptr) :: arrays(64) = c_null_ptr
+end type
+
 type, bind(C), public :: hx_space_callbacks
   type(c_funptr) :: contains = c_null_funptr
   type(c_funptr) :: allocate = c_null_funptr
@@ -310,12 +318,15 @@ type, bind(C), public :: hx_space_callbacks
   type(c_funptr) :: launch_combine = c_null_funptr
   type(c_funptr) :: synchronize = c_null_funptr
   integer(c_int64_t) :: known_to_mpi = 0
-  integer(c_int64_t) :: reserved(8) = 0
+  type(c_funptr) :: launch_boxes = c_null_funptr
+  integer(c_int64_t) :: reserved(7) = 0
 end type
 
 type, bind(C), public :: hx_cuda_options
   integer(c_int64_t) :: gpu_aware_mpi = 0
-  integer(c_int64_t) :: reserved(7) = 0
+  integer(c_int64_t) :: early_return = 0
+  integer(c_int64_t) :: uses_host_memory = 0
+  integer(c_int64_t) :: reserved(5) = 0
 end type
 
 type, bind(C), public :: hx_tile

@@ -42,14 +42,6 @@ Result get(Function function, Arguments... arguments) {
   return result;
 }
 
-// Gives its exchange up, unless that has been finished.
-struct Request {
-  Request() = default;
-  Request(const Request &) = delete;
-  ~Request() { hx_request_destroy(handle); }
-  hx_request *handle = nullptr;
-};
-
 inline std::shared_ptr<hx_context> contextOf(MPI_Comm comm) {
   return make(hx_context_destroy, hx_context_attach, comm);
 }

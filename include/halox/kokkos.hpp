@@ -7,6 +7,9 @@
 
 #include <Kokkos_Core.hpp>
 
+#define HALOX_BOXES_FUNCTION KOKKOS_INLINE_FUNCTION
+#include <halox/boxes.hpp>
+
 #include <cstdint>
 #include <vector>
 
@@ -14,8 +17,12 @@ namespace halox {
 namespace kokkos {
 namespace kernels {
 
-struct Sixteen {
-  uint64_t low, high;
+using boxes::Sixteen;
+
+struct Boxes {
+  hx_boxes job;
+
+  KOKKOS_INLINE_FUNCTION void operator()(int64_t thread) const { boxes::run(job, thread); }
 };
 
 // Neighbouring threads take neighbouring words, so that accesses coalesce.
@@ -72,8 +79,8 @@ public:
   explicit Space(hx_context const *context, bool gpu_aware_mpi = false,
                  Execution const &execution = Execution())
       : execution_(execution) {
-    const hx_space_callbacks table = {contains,       allocate,    release,       copy, launch_move,
-                                      launch_combine, synchronize, gpu_aware_mpi, {}};
+    const hx_space_callbacks table = {contains,       allocate,    release,       copy,         launch_move,
+                                      launch_combine, synchronize, gpu_aware_mpi, launch_boxes, {}};
     handle_ = detail::make(hx_space_destroy, hx_space_create, context, &table, this);
   }
   Space(Space const &) = delete;
@@ -108,6 +115,8 @@ private:
   using Pinned = Kokkos::HostSpace;
 #endif
   template <class Where> using Bytes = Kokkos::View<char *, Where, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+  using Policy = Kokkos::RangePolicy<Execution, Kokkos::IndexType<int64_t>>;
 
   struct Range {
     uintptr_t start;
@@ -162,7 +171,6 @@ private:
   }
 
   template <class Kernel, class Job> void launch(char const *name, Job const &job, int64_t word) const {
-    using Policy = Kokkos::RangePolicy<Execution, Kokkos::IndexType<int64_t>>;
     Kokkos::parallel_for(name, Policy(execution_, 0, job.count * (job.element_bytes / word)),
                          Kernel{job, job.element_bytes / word});
   }
@@ -184,6 +192,7 @@ private:
       if (bits % 16 == 0) return space.template move<kernels::Sixteen>(*job);
       if (bits % 8 == 0) return space.template move<uint64_t>(*job);
       if (bits % 4 == 0) return space.template move<uint32_t>(*job);
+      if (bits % 2 == 0) return space.template move<uint16_t>(*job);
       space.template move<unsigned char>(*job);
     });
   }
@@ -198,6 +207,12 @@ private:
                                  &Space::combine<float, float>,      &Space::combine<double, double>};
     if (job->type < HX_INT8 || job->type > HX_DOUBLE) return 1;
     return guarded(user, [=](Space &space) { (space.*calls[job->type - HX_INT8])(*job); });
+  }
+
+  static int launch_boxes(void *user, hx_boxes const *job) {
+    return guarded(user, [=](Space &space) {
+      Kokkos::parallel_for("halox::boxes", Policy(space.execution_, 0, job->threads), kernels::Boxes{*job});
+    });
   }
 
   static int synchronize(void *user) {

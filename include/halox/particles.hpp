@@ -2,8 +2,7 @@
 #ifndef HALOX_PARTICLES_HPP
 #define HALOX_PARTICLES_HPP
 
-#include <halox/common.hpp>
-#include <halox/element.hpp>
+#include <halox/grid.hpp>
 
 #include <algorithm>
 #include <vector>
@@ -20,6 +19,10 @@ public:
             const hx_particles_options &options = hx_particles_options())
       : axes_(detail::get<hx_grid_info>(hx_grid_describe, grid).axes),
         handle_(detail::make(hx_particles_destroy, hx_particles_create, grid, ifWhole(box), &options)) {}
+
+  Particles(const Grid &grid, const std::vector<hx_particles_axis> &box,
+            const hx_particles_options &options = hx_particles_options())
+      : Particles(grid.handle(), box, options) {}
 
   hx_particles *handle() const { return handle_.get(); }
   hx_particles_info info() const { return detail::get<hx_particles_info>(hx_particles_describe, handle()); }
@@ -60,10 +63,9 @@ public:
     makeRoom(positions, columns...);
     const hx_positions given = describe(positions);
     const hx_halo_array arrays[] = {listed(columns)..., {}};
-    detail::Request request;
-    check(hx_particles_begin(handle(), sizeof...(Ts), &given, arrays, &request.handle));
+    Request request = detail::begin(hx_particles_begin, handle(), sizeof...(Ts), &given, arrays);
     work();
-    check(hx_request_wait(&request.handle));
+    request.wait();
   }
 
   // The same without the positions.

@@ -186,13 +186,7 @@ impl Grid {
             let starts = (0..tiles).map(|tile| {
                 let array =
                     arrays[tile * count + at].clone().in_place(self, tile * count + at, (tile, number))?;
-                let start = array.start(writes)?;
-                context
-                    .check_on_host(
-                        std::ptr::slice_from_raw_parts(start, array.field().array_len()),
-                        "an array",
-                    )
-                    .map(|()| start)
+                array.start(writes)
             });
             let arrays = size::try_collect(WHAT, starts)?;
             let format = self

@@ -1,11 +1,25 @@
-// halox's kernels. kernels.ptx is this file compiled, so that building halox needs no CUDA toolkit.
-// The arguments are those of hx_move and hx_combine in halox.h.
+// halox's kernels, for CUDA and HIP. kernels.ptx is this file compiled, so that building halox needs no toolkit.
+// The arguments are those of hx_boxes, hx_move and hx_combine in halox.h.
 
-typedef long long Index;
+#define HALOX_BOXES_FUNCTION __device__ inline
+#include "halox/boxes.hpp"
 
-struct alignas(16) Sixteen {
-  unsigned long long low, high;
+using halox::boxes::Index;
+using halox::boxes::Sixteen;
+
+struct Boxes {
+  Index threads, count;
+  const Index *table;
+  void *const *further_arrays;
+  void *arrays[halox::boxes::NEAR_ARRAYS];
 };
+
+extern "C" __global__ void halox_boxes(const Boxes launch) {
+  const Index step = (Index)gridDim.x * blockDim.x;
+#pragma unroll 1
+  for (Index thread = (Index)blockIdx.x * blockDim.x + threadIdx.x; thread < launch.threads; thread += step)
+    halox::boxes::run(launch, thread);
+}
 
 // Calls body(element, word) for each of the `words` words of `count` elements. Neighbouring threads take
 // neighbouring words, so that accesses coalesce however the elements are scattered.
@@ -39,6 +53,8 @@ extern "C" __global__ void halox_move(Index count, Index size, Index word, const
     move<unsigned long long>(count, size, from, from_indexes, to, to_indexes);
   else if (word == 4)
     move<unsigned>(count, size, from, from_indexes, to, to_indexes);
+  else if (word == 2)
+    move<unsigned short>(count, size, from, from_indexes, to, to_indexes);
   else
     move<unsigned char>(count, size, from, from_indexes, to, to_indexes);
 }

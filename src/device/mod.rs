@@ -1,13 +1,41 @@
 //! Memory that the host cannot touch. It is packed where it lies, and only packed bytes cross over.
 
-mod cuda;
+mod buffers;
+mod driver;
+mod gpu;
+mod hiprtc;
+mod lists;
+mod program;
 mod staging;
+mod table;
 
-pub use cuda::Cuda;
-pub(crate) use staging::{Device, Staging};
+pub(crate) use buffers::{Device, Lease};
+pub use gpu::{Gpu, GpuKind, GpuOptions};
+pub(crate) use program::{Areas, Program};
+pub(crate) use staging::Staging;
 
 use crate::element::{Element, Op};
-use crate::error::Result;
+use crate::error::{error, Result};
+
+/// So many arrays' addresses are arguments of a [`BoxesKernel`].
+pub const NEAR_ARRAYS: usize = 64;
+
+/// Moves any boxes between any arrays, as its table says. `include/halox/boxes.hpp` has the work of each thread.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct BoxesKernel {
+    /// How many threads there are to be.
+    pub threads: usize,
+    /// The number of boxes.
+    pub count: usize,
+    /// In the space.
+    pub table: *const i64,
+    /// In the space: the addresses of any arrays after the first 64.
+    pub further_arrays: *const *mut u8,
+    /// Those of the first.
+    pub arrays: [*mut u8; NEAR_ARRAYS],
+}
 
 /// Copies element `from_indexes[i]` of `from` to element `to_indexes[i]` of `to`, for each i below `count`.
 /// A null list means i itself. All pointers are into the space, and need not be aligned.
@@ -91,4 +119,35 @@ pub unsafe trait MemorySpace {
 
     /// Waits for all queued work.
     fn synchronize(&self) -> Result<()>;
+
+    /// Whether it has [`Self::launch_boxes`]. Without that, each array takes launches of its own, and an index for
+    /// each element.
+    fn takes_boxes(&self) -> bool {
+        false
+    }
+
+    /// Queues the kernel.
+    unsafe fn launch_boxes(&self, _kernel: &BoxesKernel) -> Result<()> {
+        Err(error!(Device, "the memory space takes no boxes"))
+    }
+
+    /// Returns a number for the work that has been queued so far.
+    fn mark(&self) -> Result<u64> {
+        Ok(0)
+    }
+
+    /// Whether the work before a [mark](Self::mark) has ended. It should not wait, but by default it does.
+    fn has_reached(&self, _mark: u64) -> Result<bool> {
+        self.synchronize().map(|()| true)
+    }
+
+    /// Whether a begin returns before its arrays are packed, and leaves the sending to the next test or wait.
+    fn returns_early(&self) -> bool {
+        false
+    }
+
+    /// For an `address` that lies in no space: whether queued work may be using it. It fails if the host must not.
+    fn may_use(&self, _address: *const u8) -> Result<bool> {
+        Ok(false)
+    }
 }

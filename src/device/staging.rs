@@ -1,186 +1,129 @@
-//! The tables and buffers that halox keeps in a memory space, and the two halves of an exchange there.
+//! The two halves of an exchange on a device.
 
-use super::{Combination, CombineKernel, MemorySpace, MoveKernel};
-use crate::element::Element;
+use super::buffers::{Buffer, Device, Purpose};
+use super::program::{Program, Stage};
+use super::{BoxesKernel, NEAR_ARRAYS};
 use crate::error::Result;
-use crate::plan::packed::{Distance, Packing, Scatter, Tables};
-use crate::plan::{Edition, Plan};
-use crate::reuse::{self, Clock, Pool};
+use crate::plan::jobs::{CONSTANTS, FIRST_ARRAY, JOBS, PACKED};
 use crate::size;
 use crate::transport::Hold;
-use std::cell::RefCell;
 use std::ops::Range;
+use std::ptr::{null, null_mut};
 use std::rc::{Rc, Weak};
-use std::sync::Arc;
 
-struct Buffer {
-    space: Rc<dyn MemorySpace>,
-    on_host: bool,
-    start: *mut u8,
-    len: usize,
-    /// MPI has a clone while it uses the buffer.
-    hold: Arc<()>,
-}
+/// A program keeps so many lists of its further arrays, since codes swap their time levels.
+const MOST_ADDRESS_LISTS: usize = 8;
 
-impl Buffer {
-    fn is_held(&self) -> bool {
-        Arc::strong_count(&self.hold) > 1
-    }
-}
-
-impl reuse::Buffer for Buffer {
-    fn bytes(&self) -> usize {
-        self.len
-    }
-}
-
-impl Drop for Buffer {
-    fn drop(&mut self) {
-        // What MPI holds is leaked, since the space must not be called later. So is what a failed stream may use.
-        if !self.is_held() && self.space.synchronize().is_ok() {
-            // SAFETY: it came from this space, whose work has ended.
-            unsafe { self.space.free(self.start, self.on_host) };
-        }
-    }
-}
-
-/// What a buffer is for. Each has a pool.
-#[derive(Clone, Copy)]
-enum Purpose {
-    Tables,
-    Packed,
-    PackedOnHost,
-}
-
-/// A plan's tables in the space.
-struct Upload {
-    plan: Weak<Plan>,
-    edition: Edition,
-    /// They depend on these too: the direction, whether MPI gets device pointers, and whether values are combined.
-    usage: [bool; 3],
-    /// Without their indexes, which are in the buffer.
-    tables: Tables,
+/// A program's tables in the space, or the addresses of its further arrays.
+pub(super) struct Upload {
+    program: Weak<Program>,
+    /// Empty for the tables.
+    addresses: Vec<i64>,
     buffer: Buffer,
 }
 
-impl Upload {
-    fn list(&self, range: &Range<usize>) -> *const i64 {
-        self.buffer.start.cast::<i64>().wrapping_add(range.start)
-    }
-}
-
-/// A memory space with what halox keeps in it.
-pub struct Device {
-    pub space: Rc<dyn MemorySpace>,
-    uploads: RefCell<Vec<Rc<Upload>>>,
-    pools: RefCell<[Pool<Buffer>; 3]>,
-    /// Packed buffers that MPI still had when their exchanges ended.
-    held: RefCell<Vec<Buffer>>,
-    clock: RefCell<Clock>,
-}
-
-/// One plan's share of an exchange in flight.
+/// One device's share of an exchange in flight.
 pub struct Staging {
     device: Rc<Device>,
-    upload: Rc<Upload>,
-    /// The packed buffer, and the host's copy if some neighbour is served through the host.
+    program: Rc<Program>,
+    uploads: [Option<Rc<Upload>>; 2],
+    /// The packed buffer, and the host's copy if anything may pass through there.
     buffers: [Option<Buffer>; 2],
-    target: *mut u8,
-    element: Element,
-    combination: Option<Combination>,
+    /// The mark after the packing, until it is known to have been reached.
+    packed_at: Option<u64>,
+    in_transit: Vec<Buffer>,
 }
 
 impl Device {
-    pub fn new(space: Rc<dyn MemorySpace>) -> Self {
-        let (uploads, pools, held, clock) = Default::default();
-        Self { space, uploads, pools, held, clock }
-    }
-
-    fn take(&self, purpose: Purpose, bytes: usize) -> Result<Buffer> {
-        let taken = self.pools.borrow_mut()[purpose as usize].take(bytes.max(16));
-        taken.or_else(|len| {
-            let (space, on_host) = (self.space.clone(), matches!(purpose, Purpose::PackedOnHost));
-            Ok(Buffer { start: space.allocate(len, on_host)?, space, on_host, len, hold: Arc::new(()) })
-        })
-    }
-
-    fn give(&self, purpose: Purpose, buffer: Buffer) {
-        match buffer.is_held() {
-            true => self.held.borrow_mut().push(buffer),
-            false => self.pools.borrow_mut()[purpose as usize].give(buffer),
-        }
-    }
-
-    fn upload(
+    /// The upload that has just these `addresses`, or without any the tables.
+    fn find(
         &self,
-        (plan, edition, packing): (&Rc<Plan>, Edition, &Packing),
-        combines: bool,
+        program: &Rc<Program>,
+        addresses: impl Iterator<Item = i64> + Clone,
     ) -> Result<Rc<Upload>> {
-        let usage = [packing.is_backward(), packing.has(Distance::Far), combines];
         let mut uploads = self.uploads.borrow_mut();
-        if let Some(upload) = uploads.iter().find(|upload| upload.edition == edition && upload.usage == usage)
-        {
+        let is_ours = |upload: &Upload| upload.program.as_ptr() == Rc::as_ptr(program);
+        let known = uploads
+            .iter()
+            .find(|upload| is_ours(upload) && upload.addresses.iter().copied().eq(addresses.clone()));
+        if let Some(upload) = known {
             return Ok(upload.clone());
         }
-        // A plan that its owner changes or drops is no longer the same allocation.
-        let ended =
-            uploads.extract_if(.., |upload| upload.plan.strong_count() == 0).filter_map(Rc::into_inner);
-        ended.for_each(|upload| self.give(Purpose::Tables, upload.buffer));
-        let mut tables = packing.tables(plan, combines)?;
-        let words = std::mem::take(&mut tables.indexes);
-        let buffer = self.take(Purpose::Tables, size_of_val(&words[..]))?;
-        if !words.is_empty() {
-            // SAFETY: the buffer has room, and the words last until the copy has ended.
-            unsafe { self.space.copy(words.as_ptr().cast(), buffer.start, size_of_val(&words[..]), false) }?;
-            self.space.synchronize()?;
+        let is_list = |upload: &Upload| is_ours(upload) && !upload.addresses.is_empty();
+        let mut is_full = uploads.iter().filter(|upload| is_list(upload)).count() >= MOST_ADDRESS_LISTS;
+        let is_spent = |upload: &mut Rc<Upload>| {
+            upload.program.strong_count() == 0 || (is_list(upload) && std::mem::take(&mut is_full))
+        };
+        uploads.extract_if(.., is_spent).filter_map(Rc::into_inner).for_each(|spent| self.give(spent.buffer));
+
+        let (addresses, mut tables) = (size::collect(JOBS, addresses)?, program.words.borrow_mut());
+        size::reserve(JOBS, &mut uploads, 1)?;
+        let buffer = self.upload(if addresses.is_empty() { &tables } else { &addresses })?;
+        if addresses.is_empty() {
+            *tables = Vec::new();
         }
-        let upload = Rc::new(Upload { plan: Rc::downgrade(plan), edition, usage, tables, buffer });
-        size::push("a memory space's tables", &mut uploads, upload.clone()).map(|()| upload)
+        uploads.push(Rc::new(Upload { program: Rc::downgrade(program), addresses, buffer }));
+        Ok(uploads[uploads.len() - 1].clone())
     }
 
-    /// Queues the packing of `source`. The space must be synchronised before the buffers are exchanged,
-    /// which also ends any earlier use of them.
+    /// It goes through pinned memory, since a copy from any other would wait for the stream.
+    fn upload(&self, words: &[i64]) -> Result<Buffer> {
+        let (bytes, mut in_transit) = (size_of_val(words), self.in_transit.borrow_mut());
+        let buffer = self.take(Purpose::Tables, bytes)?;
+        if bytes > 0 {
+            size::push(JOBS, &mut in_transit, self.take(Purpose::TablesOnHost, bytes)?)?;
+            let on_host = in_transit[in_transit.len() - 1].start;
+            // SAFETY: both buffers have room, and are kept until a later mark has been reached.
+            unsafe {
+                on_host.copy_from_nonoverlapping(words.as_ptr().cast(), bytes);
+                self.space().copy(on_host, buffer.start, bytes, false).and(self.mark())?;
+            }
+        }
+        Ok(buffer)
+    }
+
+    /// Queues the packing. Nobody may touch the buffers until that [has ended](Staging::is_packed), which also ends
+    /// any earlier use of them. `array` says where each of the call's starts.
     ///
     /// # Safety
-    /// Both arrays must lie in the space and hold what `plan` names, `target` until it has been scattered to.
-    pub unsafe fn gather(
+    /// The arrays that the program names must lie in the space and hold what it names, until they have been unpacked to.
+    pub unsafe fn pack(
         self: &Rc<Self>,
-        plan: (&Rc<Plan>, Edition, &Packing),
-        [source, target]: [*mut u8; 2],
-        element: Element,
-        combination: Option<Combination>,
+        program: &Rc<Program>,
+        array: &dyn Fn(usize) -> *mut u8,
     ) -> Result<Staging> {
-        for released in self.held.borrow_mut().extract_if(.., |buffer| !buffer.is_held()) {
-            self.pools.borrow_mut()[Purpose::Packed as usize].give(released);
+        self.tidy();
+        let (uploads, buffers, packed_at, in_transit) = Default::default();
+        let mut staging = Staging {
+            device: self.clone(),
+            program: program.clone(),
+            uploads,
+            buffers,
+            packed_at,
+            in_transit,
+        };
+        staging.buffers[0] = Some(self.take(Purpose::Packed, program.areas.len)?);
+        if program.areas.on_host > 0 {
+            staging.buffers[1] = Some(self.take(Purpose::PackedOnHost, program.areas.on_host)?);
         }
-        if self.clock.borrow_mut().ends_period() {
-            self.pools.borrow_mut().iter_mut().for_each(Pool::end_period);
+        staging.uploads[0] = Some(self.find(program, std::iter::empty())?);
+        if program.arrays > NEAR_ARRAYS {
+            let further =
+                (NEAR_ARRAYS..program.arrays).map(|at| array(at - FIRST_ARRAY as usize).addr() as i64);
+            staging.uploads[1] = Some(self.find(program, further)?);
         }
-        let (upload, packing, size) = (self.upload(plan, combination.is_some())?, plan.2, element.size());
-        let bytes = size::product("the packed elements", &[packing.gathered.end, size])?;
-        let mut staging =
-            Staging { device: self.clone(), upload, buffers: [None, None], target, element, combination };
-        staging.buffers[0] = Some(self.take(Purpose::Packed, bytes)?);
-        if packing.has(Distance::Near) {
-            staging.buffers[1] = Some(self.take(Purpose::PackedOnHost, bytes)?);
-        }
-        let (count, on_device) = (packing.gathered.len(), staging.on_device());
-        if count * size > 0 {
-            let (to, to_indexes) = (on_device.add(packing.gathered.start * size), std::ptr::null());
-            let from_indexes = staging.upload.list(&staging.upload.tables.gather);
-            self.space.launch_move(MoveKernel { count, size, from: source, from_indexes, to, to_indexes })?;
-        }
-        let (start, len) = (packing.to_near.start * size, packing.to_near.len() * size);
-        if len > 0 {
-            self.space.copy(on_device.add(start), staging.on_host().add(start), len, true)?;
-        }
+        let queued = staging.run(0, array).and_then(|()| staging.copy(program.areas.to_host.clone(), true));
+        let mark = self.mark();
+        let mark = queued.and(mark)?;
+        staging.in_transit = self.in_transit.take();
+        staging.packed_at = (program.areas.is_shared || !staging.in_transit.is_empty()).then_some(mark);
         Ok(staging)
     }
 }
 
 impl Staging {
     fn start(&self, which: usize) -> *mut u8 {
-        self.buffers[which].as_ref().map_or(std::ptr::null_mut(), |buffer| buffer.start)
+        self.buffers[which].as_ref().map_or(null_mut(), |buffer| buffer.start)
     }
 
     pub fn on_device(&self) -> *mut u8 {
@@ -192,75 +135,79 @@ impl Staging {
     }
 
     /// For MPI, while it uses the packed buffer.
-    pub fn hold(&self) -> Hold {
-        self.buffers[0].as_ref().map_or_else(|| Arc::new(()), |buffer| buffer.hold.clone())
+    pub fn hold(&self) -> Option<Hold> {
+        self.buffers[0].as_ref().map(Buffer::hold)
     }
 
-    /// Brings a message to its place in the packed buffer, unless it has arrived there. A neighbour whose
-    /// arrays are on the host sends short ones to the host.
-    ///
-    /// # Safety
-    /// The message must have `len` bytes, and the buffer room for them from `offset` on.
-    pub unsafe fn take_in(&self, message: *const u8, offset: usize, len: usize) -> Result<()> {
-        let (space, place) = (&self.device.space, self.on_device().add(offset));
-        match message == place || len == 0 {
+    pub fn is_packed(&mut self) -> Result<bool> {
+        if self.packed_at.map_or(Ok(true), |mark| self.device.space().has_reached(mark))? {
+            self.packed_at = None;
+            self.in_transit.drain(..).for_each(|buffer| self.device.give(buffer));
+        }
+        Ok(self.packed_at.is_none())
+    }
+
+    unsafe fn copy(&self, bytes: Range<usize>, to_host: bool) -> Result<()> {
+        let [from, to] = [usize::from(!to_host), usize::from(to_host)]
+            .map(|which| self.start(which).wrapping_add(bytes.start));
+        match bytes.is_empty() {
             true => Ok(()),
-            false => space.copy(message, place, len, false).and_then(|()| space.synchronize()),
+            false => self.device.space().copy(from, to, bytes.len(), to_host),
         }
     }
 
-    /// Queues the unpacking of what has arrived.
+    unsafe fn run(&self, stage: usize, array: &dyn Fn(usize) -> *mut u8) -> Result<()> {
+        let [words, further] = self
+            .uploads
+            .each_ref()
+            .map(|upload| upload.as_ref().map_or(null_mut(), |upload| upload.buffer.start));
+        let start_of = |number: u32| match number {
+            PACKED => self.on_device(),
+            CONSTANTS => words,
+            _ => array((number - FIRST_ARRAY) as usize),
+        };
+        let space = &**self.device.space();
+        match &self.program.stages[stage] {
+            Stage::Lists(launches) => {
+                launches.iter().try_for_each(|lists| lists.launch(space, words.cast(), start_of))
+            }
+            Stage::Boxes(table) if table.threads == 0 => Ok(()),
+            Stage::Boxes(table) => space.launch_boxes(&BoxesKernel {
+                threads: table.threads,
+                count: table.count,
+                table: words.cast::<i64>().wrapping_add(table.start),
+                further_arrays: if further.is_null() { null() } else { further.cast() },
+                arrays: std::array::from_fn(|at| {
+                    if at < self.program.arrays {
+                        start_of(at as u32)
+                    } else {
+                        null_mut()
+                    }
+                }),
+            }),
+        }
+    }
+
+    /// Queues the unpacking of what has arrived. The `strays` were expected on the device, but have come to the host.
     ///
     /// # Safety
-    /// See [`Device::gather`].
-    pub unsafe fn scatter(&self, packing: &Packing) -> Result<()> {
-        let Self { upload, target: to, element, combination, .. } = self;
-        let (space, from, none, size) =
-            (&self.device.space, self.on_device().cast_const(), std::ptr::null(), element.size());
-        let copy = |from, from_indexes, targets: &Range<usize>| match targets.len() * size {
-            0 => Ok(()),
-            _ => space.launch_move(MoveKernel {
-                count: targets.len(),
-                size,
-                from,
-                from_indexes,
-                to: *to,
-                to_indexes: upload.list(targets),
-            }),
-        };
-        let combine = |combination, starts, positions, targets: &Range<usize>| match targets.len() * size {
-            0 => Ok(()),
-            _ => space.launch_combine(CombineKernel {
-                count: targets.len(),
-                element: *element,
-                combination,
-                from,
-                starts,
-                positions,
-                to: *to,
-                targets: upload.list(targets),
-            }),
-        };
-        if packing.from_near.len() * size > 0 {
-            space.copy(self.on_host(), self.on_device(), packing.from_near.len() * size, false)?;
-        }
-        match (&upload.tables.scatter, *combination) {
-            (Scatter::Combine { targets, starts, positions }, Some(how)) => {
-                combine(how, upload.list(starts), upload.list(positions), targets)
-            }
-            (Scatter::Copy(targets) | Scatter::Combine { targets, .. }, _) => copy(from, none, targets),
-        }?;
-        upload.tables.fills.iter().try_for_each(|fill| match &fill.constant {
-            Some([value, zeros]) => copy(upload.list(value).cast(), upload.list(zeros), &fill.cells),
-            None => combine(Combination::Negate, none, none, &fill.cells),
-        })
+    /// See [`Device::pack`].
+    pub unsafe fn unpack(
+        &self,
+        strays: impl Iterator<Item = Range<usize>>,
+        array: &dyn Fn(usize) -> *mut u8,
+    ) -> Result<()> {
+        let mut from_host = strays.chain([self.program.areas.from_host.clone()]);
+        let queued =
+            from_host.try_for_each(|bytes| self.copy(bytes, false)).and_then(|()| self.run(1, array));
+        let mark = self.device.mark();
+        queued.and(mark).map(drop)
     }
 }
 
 impl Drop for Staging {
     fn drop(&mut self) {
-        for (purpose, buffer) in [Purpose::Packed, Purpose::PackedOnHost].into_iter().zip(&mut self.buffers) {
-            buffer.take().into_iter().for_each(|buffer| self.device.give(purpose, buffer));
-        }
+        self.device.in_transit.borrow_mut().append(&mut self.in_transit);
+        self.buffers.iter_mut().filter_map(Option::take).for_each(|buffer| self.device.give(buffer));
     }
 }

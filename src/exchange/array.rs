@@ -24,8 +24,10 @@ pub(super) enum Place {
     Private,
     /// The node's other ranks find it here, and have theirs in shared memory too.
     Shared(Address),
-    /// The host cannot touch it. Its plan's mover knows the memory space.
-    Device,
+    /// On this one of the call's devices. The host cannot touch it.
+    Device(u8),
+    /// It stands for that device's packed buffer, and starts at the host's copy of that.
+    Packed(u8),
 }
 
 pub(super) enum Keeper {
@@ -44,6 +46,17 @@ impl Array {
             place: Place::Private,
             keeper: Keeper::Caller,
             coordinates: None,
+        }
+    }
+
+    pub(super) fn is_lent(&self) -> bool {
+        matches!(self.keeper, Keeper::Caller)
+    }
+
+    pub(super) fn device(&self) -> Option<usize> {
+        match self.place {
+            Place::Device(device) => Some(device.into()),
+            _ => None,
         }
     }
 

@@ -1,7 +1,7 @@
 //! What an object asks the engine to exchange, and how.
 
-use super::mover::Mover;
 use super::{Array, Signature};
+use crate::device::{Device, Staging};
 use crate::element::{Element, Op};
 use crate::error::Result;
 use crate::plan::patches::Extras;
@@ -85,7 +85,12 @@ pub struct Operands {
     /// For a call of one array in private memory: its codec, and which of the codec's arrays it is.
     pub codec: Option<(Rc<dyn Codec>, usize)>,
     pub(super) plans: Vec<BoundPlan>,
+    /// The packed buffer of each device follows the plans' own.
     pub(super) arrays: Vec<Array>,
+    /// Those that any array lies on.
+    pub(super) devices: Vec<Rc<Device>>,
+    /// One for each, from the packing until the exchange is over or given up.
+    pub(super) stagings: Vec<Staging>,
 }
 
 pub(super) struct BoundPlan {
@@ -93,7 +98,6 @@ pub(super) struct BoundPlan {
     pub edition: Edition,
     /// Which of the call's arrays is the plan's number 0.
     pub first_array: usize,
-    pub mover: Mover,
 }
 
 impl Operands {
@@ -102,11 +106,7 @@ impl Operands {
     pub fn add<const N: usize>(&mut self, plan: &KeptPlan, arrays: [Array; N]) -> Result<()> {
         size::reserve(WHAT, &mut self.arrays, N)?;
         let (edition, first_array) = (plan.edition(), self.arrays.len());
-        size::push(
-            WHAT,
-            &mut self.plans,
-            BoundPlan { plan: plan.share(), edition, first_array, mover: Mover::Host },
-        )?;
+        size::push(WHAT, &mut self.plans, BoundPlan { plan: plan.share(), edition, first_array })?;
         for array in arrays {
             self.arrays.push(array);
         }
@@ -145,9 +145,23 @@ impl Operands {
         self.plans.iter().flat_map(|bound| &bound.plan.extras).any(|extras| extras.only_lends)
     }
 
+    /// Which array stands for the packed buffer of a device.
+    pub(super) fn packed(&self, device: usize) -> usize {
+        self.arrays.len() - self.devices.len() + device
+    }
+
+    #[cold]
+    pub(super) fn leave_devices(&mut self) {
+        self.stagings.clear();
+        self.devices.clear();
+    }
+
     /// Lets go of everything, and keeps the lists' memory.
     #[inline]
     pub(super) fn clear(&mut self) {
+        if !self.devices.is_empty() {
+            self.leave_devices();
+        }
         self.plans.clear();
         self.arrays.clear();
         (self.signature, self.may_overlap, self.codec) = (Signature::default(), false, None);

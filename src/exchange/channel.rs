@@ -1,5 +1,6 @@
 //! An object's access to the engine.
 
+use super::patience::Patience;
 use super::queue::Queue;
 use super::run::Manner;
 use super::schedule::{goes_whole, Path};
@@ -11,7 +12,7 @@ use crate::plan::{KeptPlan, Peer, Plan};
 use crate::size;
 use crate::transport::Room;
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::time::Instant;
 
 /// What the engine knows of a kind of object.
@@ -106,7 +107,10 @@ impl Channel {
             queue.recycle(exchange);
             return Err(error);
         }
-        let number = queue.begin(exchange, self.context.equipment(), self.context.settings().check)?;
+        let number = queue.begin(exchange, &self.context)?;
+        if queue.has_unsent() {
+            self.context.equipment().unsent.borrow_mut().push(Rc::downgrade(&self.queue));
+        }
         self.account(&mut queue, "begin", number, start);
         Ok(number)
     }
@@ -175,9 +179,37 @@ impl Channel {
         }
     }
 
+    #[inline(always)]
+    fn has_unsent(&self) -> bool {
+        !self.context.equipment().unsent.borrow().is_empty()
+    }
+
+    /// Sends what the early begins of all objects have left, since a neighbour may wait for any of them first.
+    /// Tells whether nothing is left.
+    #[cold]
+    fn send_unsent(&self) -> bool {
+        let mut unsent = self.context.equipment().unsent.borrow_mut();
+        unsent.retain(|queue| {
+            queue.upgrade().is_some_and(|queue| !queue.borrow_mut().send_unsent(&self.context))
+        });
+        unsent.is_empty()
+    }
+
+    #[cold]
+    fn wait_for_unsent(&self) -> Result<()> {
+        let awaited = |_: &()| {
+            let first = self.context.equipment().unsent.borrow().first().and_then(Weak::upgrade);
+            first.map_or_else(String::new, |queue| queue.borrow().awaited())
+        };
+        self.context.patience().wait(&mut (), |(), _| Ok(self.send_unsent().then_some(())), awaited)
+    }
+
     /// Whether exchange `number` is over. If not, it gives way to MPI and to other processes.
     pub fn test(&self, number: u64) -> Result<bool> {
         self.context.check_running()?;
+        if self.has_unsent() {
+            self.send_unsent();
+        }
         let (start, mut queue) = (self.clock(), self.queue.borrow_mut());
         let is_over = queue.advance(number, &self.context.workers(), true);
         if !is_over {
@@ -191,6 +223,9 @@ impl Channel {
     #[inline]
     pub fn wait(&self, number: u64) -> Result<()> {
         self.context.check_running()?;
+        if self.has_unsent() {
+            self.wait_for_unsent()?;
+        }
         let (start, mut queue, workers) = (self.clock(), self.queue.borrow_mut(), self.context.workers());
         let mut last_poll = start;
         let poll = |queue: &mut Queue, is_thorough| {
@@ -208,8 +243,19 @@ impl Channel {
     /// From now on, exchange `number` leaves the caller's arrays alone.
     pub fn give_up(&self, number: u64) {
         if !self.context.is_inherited() {
-            self.queue.borrow_mut().give_up(number);
+            let mut queue = self.queue.borrow_mut();
+            if queue.has_unsent() && self.context.check_running().is_ok() {
+                // The neighbours still get their data. This waits only for the rank's own GPU.
+                Patience::until(|| queue.send_unsent(&self.context));
+            }
+            queue.give_up(number);
         }
+    }
+
+    /// Runs `work`, during which no exchange of the object can move. A call that tried to would panic.
+    pub(super) fn standing_still<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _held = self.queue.borrow_mut();
+        work()
     }
 
     /// Ends what it can without waiting if more than `depth` exchanges are in flight, to bound their buffers.

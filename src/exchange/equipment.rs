@@ -2,25 +2,32 @@
 //! split off from it too, whenever they are set.
 
 use super::array::Place;
-use super::mover::{ends_of, Mover};
-use super::{Call, Operands};
+use super::patience::Patience;
+use super::queue::Queue;
+use super::{Array, Operands};
 use crate::device::{Device, MemorySpace};
-use crate::error::{ensure, Result};
+use crate::element::Element;
+use crate::error::{error, Result};
 use crate::kernels::Workers;
+use crate::size;
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
+
+const WHAT: &str = "the memory spaces of a call";
 
 #[derive(Default)]
 pub struct Equipment {
     /// `None` leaves the choice to the parent.
     workers: RefCell<Option<Workers>>,
     devices: RefCell<Vec<Rc<Device>>>,
+    /// The queues of all these contexts whose latest begin has returned before it could send.
+    pub unsent: Rc<RefCell<Vec<Weak<RefCell<Queue>>>>>,
     parent: Option<Rc<Equipment>>,
 }
 
 impl Equipment {
     pub fn inheriting(parent: &Rc<Self>) -> Self {
-        Self { parent: Some(parent.clone()), ..Self::default() }
+        Self { parent: Some(parent.clone()), unsent: parent.unsent.clone(), ..Self::default() }
     }
 
     #[inline]
@@ -42,7 +49,7 @@ impl Equipment {
     }
 
     pub fn remove_space(&self, space: &Rc<dyn MemorySpace>) {
-        self.devices.borrow_mut().retain(|device| !Rc::ptr_eq(&device.space, space));
+        self.devices.borrow_mut().retain(|device| !Rc::ptr_eq(device.space(), space));
     }
 
     #[inline]
@@ -50,49 +57,44 @@ impl Equipment {
         self.lineage().any(|equipment| !equipment.devices.borrow().is_empty())
     }
 
-    pub fn device_of(&self, address: *const u8) -> Option<Rc<Device>> {
-        let find =
-            |all: &Self| all.devices.borrow().iter().find(|device| device.space.contains(address)).cloned();
-        self.lineage().find_map(find)
+    /// The device that `address` lies on. If it is the host's, but a device's work may be using it, this waits for that.
+    #[cold]
+    pub fn device_of(&self, address: *const u8, patience: &Patience) -> Result<Option<Rc<Device>>> {
+        let devices =
+            || self.lineage().flat_map(|all| (0..).map_while(|at| all.devices.borrow().get(at).cloned()));
+        if let Some(device) = devices().find(|device| device.contains(address)) {
+            return Ok(Some(device));
+        }
+        for device in devices() {
+            if !address.is_null() && device.space().may_use(address)? {
+                let mark = device.mark()?;
+                let poll = |_: &mut (), _| Ok(device.space().has_reached(mark)?.then_some(()));
+                patience
+                    .wait(&mut (), poll, |()| "an array on the host waits for the GPU's stream".to_owned())?;
+            }
+        }
+        Ok(None)
     }
 
-    /// Finds out where a call's arrays lie, and gives each plan its mover. An array that has no cells to send
-    /// or receive may be anywhere.
+    /// Finds out where a call's arrays lie.
     #[cold]
-    pub fn locate(&self, call: Call, operands: &mut Operands) -> Result<()> {
-        if operands.is_patched() {
-            let is_on_host = |array: &super::Array| self.device_of(array.start).is_none();
-            let callers = &operands.arrays[..operands.arrays.len() - 2];
-            ensure!(callers.iter().all(is_on_host), Argument, "an array lies in device memory, which tile lists, parts, slip walls and adjoints do not take");
-            return Ok(());
-        }
-        for bound in &mut operands.plans {
-            let (plan, ends) = (&bound.plan, ends_of(&bound.plan, call));
-            let uses =
-                |side: usize| plan.peers.iter().any(|peer| !peer.sides(call.backward)[side].1.is_empty());
-            let (reads, writes) = (uses(0), uses(1) || !plan.fills.is_empty());
-            if !reads && !writes {
-                continue;
-            }
-            let arrays = &mut operands.arrays[bound.first_array..];
-            let source = self.device_of(arrays[ends[0]].start).filter(|_| reads);
-            let target = match reads && ends[0] == ends[1] {
-                true => source.clone(),
-                false => self.device_of(arrays[ends[1]].start).filter(|_| writes),
-            };
-            let alike = source.as_ref().map(Rc::as_ptr) == target.as_ref().map(Rc::as_ptr);
-            ensure!(
-                alike || !(reads && writes),
-                Argument,
-                "an array is sent from one memory space and received in another"
+    pub fn locate(&self, operands: &mut Operands, patience: &Patience) -> Result<()> {
+        // A plan of patches has two arrays of its own.
+        let callers = operands.arrays.len() - 2 * usize::from(operands.is_patched());
+        let Operands { arrays, devices, .. } = operands;
+        for array in arrays[..callers].iter_mut().filter(|array| array.is_lent()) {
+            let Some(device) = self.device_of(array.start, patience)? else { continue };
+            let number = devices.iter().position(|known| Rc::ptr_eq(known, &device)).unwrap_or(devices.len());
+            array.place = Place::Device(
+                number.try_into().map_err(|_| error!(Argument, "a call has more than 256 memory spaces"))?,
             );
-            if let Some(device) = source.or(target) {
-                let has_two_ends = plan.peers.iter().all(|peer| peer.arrays == plan.peers[0].arrays);
-                ensure!(has_two_ends, Argument, "a memory space takes plans of one source and one target");
-                ends.into_iter().for_each(|end| arrays[end].place = Place::Device);
-                bound.mover = Mover::Device(device, None);
+            if number == devices.len() {
+                size::push(WHAT, devices, device)?;
             }
         }
-        Ok(())
+        (0..devices.len()).try_for_each(|device| {
+            let place = Place::Packed(device as u8);
+            size::push(WHAT, arrays, Array { place, ..Array::lent(std::ptr::null(), Element::of::<u8>()) })
+        })
     }
 }

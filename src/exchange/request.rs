@@ -63,6 +63,13 @@ impl Request {
         let result = work();
         self.wait().map(|()| result)
     }
+
+    /// The same for `work` that holds references to the caller's arrays. Nothing touches those while it runs: other
+    /// ranks and MPI never get them from a begin, and halox stands still.
+    pub(crate) fn after_undisturbed<T>(self, work: impl FnOnce() -> T) -> Result<T> {
+        let channel = self.channel.clone();
+        self.after(|| channel.standing_still(work))
+    }
 }
 
 impl Drop for Request {

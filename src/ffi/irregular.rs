@@ -257,7 +257,8 @@ pub unsafe extern "C" fn hx_irregular_begin_replies(
 
 /// Plans and exchanges `count` datums of `size` bytes in one call. Collective. `arrived` points to the
 /// `received` datums, in memory that the caller may use until the end of the object's next migrate, whose
-/// input it may be. The plan stays, for sources, replies and further exchanges.
+/// input it may be. The plan stays, for sources, replies and further exchanges. If `send` points into a memory space,
+/// even with a `count` of 0, so does `arrived`, and the space must outlive the object.
 #[no_mangle]
 pub unsafe extern "C" fn hx_irregular_migrate(
     irregular: *mut hx_irregular,
@@ -273,15 +274,13 @@ pub unsafe extern "C" fn hx_irregular_migrate(
             .and(destinations_for(count, destinations, received))
             .and_then(|destinations| {
                 let size = natural(size, "the datum size")?;
-                Ok((
-                    destinations,
-                    slice(
-                        send.cast::<u8>(),
-                        size::product("the datums", &[destinations.len(), size])?,
-                        "the send buffer",
-                    )?,
-                    size,
-                ))
+                let bytes = size::product("the datums", &[destinations.len(), size])?;
+                // Even an empty buffer's address says where the result is wanted.
+                let datums = match bytes == 0 && !send.is_null() {
+                    true => std::slice::from_raw_parts(send.cast::<u8>(), 0),
+                    false => slice(send.cast::<u8>(), bytes, "the send buffer")?,
+                };
+                Ok((destinations, datums, size))
             });
         let (start, arriving) = irregular.migrate_bytes(arguments)?;
         output(received, "received")?.set(arriving as i64).and(output(arrived, "arrived")?.set(start.cast()))

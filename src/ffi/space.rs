@@ -5,24 +5,24 @@ use super::convert::{self, borrow, check_reserved, or_default};
 use super::element::hx_type;
 use super::status::{guard, hx_status};
 use crate::error::{ensure, error, Result};
-use crate::{CombineKernel, Context, Cuda, MemorySpace, MoveKernel};
+use crate::{BoxesKernel, CombineKernel, Context, Gpu, GpuKind, GpuOptions, MemorySpace, MoveKernel};
 use std::ffi::{c_int, c_void};
 use std::rc::Rc;
 
 /// Memory that the host cannot touch, such as a GPU's. While a space exists, the exchanges of borders, grids,
-/// halos, irregular plans and communication plans on its context and its blocks recognise arrays that lie in it.
+/// transfers, halos, irregular plans and communication plans on its context and its blocks recognise arrays that lie in it.
 /// Their work follows what is queued on the space's stream at the begin, and precedes what is queued after
 /// the wait.
 pub struct hx_space {
     context: Context,
     space: Rc<dyn MemorySpace>,
-    cuda: Option<Rc<Cuda>>,
+    gpu: Option<Rc<Gpu>>,
 }
 
 impl hx_space {
-    fn new(context: &Context, space: Rc<dyn MemorySpace>, cuda: Option<Rc<Cuda>>) -> Self {
+    fn new(context: &Context, space: Rc<dyn MemorySpace>, gpu: Option<Rc<Gpu>>) -> Self {
         context.add_space(space.clone());
-        Self { context: context.clone(), space, cuda }
+        Self { context: context.clone(), space, gpu }
     }
 }
 
@@ -32,13 +32,32 @@ impl Drop for hx_space {
     }
 }
 
+/// For CUDA and for HIP.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct hx_cuda_options {
     /// Above 0: MPI takes device pointers. Below 0: it does not. 0 asks `HALOX_GPU_AWARE_MPI`, and then MPI.
     pub gpu_aware_mpi: i64,
-    pub reserved: [i64; 7],
+    /// Not 0: a begin does not wait for the packing. Nothing is sent until the next test or wait on the context, so the
+    /// program must not wait for a neighbour in any other way before that, as in a barrier.
+    pub early_return: i64,
+    /// Not 0: kernels use ordinary host memory too, so an exchange of such arrays first waits for the stream.
+    /// That of pinned memory always does.
+    pub uses_host_memory: i64,
+    pub reserved: [i64; 5],
 }
+
+/// A kernel that moves any boxes between any arrays. `halox::boxes::run` in `<halox/boxes.hpp>` is the work of each of
+/// its `threads`. The pointers are into the space.
+#[repr(C)]
+pub struct hx_boxes {
+    pub threads: i64,
+    pub count: i64,
+    pub table: *const i64,
+    pub further_arrays: *const *mut c_void,
+    pub arrays: [*mut c_void; 64],
+}
+const _: () = assert!(size_of::<hx_boxes>() == size_of::<BoxesKernel>());
 
 /// A kernel that copies element `from_indexes[i]` of `from` to element `to_indexes[i]` of `to`, for each i
 /// below `count`. A null list means i itself. All pointers are into the space; arrays need not be aligned.
@@ -106,7 +125,9 @@ pub struct hx_space_callbacks {
     pub synchronize: Option<unsafe extern "C" fn(user: *mut c_void) -> c_int>,
     /// Not 0: MPI takes the space's pointers.
     pub known_to_mpi: i64,
-    pub reserved: [i64; 8],
+    /// May be null. With it, an exchange of any number of arrays takes two launches, and no index for each element.
+    pub launch_boxes: Option<unsafe extern "C" fn(user: *mut c_void, kernel: *const hx_boxes) -> c_int>,
+    pub reserved: [i64; 7],
 }
 
 struct Callbacks(hx_space_callbacks, *mut c_void);
@@ -179,6 +200,17 @@ unsafe impl MemorySpace for Callbacks {
         outcome("launch_combine", self.0.launch_combine.map(|launch| launch(self.1, &kernel)))
     }
 
+    fn takes_boxes(&self) -> bool {
+        self.0.launch_boxes.is_some()
+    }
+
+    unsafe fn launch_boxes(&self, kernel: &BoxesKernel) -> Result<()> {
+        outcome(
+            "launch_boxes",
+            self.0.launch_boxes.map(|launch| launch(self.1, std::ptr::from_ref(kernel).cast())),
+        )
+    }
+
     fn synchronize(&self) -> Result<()> {
         outcome("synchronize", self.0.synchronize.map(|synchronize| unsafe { synchronize(self.1) }))
     }
@@ -212,6 +244,23 @@ pub unsafe extern "C" fn hx_space_create(
     })
 }
 
+unsafe fn add_gpu(
+    context: *const hx_context,
+    kind: GpuKind,
+    device: c_int,
+    options: *const hx_cuda_options,
+) -> Result<hx_space> {
+    let (context, given) = (&borrow(context, "the context")?.0, or_default(options));
+    check_reserved(&given.reserved, "the options")?;
+    let options = GpuOptions {
+        is_known_to_mpi: (given.gpu_aware_mpi != 0).then_some(given.gpu_aware_mpi > 0),
+        returns_early: given.early_return != 0,
+        uses_host_memory: given.uses_host_memory != 0,
+    };
+    let gpu = context.open_gpu(kind, device, options)?;
+    Ok(hx_space::new(context, gpu.clone(), Some(gpu)))
+}
+
 /// Adds the memory of NVIDIA GPU number `device` to a context, with work on its default stream.
 /// It fails if there is no driver. `options` may be null.
 #[no_mangle]
@@ -221,30 +270,32 @@ pub unsafe extern "C" fn hx_space_create_cuda(
     options: *const hx_cuda_options,
     space: *mut *mut hx_space,
 ) -> hx_status {
-    convert::create(space, |_| {
-        let (context, options) = (&borrow(context, "the context")?.0, or_default(options));
-        check_reserved(&options.reserved, "the options")?;
-        let aware = (options.gpu_aware_mpi != 0)
-            .then_some(options.gpu_aware_mpi > 0)
-            .or(context.settings().gpu_aware_mpi);
-        let cuda = Rc::new(Cuda::new(device, aware.or(context.comm().is_none().then_some(false)))?);
-        Ok(hx_space::new(context, cuda.clone(), Some(cuda)))
-    })
+    convert::create(space, |_| add_gpu(context, GpuKind::Cuda, device, options))
 }
 
-/// Orders a CUDA space's later work on `stream`, a `cudaStream_t`, after waiting for the present one.
+/// The same for an AMD GPU. It needs ROCm 6 or 7, and compiles halox's kernels at its first call.
+#[no_mangle]
+pub unsafe extern "C" fn hx_space_create_hip(
+    context: *const hx_context,
+    device: c_int,
+    options: *const hx_cuda_options,
+    space: *mut *mut hx_space,
+) -> hx_status {
+    convert::create(space, |_| add_gpu(context, GpuKind::Hip, device, options))
+}
+
+/// Orders a CUDA or HIP space's later work on `stream`, after waiting for the GPU. The stream may be destroyed once
+/// no exchange is in flight, and before the space.
 #[no_mangle]
 pub unsafe extern "C" fn hx_space_set_stream(space: *mut hx_space, stream: *mut c_void) -> hx_status {
     guard(|| {
-        borrow(space, "the space")?
-            .cuda
-            .as_ref()
-            .ok_or_else(|| error!(Argument, "only a CUDA space has a stream to set"))?
+        let gpu = borrow(space, "the space")?.gpu.as_ref();
+        gpu.ok_or_else(|| error!(Argument, "only a CUDA space or a HIP space has a stream to set"))?
             .set_stream(stream)
     })
 }
 
-/// Removes the space from its context, and frees what halox has allocated in it after waiting for its stream.
+/// Removes the space from its context, and frees what halox has allocated in it after waiting for its own work there.
 #[no_mangle]
 pub unsafe extern "C" fn hx_space_destroy(space: *mut hx_space) -> hx_status {
     convert::destroy(space)

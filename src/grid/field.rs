@@ -201,6 +201,16 @@ impl Field {
         self.by_axis(|line, tile, _| line.halo[0]..line.halo[0] + line.points(tile))
     }
 
+    /// Along each axis, subscript i is the global point `origin + i`.
+    pub fn origin(&self) -> Vec<isize> {
+        self.cells()
+            .cells
+            .iter()
+            .zip(self.own())
+            .map(|(cells, own)| cells.start as isize - own.start as isize)
+            .collect()
+    }
+
     /// Divides the own points into a core, which a stencil of `width` can update while the ghosts are under
     /// way, and the boxes round it, none of them empty.
     pub fn split(&self, width: Option<usize>) -> (Region, Vec<Region>) {

@@ -43,7 +43,6 @@ impl Field {
             self.check_whole(operation).and(if scatters { Ok(()) } else { grid.check_apart() })?;
             let (root, from, to) = arguments?;
             terms.same("the root", context.check_rank(root as i64, "the root")?);
-            context.check_on_host(from, "the source").and(context.check_on_host(to, "the target"))?;
             self.identify(terms);
             let ((has, has_global), (needs, needs_global)) =
                 (spread.mine_and_all(from.len(), to.len()), self.spread_lens(root)?);

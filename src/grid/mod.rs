@@ -13,6 +13,7 @@ mod owners;
 mod part;
 mod patched;
 mod porter;
+mod slices;
 mod storage;
 mod tile_list;
 mod transfer;

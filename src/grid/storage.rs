@@ -26,6 +26,13 @@ impl FieldStorage {
         }
     }
 
+    /// The same as a plain slice, which threads can share.
+    pub fn as_mut_slice<T: Value>(&mut self) -> &mut [T] {
+        let cells = self.cells::<T>();
+        // SAFETY: every exchange of the array borrows `self`.
+        unsafe { std::slice::from_raw_parts_mut(cells.as_ptr().cast_mut().cast(), cells.len()) }
+    }
+
     /// The array of the tile that `field` stands for. It is empty if the storage was not allocated for such a field.
     pub fn cells_of<T: Value>(&self, field: &Field) -> &[Cell<T>] {
         let [start, len] =

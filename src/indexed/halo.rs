@@ -87,6 +87,20 @@ impl Halo {
         unsafe { self.start(arrays.iter().map(|&array| Ok(array)), None, Waiting::Later) }?.after(work)
     }
 
+    /// Fills the `ghosts` of one array, and meanwhile lends its `owned` elements to `work`, which may use any threads.
+    /// What is sent is what they held before.
+    pub fn overlap_owned<T: Value, R>(
+        &self,
+        owned: &mut [T],
+        ghosts: &mut [T],
+        work: impl FnOnce(&mut [T]) -> R + Send,
+    ) -> Result<R> {
+        // SAFETY: the begin checks both and has read the first when it returns. The ghosts stay borrowed.
+        let request =
+            unsafe { self.start([Ok(HaloArray::new(owned, ghosts))].into_iter(), None, Waiting::Later) }?;
+        request.after_undisturbed(|| work(owned))
+    }
+
     /// Combines every ghost into its owner, in ascending order of the ghosts' ranks.
     pub fn exchange_reverse(&self, op: Op, arrays: &[HaloArray]) -> Result<()> {
         // SAFETY: as above.

@@ -40,7 +40,7 @@ impl Irregular {
         };
         let mut routes = Routes::default();
         let read = |routes: &mut Routes, channel: &Channel, notes: Result<&Notes>| {
-            finish_routes(channel, routes, notes)
+            finish_routes(channel, routes, notes.map(Notes::values))
         };
         let (channel, routed) = context.create_discovering((subject, topic), &mut routes, write, read)?;
         let mut post = Self::on(channel.clone(), false, routes);

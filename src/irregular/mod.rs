@@ -155,7 +155,9 @@ impl Irregular {
         let write = |routes: &mut Routes, notes: &mut Notes| {
             sort_out(routes).and_then(|()| announce_counts(routes, context.rank(), notes))
         };
-        let read = |routes: &mut Routes, notes: Result<&Notes>| finish_routes(channel, routes, notes);
+        let read = |routes: &mut Routes, notes: Result<&Notes>| {
+            finish_routes(channel, routes, notes.map(Notes::values))
+        };
         let finished = context.discover(Topic { terms, ..topic }, &mut self.routes, write, read)?;
         self.count_plan();
         self.planned = finished.is_ok();
@@ -384,12 +386,14 @@ fn announce_counts(routes: &mut Routes, own_rank: usize, notes: &mut Notes) -> R
 /// Completes the routes with the senders' counts. A rank that has no memory even for those few words cannot tell
 /// whom to decline, so it breaks the object off.
 #[inline]
-fn finish_routes(channel: &Channel, routes: &mut Routes, notes: Result<&Notes>) -> Result<()> {
-    let finished = notes.clone().and_then(|notes| routes.finish(channel.context().rank(), notes.values()));
+fn finish_routes(
+    channel: &Channel,
+    routes: &mut Routes,
+    counts: Result<impl Iterator<Item = (usize, usize)> + Clone>,
+) -> Result<()> {
+    let finished = counts.clone().and_then(|counts| routes.finish(channel.context().rank(), counts));
     finished.inspect_err(|error| {
-        channel.introduce(
-            notes.iter().flat_map(|notes| notes.values()).map(|(rank, _)| rank).chain(routes.plan().ranks()),
-        );
+        channel.introduce(counts.into_iter().flatten().map(|(rank, _)| rank).chain(routes.plan().ranks()));
         channel.break_off(error);
     })
 }

@@ -104,6 +104,27 @@ impl Patches {
         )
     }
 
+    /// The same copies by way of a message: into it, and out of it.
+    pub fn halves(&self) -> Result<[Self; 2]> {
+        let mut halves = <[Self; 2]>::default();
+        for patch in &self.list {
+            let (shape, message) = (&self.shapes[patch.shape as usize], (0, halves[FROM].bytes));
+            for end in [FROM, TO] {
+                let (mut ends, mut dense) = ([message; 2], 1);
+                ends[end] = (patch.arrays[end], patch.starts[end]);
+                let loops = [Dim { count: shape.run, from: 1, to: 1 }].into_iter().chain(shape.dims.clone());
+                let loops = loops.map(|Dim { count, from, to }| {
+                    let mut strides = [dense; 2];
+                    (strides[end], dense) = ([from, to][end], dense * count as isize);
+                    Dim { count, from: strides[FROM], to: strides[TO] }
+                });
+                halves[end].push(ends, loops, patch.negates && end == TO)?;
+            }
+        }
+        halves.iter_mut().for_each(Self::seal);
+        Ok(halves)
+    }
+
     /// Nothing more will be added.
     pub fn seal(&mut self) {
         self.known = FxHashMap::default();

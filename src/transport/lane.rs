@@ -1,7 +1,7 @@
 //! One object's share of a link. Both ends send one message in each turn, and read them in order.
 
 use super::shared::{Arrival, Mailbox, Root};
-use super::wire::{Order, Wire};
+use super::wire::{InPlace, Order, Wire};
 use super::{Label, Links, Message, Remains};
 use crate::error::Result;
 use std::rc::Rc;
@@ -102,8 +102,17 @@ impl Lane {
     pub fn prepare_for_mailbox(&mut self, len: usize, is_whole: bool) -> Result<*mut u8> {
         match self.mailbox.as_mut().and_then(|mailbox| mailbox.prepare(len, is_whole)) {
             Some(place) => Ok(place),
-            None => self.wire.prepare_overflow(len),
+            None => self.wire.prepare_overflow(Order { sends: len, ..Order::default() }),
         }
+    }
+
+    /// The same for a message that MPI takes from a device. The neighbour may not know of that device, so it is told as
+    /// of an overflow, and all later messages from this side go by MPI too.
+    #[cold]
+    pub fn prepare_past_mailbox(&mut self, mut order: Order) -> Result<*mut u8> {
+        self.mailbox.iter_mut().for_each(Mailbox::end_chain);
+        order.is_blocking &= self.read == self.begun;
+        self.wire.prepare_overflow(order)
     }
 
     /// The same on a lane without. It is null if the message goes from the order's source.
@@ -141,14 +150,15 @@ impl Lane {
         turn == self.read
     }
 
-    /// The message that is due, if it has arrived. It is the same until it has been read.
+    /// The message that is due, if it has arrived. It is the same until it has been read. If it comes past the
+    /// mailbox, `target` may give the length that is expected, and a device's memory for it.
     #[inline(always)]
-    pub fn receive(&mut self) -> Result<Option<Message>> {
+    pub fn receive(&mut self, target: impl FnOnce() -> Option<(usize, InPlace)>) -> Result<Option<Message>> {
         if let Some(mailbox) = &mut self.mailbox {
             match mailbox.receive()? {
                 Arrival::Nothing => return Ok(None),
                 Arrival::Message(message) => return Ok(Some(message)),
-                Arrival::Ended => {}
+                Arrival::Ended => target().into_iter().for_each(|(len, target)| self.wire.aim(len, target)),
             }
         }
         self.wire.receive(self.read)

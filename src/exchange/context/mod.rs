@@ -7,7 +7,7 @@ use super::lifetimes::{Affinity, Lifetimes};
 use super::partners::Partners;
 use super::patience::{self, Patience};
 use super::ranks::{Agreement, Discovery, Roster};
-use crate::device::MemorySpace;
+use crate::device::{Device, Gpu, GpuKind, GpuOptions, MemorySpace};
 use crate::error::{ensure, Result};
 use crate::kernels::Workers;
 use crate::settings::Settings;
@@ -278,17 +278,30 @@ impl Context {
         self.equipment().add_space(space);
     }
 
+    /// A GPU to [add](Self::add_space). If the options leave open whether MPI takes its pointers, the settings decide.
+    pub fn open_gpu(&self, kind: GpuKind, ordinal: i32, mut options: GpuOptions) -> Result<Rc<Gpu>> {
+        let serial = self.comm().is_none().then_some(false);
+        options.is_known_to_mpi = options.is_known_to_mpi.or(self.settings().gpu_aware_mpi).or(serial);
+        Gpu::with_options(kind, ordinal, options).map(Rc::new)
+    }
+
     /// Ends that. Exchanges in flight still use the space.
     pub fn remove_space(&self, space: &Rc<dyn MemorySpace>) {
         self.equipment().remove_space(space);
     }
 
+    #[inline]
+    pub(crate) fn device_of(&self, address: *const u8) -> Result<Option<Rc<Device>>> {
+        match self.equipment().has_spaces() {
+            true => self.equipment().device_of(address, self.patience()),
+            false => Ok(None),
+        }
+    }
+
     /// For calls that read an array on the host.
     #[inline]
     pub(crate) fn check_on_host(&self, array: *const [u8], name: &str) -> Result<()> {
-        let equipment = self.equipment();
-        let on_host =
-            !equipment.has_spaces() || array.is_empty() || equipment.device_of(array.cast()).is_none();
+        let on_host = array.is_empty() || self.device_of(array.cast())?.is_none();
         ensure!(on_host, Argument, "{name} lies in device memory, which this call does not take");
         Ok(())
     }

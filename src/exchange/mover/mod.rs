@@ -1,7 +1,7 @@
 //! Runs a schedule's tables.
 //!
-//! Each plan has a mover. The host runs the tables on the arrays themselves. A device first packs its plan's cells
-//! into one buffer, and in the end unpacks them from there. In between, the host runs the tables on a copy of that.
+//! The host runs them on its own arrays. A device first packs the cells of all its arrays into one buffer, and in the
+//! end unpacks them from there. In between, MPI uses that buffer, or the host runs its tables on a copy of it.
 //!
 //! # Safety
 //! Every function needs the operands that the schedule was found for, with arrays that hold what their plans
@@ -10,88 +10,43 @@
 mod particles;
 
 use super::array::Place;
-use super::call::BoundPlan;
-use super::schedule::{Elements, Pair, Schedule, Step};
+use super::schedule::{Elements, Pair, Schedule, Step, ARRIVING};
 use super::{Array, Call, Operands};
-use crate::device::{Combination, Device, Staging};
 use crate::element::Op;
 use crate::error::Result;
 use crate::kernels::{self, Effect, Workers};
-use crate::plan::packed::Packing;
 use crate::plan::patches::{Patches, FROM, TO};
-use crate::plan::Plan;
+use crate::size;
 use crate::transport::shared::Trade;
 use std::ops::Range;
-use std::rc::Rc;
 
-/// What moves the cells of one plan.
-pub enum Mover {
-    Host,
-    /// With its buffers, from the gather until the exchange is over or given up.
-    Device(Rc<Device>, Option<Staging>),
+/// Queues the packing on every device.
+#[cold]
+pub unsafe fn pack_on_devices(schedule: &Schedule, operands: &mut Operands) -> Result<()> {
+    for (at, program) in schedule.devices.programs.iter().enumerate() {
+        let staging = operands.devices[at].pack(program, &|array| operands.arrays[array].start)?;
+        let packed = operands.packed(at);
+        operands.arrays[packed].start = staging.on_host();
+        size::push("the memory spaces of a call", &mut operands.stagings, staging)?;
+    }
+    Ok(())
 }
 
-impl Mover {
-    #[inline]
-    pub fn is_host(&self) -> bool {
-        matches!(self, Self::Host)
-    }
-
-    #[inline]
-    pub fn is_known_to_mpi(&self) -> bool {
-        matches!(self, Self::Device(device, _) if device.space.is_known_to_mpi())
-    }
-
-    pub fn staging(&self) -> Option<&Staging> {
-        match self {
-            Self::Device(_, staging) => staging.as_ref(),
-            Self::Host => None,
-        }
-    }
-}
-
-/// Queues the packing of every plan that lies on a device, and waits for it. Their arrays then start at the
-/// host's copy of the packed buffer.
-pub unsafe fn pack_on_devices(schedule: &Schedule, call: Call, operands: &mut Operands) -> Result<()> {
-    let combination =
-        call.op.map(|op| if call.clears { Combination::SumOfValues } else { Combination::With(op) });
-    let mut unsynchronized: Option<Rc<Device>> = None;
-    for (plan, packing) in &schedule.packings {
-        let BoundPlan { plan, edition, first_array, mover } = &mut operands.plans[*plan];
-        let Mover::Device(device, staging) = mover else { continue };
-        let [from, to] = ends_of(plan, call).map(|array| *first_array + array);
-        let ends = [from, to].map(|array| operands.arrays[array].start);
-        let gathered =
-            device.gather((plan, *edition, packing), ends, operands.arrays[from].element, combination)?;
-        for array in [from, to] {
-            operands.arrays[array].start = gathered.on_host();
-        }
-        *staging = Some(gathered);
-        if let Some(other) = unsynchronized.replace(device.clone()).filter(|other| !Rc::ptr_eq(other, device))
-        {
-            other.space.synchronize()?;
-        }
-    }
-    unsynchronized.map_or(Ok(()), |device| device.space.synchronize())
-}
-
-/// The arrays that a plan reads and writes, if it has just one of each.
-pub fn ends_of(plan: &Plan, call: Call) -> [usize; 2] {
-    plan.peers.first().map_or([0, 0], |peer| peer.sides(call.backward).map(|(array, _)| array))
-}
-
-/// What is left once everything has arrived: a device's scatter, and the fills.
-pub unsafe fn finish(schedule: &Schedule, call: Call, operands: &Operands) -> Result<()> {
-    for bound in operands.plans.iter().filter(|bound| bound.mover.is_host() && call.is_plain_copy()) {
-        for fill in &bound.plan.fills {
-            let array = &operands.arrays[bound.first_array + fill.array];
-            kernels::fill(fill, array.start, array.element);
-        }
-    }
-    let scatter = |(plan, packing): &(usize, Packing)| {
-        operands.plans[*plan].mover.staging().map_or(Ok(()), |staging| staging.scatter(packing))
-    };
-    schedule.packings.iter().try_for_each(scatter)
+/// Queues the unpacking. `is_in_place` tells whether the message of a route has come straight to a device.
+pub unsafe fn unpack_on_devices(
+    schedule: &Schedule,
+    operands: &Operands,
+    is_in_place: impl Fn(usize) -> bool,
+) -> Result<()> {
+    operands.stagings.iter().enumerate().try_for_each(|(device, staging)| {
+        let strays = schedule.routes.iter().enumerate().filter(|(at, _)| !is_in_place(*at)).filter_map(
+            |(_, route)| {
+                let spot = route.in_place[ARRIVING].filter(|spot| spot.array == operands.packed(device))?;
+                Some(spot.offset..spot.offset + route.receives)
+            },
+        );
+        staging.unpack(strays, &|array| operands.arrays[array].start)
+    })
 }
 
 /// The host's part, with the caller's threads.
@@ -242,12 +197,21 @@ impl<'a> Host<'a> {
         });
     }
 
-    /// Runs what a plan of patches does once everything has arrived.
-    pub unsafe fn run_ending(self, operands: &Operands) {
-        for (scalar, op, patches) in
-            operands.plans.iter().flat_map(|bound| &bound.plan.extras).flat_map(|extras| &extras.ending)
+    /// Runs what the plans do to the host's arrays once everything has arrived.
+    pub unsafe fn finish(self, schedule: &Schedule, call: Call, operands: &Operands) {
+        for (_, bound) in operands
+            .plans
+            .iter()
+            .enumerate()
+            .filter(|(plan, _)| schedule.devices.of(*plan, ARRIVING).is_none())
         {
-            self.run_patches(patches, (self.starts(0), self.starts(0)), Effect::Land(*scalar, *op));
+            for fill in bound.plan.fills.iter().filter(|_| call.is_plain_copy()) {
+                let array = &self.arrays[bound.first_array + fill.array];
+                kernels::fill(fill, array.start, array.element);
+            }
+            for (scalar, op, patches) in bound.plan.extras.iter().flat_map(|extras| &extras.ending) {
+                self.run_patches(patches, (self.starts(0), self.starts(0)), Effect::Land(*scalar, *op));
+            }
         }
     }
 
@@ -307,6 +271,10 @@ impl<'a> Host<'a> {
 
     /// Combines a pair's cells from `theirs`, which may be this rank's own arrays.
     pub unsafe fn combine_directly(self, pair: &Pair, theirs: impl Fn(usize) -> *mut u8, call: Call) {
+        if let Some((spot, pull)) = &pair.for_device {
+            let message = self.arrays[spot.array].start.wrapping_add(spot.offset);
+            return self.run_patches(pull.get(), (|array| theirs(array as usize), |_| message), Effect::Pack);
+        }
         let Some((direct, op)) = pair.peer.get().direct.as_ref().zip(call.op) else {
             return self.patch_directly(pair, theirs, false, call.op);
         };

@@ -245,7 +245,7 @@ impl Discovery {
     fn hear_node(&mut self, verdict: &mut Ballot) -> Result<Option<()>> {
         for at in (0..self.silent.len()).rev() {
             let lane = &mut self.lanes[self.silent[at]];
-            let Some(message) = lane.receive()? else { continue };
+            let Some(message) = lane.receive(|| None)? else { continue };
             let ballot = Ballot::from_words(message.label.signature);
             verdict.join(ballot);
             if ballot.has(Flag::HasNote) {

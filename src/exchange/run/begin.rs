@@ -6,7 +6,7 @@ use crate::diagnosis::Statistics;
 use crate::error::Result;
 use crate::exchange::array::{Keeper, Place};
 use crate::exchange::lanes::Lanes;
-use crate::exchange::mover::{self, Host};
+use crate::exchange::mover::Host;
 use crate::exchange::schedule::{Path, Route, Schedule, Spot, ARRIVING, LEAVING};
 use crate::kernels::Workers;
 use crate::reuse::Pool;
@@ -28,9 +28,6 @@ impl Exchange {
         lanes: &mut Lanes,
         loopbacks: &mut Pool<Memory>,
     ) -> Result<()> {
-        if !schedule.packings.is_empty() {
-            mover::pack_on_devices(schedule, self.call, &mut self.operands)?;
-        }
         if let Some((array, bytes)) = schedule.scratch {
             let scratch = lanes.port.links.stock().private(loopbacks, bytes)?;
             self.operands.arrays[array].start = self.loopback.insert(scratch).start();
@@ -40,6 +37,9 @@ impl Exchange {
         for route in &schedule.routes {
             let mut debt = Debt::None;
             let message = match route.path {
+                Path::Mailbox if route.in_place[LEAVING].is_some() => {
+                    self.prepare_for_mpi(route, &mut lanes.open[route.lane])?
+                }
                 Path::Mailbox if route.may_owe && is_alone => {
                     let message;
                     (message, debt) = self.prepare_debt(route, &mut lanes.open[route.lane], workers)?;
@@ -53,14 +53,20 @@ impl Exchange {
                 }
                 Path::Local => std::ptr::null_mut(),
             };
-            self.progress.push(Progress { stage: Stage::Receiving, turn: 0, message, debt });
+            self.progress.push(Progress {
+                stage: Stage::Receiving,
+                turn: 0,
+                message,
+                debt,
+                is_in_place: false,
+            });
         }
         Ok(())
     }
 
     #[inline(never)]
     fn prepare_for_mpi(&self, route: &Route, lane: &mut Lane) -> Result<*mut u8> {
-        lane.prepare_for_mpi(Order {
+        let order = Order {
             sends: route.sends,
             receives: route.receives,
             source: route.in_place[LEAVING].and_then(|spot| self.in_place(spot)),
@@ -68,17 +74,21 @@ impl Exchange {
             is_scattered: route.is_scattered,
             is_blocking: self.manner == Manner::Blocking,
             declines: self.manner == Manner::Declining,
-        })
+        };
+        match route.path {
+            Path::Mpi => lane.prepare_for_mpi(order),
+            _ => lane.prepare_past_mailbox(order),
+        }
     }
 
     /// The bytes at `spot`, if somebody keeps them for as long as MPI may use them.
     #[inline]
-    fn in_place(&self, spot: Spot) -> Option<InPlace> {
+    pub(super) fn in_place(&self, spot: Spot) -> Option<InPlace> {
         let array = &self.operands.arrays[spot.array];
         let (start, owner) = match (array.place, &array.keeper, self.manner) {
-            (Place::Device, ..) => {
-                let staging = self.operands.plans[0].mover.staging()?;
-                (staging.on_device(), Owner::Device(staging.hold()))
+            (Place::Packed(device), ..) => {
+                let staging = self.operands.stagings.get(usize::from(device))?;
+                (staging.on_device(), Owner::Device(staging.hold()?))
             }
             (_, _, Manner::Blocking) => (array.start, Owner::BlockedCaller),
             (_, Keeper::Halox(allocation), Manner::Detached) => {

@@ -10,7 +10,7 @@ use std::hash::{DefaultHasher, Hasher};
 
 /// The start and the bytes of every run on the host on one `side`.
 fn runs(call: Call, operands: &Operands, side: usize) -> impl Iterator<Item = (*mut u8, usize)> + '_ {
-    operands.plans.iter().filter(|bound| bound.mover.is_host()).flat_map(move |bound| {
+    operands.plans.iter().flat_map(move |bound| {
         bound.plan.peers.iter().flat_map(move |peer| {
             let (array, cells) = peer.sides(call.backward)[side];
             let Array { element, coordinates, .. } = &operands.arrays[bound.first_array + array];
@@ -20,8 +20,9 @@ fn runs(call: Call, operands: &Operands, side: usize) -> impl Iterator<Item = (*
                 .filter(move |_| !has_gaps)
                 .map(move |run| (array, Run { start: run.start * size, len: run.len * size }));
             let patched = peer.patches.iter().flat_map(move |work| work.at(side).each_run(side));
-            selected.chain(patched).map(move |(array, run)| {
-                (operands.arrays[bound.first_array + array].start.wrapping_add(run.start), run.len)
+            selected.chain(patched).filter_map(move |(array, run)| {
+                let array = &operands.arrays[bound.first_array + array];
+                array.device().is_none().then(|| (array.start.wrapping_add(run.start), run.len))
             })
         })
     })

@@ -2,12 +2,13 @@
 
 use super::direct::addresses_len;
 use super::{checking, codec_for, Debt, Exchange, Failure, Manner, Stage};
+use crate::device::Staging;
 use crate::error::{ensure, error, Error, Result};
 use crate::exchange::array::Place;
 use crate::exchange::lanes::Lanes;
-use crate::exchange::mover::{self, Host, Mover};
+use crate::exchange::mover::{self, Host};
 use crate::exchange::patience::Patience;
-use crate::exchange::schedule::{Path, Route, Schedule, ARRIVING};
+use crate::exchange::schedule::{Path, Route, Schedule, Spot, ARRIVING, LEAVING};
 use crate::exchange::Signature;
 use crate::kernels::Workers;
 use crate::size;
@@ -64,11 +65,14 @@ impl Exchange {
 
     #[inline(never)]
     unsafe fn fill_and_finish(&self, schedule: &Schedule) -> Result<()> {
-        mover::finish(schedule, self.call, &self.operands)?;
         let is_intact = self.sent.is_none() || self.sent == checking::digest(self.call, &self.operands);
         ensure!(is_intact, State, "cells that were being sent have been changed before the wait");
-        Host { arrays: &self.operands.arrays, workers: &Workers::default() }.run_ending(&self.operands);
-        Ok(())
+        Host { arrays: &self.operands.arrays, workers: &Workers::default() }.finish(
+            schedule,
+            self.call,
+            &self.operands,
+        );
+        mover::unpack_on_devices(schedule, &self.operands, |at| self.progress[at].is_in_place)
     }
 
     /// `is_in_order` says that nothing has to be combined before this route's values.
@@ -96,7 +100,7 @@ impl Exchange {
                 return outcome;
             }
             // A message is looked for even when it cannot land yet, since its sender may wait for an answer.
-            match lane.receive() {
+            match lane.receive(|| Some((route.receives, self.in_place(route.in_place[ARRIVING]?)?))) {
                 Ok(Some(message)) if may_land => {
                     if progress.stage != Stage::Lending {
                         match self.land(schedule, at, message, lane, poll) {
@@ -129,7 +133,11 @@ impl Exchange {
                 }
             }
         }
-        let has_sent = if route.path == Path::Mpi { lane.has_sent(progress.turn) } else { Ok(true) };
+        let has_sent = if route.path == Path::Mpi || route.in_place[LEAVING].is_some() {
+            lane.has_sent(progress.turn)
+        } else {
+            Ok(true)
+        };
         self.progress[at].stage = if matches!(has_sent, Ok(false)) { Stage::Sending } else { Stage::Done };
         outcome.and(has_sent.map(drop).map_err(Failure::from))
     }
@@ -195,7 +203,9 @@ impl Exchange {
             let (codec, which, peer) =
                 codec_for(&self.operands, route).expect("only a codec shortens messages");
             codec.decode(which, peer, std::slice::from_raw_parts(message.data, message.len))?;
-        } else if route.path != Path::Mpi || !self.is_in_place(route, message)? {
+        } else if route.in_place[ARRIVING].is_some_and(|spot| message.data == self.address_of(spot)) {
+            self.progress[at].is_in_place = true;
+        } else {
             self.unpack(schedule, route, message.data, poll.workers);
         }
         Ok(true)
@@ -238,15 +248,14 @@ impl Exchange {
         }
     }
 
-    /// Whether MPI has put the bytes where they belong. If a device expects them, they are brought there.
+    /// Where MPI would find a spot.
     #[inline]
-    unsafe fn is_in_place(&self, route: &Route, message: Message) -> Result<bool> {
-        let Some(spot) = route.in_place[ARRIVING].filter(|_| !self.is_given_up) else { return Ok(false) };
-        let array = &self.operands.arrays[spot.array];
-        match self.operands.plans[0].mover.staging().filter(|_| matches!(array.place, Place::Device)) {
-            Some(staging) => staging.take_in(message.data, spot.offset, message.len).map(|()| true),
-            None => Ok(message.data == array.start.wrapping_add(spot.offset)),
-        }
+    fn address_of(&self, spot: Spot) -> *const u8 {
+        let start = match self.operands.arrays[spot.array].place {
+            Place::Packed(device) => self.operands.stagings.get(usize::from(device)).map(Staging::on_device),
+            _ => Some(self.operands.arrays[spot.array].start),
+        };
+        start.map_or(std::ptr::null(), |start| start.wrapping_add(spot.offset))
     }
 
     /// Says what is wrong with a message. Nothing is, if this rank has declined.
@@ -295,7 +304,7 @@ impl Exchange {
             }
         }
         self.is_given_up = true;
-        self.operands.plans.iter_mut().for_each(|bound| bound.mover = Mover::Host);
+        self.operands.leave_devices();
         if self.manner == Manner::Blocking {
             return_loans(&schedule, lanes);
         }

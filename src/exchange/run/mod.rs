@@ -10,7 +10,7 @@ pub use finish::Poll;
 
 use super::schedule::{Path, Route, Schedule};
 use super::{Call, Codec, Operands, Waiting};
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::plan::Peer;
 use crate::transport::Memory;
 use std::rc::Rc;
@@ -72,6 +72,8 @@ struct Progress {
     /// Where its message is written. Null if that goes in place.
     message: *mut u8,
     debt: Debt,
+    /// MPI has put the neighbour's message where it belongs.
+    is_in_place: bool,
 }
 
 /// What is left to do for this rank's message, after it has been sent.
@@ -117,6 +119,11 @@ impl Exchange {
     #[inline]
     pub fn is_over(&self) -> bool {
         self.schedule.is_none()
+    }
+
+    /// Whether the devices have done what they must before anything is sent.
+    pub fn is_packed(&mut self) -> Result<bool> {
+        self.operands.stagings.iter_mut().try_fold(true, |all, staging| Ok(all && staging.is_packed()?))
     }
 
     /// The ranks that it still waits for.

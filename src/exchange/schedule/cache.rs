@@ -1,6 +1,7 @@
 //! An object's schedules, found by the shape of a call.
 
 use super::Schedule;
+use crate::element::Op;
 use crate::error::Result;
 use crate::exchange::array::Place;
 use crate::exchange::lanes::Lanes;
@@ -19,9 +20,10 @@ const WHAT: &str = "the shape of a call";
 struct Shape {
     /// Tells most shapes apart at a glance.
     gist: Option<(u64, u8)>,
-    /// Each with whether MPI takes its mover's pointers.
-    plans: Vec<(Edition, bool)>,
+    plans: Vec<Edition>,
     arrays: Vec<usize>,
+    /// A device has the operation in its tables.
+    devices: Vec<(u64, Option<Op>)>,
 }
 
 /// The first plan, and how data flows.
@@ -44,20 +46,26 @@ fn size_and_place(array: &Array) -> usize {
     let place = match array.place {
         Place::Private => 3 * usize::from(array.coordinates.is_some()),
         Place::Shared(_) => 1,
-        Place::Device => 2,
+        Place::Packed(_) => 2,
+        Place::Device(device) => usize::from(device) << 5 | 16 | array.element.scalar().code() as usize,
     };
-    array.element.size() << 2 | place
+    array.element.size() << 13 | place
 }
 
 impl Shape {
     /// Whether it has the call's arrays and plans. If so, whether those are in the same revision too.
     #[inline(always)]
-    fn compare(&self, operands: &Operands) -> Option<bool> {
+    fn compare(&self, call: Call, operands: &Operands) -> Option<bool> {
         let (mut is_like, mut is_current) =
             ((self.plans.len(), self.arrays.len()) == (operands.plans.len(), operands.arrays.len()), true);
-        for ((edition, goes_to_mpi), bound) in self.plans.iter().zip(&operands.plans) {
-            is_like &=
-                edition.identity == bound.edition.identity && *goes_to_mpi == bound.mover.is_known_to_mpi();
+        // The arrays show how many devices there are.
+        is_like &= self
+            .devices
+            .iter()
+            .zip(&operands.devices)
+            .all(|(known, device)| *known == (device.identity(), call.op));
+        for (edition, bound) in self.plans.iter().zip(&operands.plans) {
+            is_like &= edition.identity == bound.edition.identity;
             is_current &= edition.revision == bound.edition.revision;
         }
         (is_like
@@ -67,12 +75,13 @@ impl Shape {
 
     #[cold]
     fn of(call: Call, operands: &Operands) -> Result<Self> {
-        let plans = operands.plans.iter().map(|bound| (bound.edition, bound.mover.is_known_to_mpi()));
+        let plans = operands.plans.iter().map(|bound| bound.edition);
         let arrays = operands.arrays.iter().map(size_and_place);
         Ok(Self {
             gist: gist(call, operands),
             plans: size::collect(WHAT, plans)?,
             arrays: size::collect(WHAT, arrays)?,
+            devices: size::collect(WHAT, operands.devices.iter().map(|device| (device.identity(), call.op)))?,
         })
     }
 }
@@ -92,7 +101,7 @@ impl Schedules {
         for _ in 0..self.all.len() {
             let (shape, schedule) = &self.all[at];
             if let Some(is_current) =
-                Some(shape).filter(|shape| shape.gist == gist).and_then(|shape| shape.compare(operands))
+                Some(shape).filter(|shape| shape.gist == gist).and_then(|shape| shape.compare(call, operands))
             {
                 self.latest = at;
                 return if is_current {
@@ -126,7 +135,7 @@ impl Schedules {
         }
         let compiled = Rc::get_mut(schedule).expect("no exchange has it").compile(call, operands, lanes);
         compiled.inspect_err(|_| shape.gist = None)?;
-        shape.plans.iter_mut().zip(&operands.plans).for_each(|(known, bound)| known.0 = bound.edition);
+        shape.plans.iter_mut().zip(&operands.plans).for_each(|(known, bound)| *known = bound.edition);
         Ok(schedule.clone())
     }
 

@@ -6,7 +6,6 @@ use crate::element::Element;
 use crate::error::Result;
 use crate::exchange::lanes::Lanes;
 use crate::exchange::{Call, Context, Operands};
-use crate::plan::packed::{Distance, Packing};
 use crate::plan::{Peer, Plan};
 use crate::size;
 use crate::transport::ALIGNMENT;
@@ -59,7 +58,10 @@ impl Schedule {
         self.unpacks.clear();
         self.pairs.clear();
         (self.local, self.scratch, self.relays, self.has_work_at_end) = (None, None, false, false);
-        self.list_entries(call, operands, lanes)?;
+        self.list_entries(call, operands)?;
+        if !operands.devices.is_empty() || !self.devices.programs.is_empty() {
+            self.deploy(call, operands, lanes)?;
+        }
         let (mut first, mut cost) = (0, 0);
         while let Some(&[rank, ..]) = self.entries.get(first) {
             let count = self.entries[first..].iter().take_while(|entry| entry[0] == rank).count();
@@ -77,13 +79,11 @@ impl Schedule {
     }
 
     #[inline(always)]
-    fn list_entries(&mut self, call: Call, operands: &Operands, lanes: &Lanes) -> Result<()> {
+    fn list_entries(&mut self, call: Call, operands: &Operands) -> Result<()> {
         self.entries.clear();
-        self.packings.clear();
         for (plan, bound) in operands.plans.iter().enumerate() {
-            let is_on_host = bound.mover.is_host();
             self.relays |= bound.plan.relays;
-            self.has_work_at_end |= !is_on_host || (call.is_plain_copy() && !bound.plan.fills.is_empty());
+            self.has_work_at_end |= call.is_plain_copy() && !bound.plan.fills.is_empty();
             if let Some(extras) = &bound.plan.extras {
                 assert!(
                     operands.plans.len() == 1 && !call.backward,
@@ -92,16 +92,8 @@ impl Schedule {
                 self.has_work_at_end |= !extras.ending.is_empty();
                 self.scratch = (extras.scratch > 0).then_some((extras.arrays + 1, extras.scratch));
             }
-            if !is_on_host {
-                self.add_packing(plan, call, operands, lanes)?;
-            }
             size::reserve(WHAT, &mut self.entries, bound.plan.peers.len())?;
-            // What a device sends itself never reaches the host.
-            for (at, rank) in bound.plan.ranks().enumerate() {
-                if is_on_host || rank != lanes.own_rank() {
-                    self.entries.push([rank, plan, at]);
-                }
-            }
+            self.entries.extend(bound.plan.ranks().enumerate().map(|(at, rank)| [rank, plan, at]));
         }
         if operands.plans.len() > 1 {
             self.entries.sort_unstable();
@@ -109,21 +101,8 @@ impl Schedule {
         Ok(())
     }
 
-    #[cold]
-    fn add_packing(&mut self, plan: usize, call: Call, operands: &Operands, lanes: &Lanes) -> Result<()> {
-        let bound = &operands.plans[plan];
-        // Several arrays travel as one message, which is put together on the host.
-        let goes_to_mpi = operands.plans.len() == 1 && bound.mover.is_known_to_mpi();
-        let distance = |rank| match lanes.path_to(rank) {
-            Path::Local => Distance::Local,
-            Path::Mpi if goes_to_mpi => Distance::Far,
-            _ => Distance::Near,
-        };
-        size::push(WHAT, &mut self.packings, (plan, Packing::new(&bound.plan, call.backward, distance)?))
-    }
-
     #[inline(always)]
-    fn entry<'a>(&self, number: usize, call: Call, operands: &'a Operands) -> Entry<'a> {
+    pub(super) fn entry<'a>(&self, number: usize, call: Call, operands: &'a Operands) -> Entry<'a> {
         let [_, plan, at] = self.entries[number];
         let bound = &operands.plans[plan];
         let peer = &bound.plan.peers[at];
@@ -135,15 +114,13 @@ impl Schedule {
             operands.arrays[sides[ARRIVING].0].element.size(),
             "an entry's arrays have like elements"
         );
-        let (size, mut packed) = (peer.patches.as_ref().map_or(size, |work| work.scalar.size()), None);
-        if !bound.mover.is_host() {
-            let packing = &self.packings[self.packings.partition_point(|packing| packing.0 < plan)].1;
-            packed = Some((packing.starts[at], packing.distance(at) == Distance::Far));
-        }
+        let size = peer.patches.as_ref().map_or(size, |work| work.scalar.size());
+        // SAFETY: the list does not change while the routes are added.
+        let staged = self.devices.staged.get(number).map(|staged| unsafe { &*std::ptr::from_ref(staged) });
         let images =
             peer.images.as_deref().map(|images| (if call.backward { LEAVING } else { ARRIVING }, images));
         let has_positions = operands.arrays[sides[LEAVING].0].coordinates.is_some();
-        Entry { peer, sides, size, images, has_positions, packed }
+        Entry { peer, sides, size, images, has_positions, staged }
     }
 
     /// Adds a route with packs and unpacks, for the entries of one rank. Returns the bytes that it packs.
@@ -162,7 +139,9 @@ impl Schedule {
             sends = entry.add_step(LEAVING, call, &mut self.packs, sends)?;
             receives = entry.add_step(ARRIVING, call, &mut self.unpacks, receives)?;
             rows = rows.zip(entry.direct_rows()).map(|(rows, more)| rows + more);
-            if path == Path::Mpi && entries.len() == 1 {
+            if let Some(staged) = entry.staged {
+                in_place = staged.whole;
+            } else if path == Path::Mpi && entries.len() == 1 {
                 in_place =
                     [entry.in_place(LEAVING, call, operands), entry.in_place(ARRIVING, call, operands)];
             }
@@ -217,7 +196,7 @@ impl Schedule {
             (grain, ends) = (common, [LEAVING, ARRIVING].map(|side| ends[side] + entry.bytes(side)));
         }
         let is_apart =
-            !call.clears && !operands.may_overlap && operands.codec.is_none() && self.packings.is_empty();
+            !call.clears && !operands.may_overlap && operands.codec.is_none() && operands.devices.is_empty();
         let Some(route) = self.routes.last_mut().filter(|route| route.path == Path::Mailbox) else { return };
         let row = rows.map_or(PART, |rows| (route.sends + route.receives) / rows.max(1));
         route.part = (row.min(PART) * ROWS_IN_PART).clamp(grain, PART) / grain * grain;
@@ -238,6 +217,7 @@ impl Schedule {
         let is_lent = may_lend && all.clone().all(|entry| entry.can_be_lent(call));
         let are_shared = !is_local && all.clone().all(|entry| entry.is_shared(operands));
         let is_allowed = match is_local {
+            _ if all.clone().any(|entry| entry.is_on_device()) => false,
             true if all.clone().all(|entry| entry.images.is_some()) => true,
             true => call.op.is_none() && !operands.may_overlap && all.all(|entry| entry.takes_one_pass(call)),
             false => call.is_plain_copy() && are_shared && !may_lend,
@@ -246,10 +226,13 @@ impl Schedule {
             return Ok(());
         }
         for number in entries.clone() {
-            let entry @ Entry { peer, sides, .. } = self.entry(number, call, operands);
+            let entry @ Entry { peer, sides, staged, .. } = self.entry(number, call, operands);
             let addresses = self.routes[last].addresses..self.routes[last].addresses + entry.addresses();
             self.routes[last].addresses = addresses.end;
-            let pair = Pair { arrays: sides.map(|side| side.0), addresses, peer: InPlan(peer.into()) };
+            let for_device = staged
+                .and_then(|staged| Some((staged.spots[ARRIVING]?, InPlan(staged.half(LEAVING)?.into()))));
+            let pair =
+                Pair { arrays: sides.map(|side| side.0), addresses, peer: InPlan(peer.into()), for_device };
             size::push(WHAT, &mut self.pairs, pair)?;
         }
         let route = &mut self.routes[last];

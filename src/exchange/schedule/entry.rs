@@ -1,5 +1,6 @@
 //! What compiling needs to know of one entry of a plan.
 
+use super::devices::Staged;
 use super::{Elements, InPlan, Spot, Step, LEAVING, WHAT};
 use crate::error::Result;
 use crate::exchange::array::Place;
@@ -19,8 +20,8 @@ pub(super) struct Entry<'a> {
     /// The side that has the ghosts, if those are images.
     pub images: Option<(usize, &'a Images)>,
     pub has_positions: bool,
-    /// On a device: where both sides lie in the packed buffer, and whether MPI uses them there.
-    pub packed: Option<([usize; 2], bool)>,
+    /// Only in a call with devices.
+    pub staged: Option<&'a Staged>,
 }
 
 impl Entry<'_> {
@@ -63,41 +64,48 @@ impl Entry<'_> {
     /// Whether its receiver can take its values from array to array, long after the begin.
     pub fn can_be_lent(&self, call: Call) -> bool {
         let has_blocks = (call.backward || self.peer.patches.is_some()) && self.direct_rows().is_some();
-        has_blocks && call.holds_source && self.packed.is_none()
+        let reaches_device =
+            self.peer.patches.is_some() && self.staged.is_some_and(|staged| !staged.is_local);
+        has_blocks && call.holds_source && (reaches_device || !self.is_on_device())
     }
 
-    /// Where the cells of a side start, if they lie together. A device combines by itself, from its packed buffer.
+    pub fn is_on_device(&self) -> bool {
+        self.staged.is_some_and(|staged| staged.spots.iter().any(Option::is_some))
+    }
+
+    /// Where the cells of a side start, if they lie together.
     #[inline(always)]
     fn first_byte(&self, side: usize, call: Call) -> Option<usize> {
-        let first = match self.packed {
-            Some((starts, _)) => Some(starts[side]),
-            None => self.sides[side].1.contiguous().filter(|_| side == LEAVING || call.op.is_none()),
-        };
+        let first = self.sides[side].1.contiguous().filter(|_| side == LEAVING || call.op.is_none());
         first.map(|first| first * self.size)
     }
 
-    #[inline(always)]
-    fn is_far(&self) -> bool {
-        self.packed.is_some_and(|(_, is_far)| is_far)
-    }
-
     /// Adds the step of one side to a message that has `len` bytes so far, and returns its new length.
+    /// What a device expects from MPI has one too, since a neighbour whose arrays are on the host may send it there.
     #[inline(always)]
     pub fn add_step(&self, side: usize, call: Call, steps: &mut Vec<Step>, len: usize) -> Result<usize> {
-        let (array, selection) = self.sides[side];
+        let (mut array, selection) = self.sides[side];
         let end = size::product("a message", &[self.bytes(side).saturating_add(len)])?;
-        if end > len && !self.is_far() {
-            let cells = match (&self.peer.patches, self.images) {
-                (Some(work), _) => Elements::Patched(InPlan(work.at(side).into()), work.scalar),
-                (_, Some((ghosts, images))) if side == ghosts => Elements::Images(InPlan(images.into())),
-                _ if self.has_positions => Elements::Positions(InPlan(selection.into())),
-                _ => self
-                    .first_byte(side, call)
-                    .map_or(Elements::Selected(InPlan(selection.into())), Elements::From),
-            };
-            size::push(WHAT, steps, Step { array, cells, in_message: len..end })?;
+        if end == len || self.staged.is_some_and(|staged| side == LEAVING && staged.whole[side].is_some()) {
+            return Ok(end);
         }
-        Ok(end)
+        let cells = match (self.staged.and_then(|staged| staged.spots[side]), &self.peer.patches, self.images)
+        {
+            (Some(spot), ..) => {
+                array = spot.array;
+                Elements::From(spot.offset)
+            }
+            (_, Some(work), _) => {
+                let half = self.staged.filter(|staged| staged.is_local).and_then(|staged| staged.half(side));
+                Elements::Patched(InPlan(half.unwrap_or(work.at(side)).into()), work.scalar)
+            }
+            (.., Some((ghosts, images))) if side == ghosts => Elements::Images(InPlan(images.into())),
+            _ if self.has_positions => Elements::Positions(InPlan(selection.into())),
+            _ => self
+                .first_byte(side, call)
+                .map_or(Elements::Selected(InPlan(selection.into())), Elements::From),
+        };
+        size::push(WHAT, steps, Step { array, cells, in_message: len..end }).map(|()| end)
     }
 
     /// Where MPI may use a side of a route that has no other entry.
@@ -105,12 +113,9 @@ impl Entry<'_> {
     pub fn in_place(&self, side: usize, call: Call, operands: &Operands) -> Option<Spot> {
         let (array, len) = (self.sides[side].0, self.sides[side].1.len() * self.size);
         // Points that are about to be cleared or overwritten must be packed first.
-        let must_copy = self.packed.is_some()
-            || self.images.is_some()
-            || call.clears
-            || operands.may_overlap
-            || operands.codec.is_some();
-        let gains = if self.is_far() { len > 0 } else { len > SHORT && !must_copy };
+        let must_copy =
+            self.images.is_some() || call.clears || operands.may_overlap || operands.codec.is_some();
+        let gains = len > SHORT && !must_copy;
         self.first_byte(side, call).filter(|_| gains).map(|offset| Spot { array, offset })
     }
 

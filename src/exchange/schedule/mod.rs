@@ -4,14 +4,15 @@
 
 mod cache;
 mod compile;
+mod devices;
 mod entry;
+mod jobs;
 
 pub use cache::Schedules;
 pub use compile::{goes_whole, would_copy_directly};
 
 use crate::element::Scalar;
 use crate::plan::images::Images;
-use crate::plan::packed::Packing;
 use crate::plan::patches::Patches;
 use crate::plan::{Peer, Selection};
 use std::ops::Range;
@@ -66,7 +67,7 @@ pub struct Route {
 #[derive(Clone, Copy)]
 pub struct Spot {
     pub array: usize,
-    /// In bytes: from the array's start or, on a device, from that of its packed buffer.
+    /// In bytes.
     pub offset: usize,
 }
 
@@ -78,7 +79,7 @@ pub struct Step {
 }
 
 pub enum Elements {
-    /// They follow one another from this byte on. On a device, it counts in the host's copy of the packed buffer.
+    /// They follow one another from this byte on.
     From(usize),
     Selected(InPlan<Selection>),
     /// Positions, whose axes may lie apart.
@@ -96,9 +97,11 @@ pub struct Pair {
     /// Which of the addresses in a route's message are this pair's.
     pub addresses: Range<usize>,
     pub peer: InPlan<Peer>,
+    /// If a neighbour's loan is for a device: where it goes in the packed buffer, and how.
+    pub for_device: Option<(Spot, InPlan<Patches>)>,
 }
 
-/// A part of a plan that a schedule was compiled from.
+/// A part of a plan that a schedule was compiled from, or of the schedule itself.
 pub struct InPlan<T>(NonNull<T>);
 
 impl<T> InPlan<T> {
@@ -117,8 +120,7 @@ pub struct Schedule {
     pub packs: Vec<Step>,
     pub unpacks: Vec<Step>,
     pub pairs: Vec<Pair>,
-    /// For each plan on a device: its number, and where its entries lie in its packed buffer.
-    pub packings: Vec<(usize, Packing)>,
+    pub devices: devices::Deployment,
     /// Which route is local.
     pub local: Option<usize>,
     /// What the local route brings is sent on to others, so that runs first.

@@ -211,8 +211,9 @@ impl Mailbox {
         Some(())
     }
 
+    /// All further messages from this side go by MPI.
     #[cold]
-    fn end_chain(&mut self) {
+    pub fn end_chain(&mut self) {
         let out = &mut self.outbox;
         if std::mem::replace(&mut out.ended, true) {
             return;

@@ -228,6 +228,14 @@ impl Wire {
         self.receives.push_back(found.unwrap_or_else(|_| Incoming::new(usize::MAX, None)));
     }
 
+    /// Expects an overflow of `len` bytes at `target`, unless it is expected already.
+    pub fn aim(&mut self, len: usize, target: InPlace) {
+        if self.receives.is_empty() {
+            self.expect_overflow();
+            (self.receives[0].expects, self.receives[0].target) = (len, Some(target));
+        }
+    }
+
     /// The message of `turn`, which is the oldest that has not been read, if it has arrived.
     #[inline(never)]
     pub fn receive(&mut self, turn: u64) -> Result<Option<Message>> {

@@ -163,8 +163,9 @@ impl Wire {
 
     /// The same for a message that does not fit into the mailbox.
     #[cold]
-    pub fn prepare_overflow(&mut self, len: usize) -> Result<*mut u8> {
-        self.prepare_send(Order { sends: len, ..Order::default() }, 0)
+    pub fn prepare_overflow(&mut self, order: Order) -> Result<*mut u8> {
+        let ready_for = if order.is_blocking { u64::MAX } else { 0 };
+        self.prepare_send(order, ready_for)
     }
 
     #[inline]

@@ -163,7 +163,11 @@ impl Wire {
     /// Acts on the other rank's head for `turn`, or on the news that there will be none.
     #[inline(always)]
     pub(super) fn answer(&mut self, turn: u64, theirs: Option<&Head>) -> Result<()> {
-        let Some(at) = self.position(turn).filter(|_| self.is_foreseen) else { return Ok(()) };
+        // An overflow with a source is a device's, whose buffer should come back soon.
+        let Some(at) = self.position(turn).filter(|&at| self.is_foreseen || self.sends[at].source.is_some())
+        else {
+            return Ok(());
+        };
         let outgoing = &mut self.sends[at];
         let theirs = theirs.filter(|head| head.kind != Kind::Declined as u32);
         let wanted = theirs.filter(|head| head.expects == outgoing.len);

@@ -3,13 +3,14 @@
 //! A neighbour that has begun an exchange has begun all earlier ones, so taking its earlier messages first
 //! never waits for more than the exchange itself. It lets every lane be a plain queue.
 
-use super::equipment::Equipment;
+mod devices;
+
 use super::lanes::Lanes;
 use super::ledger::Ledger;
 use super::patience::name_ranks;
 use super::run::{Exchange, Failure, Manner, Poll};
 use super::schedule::{Schedule, Schedules};
-use super::{Call, Signature};
+use super::{Call, Context, Signature};
 use crate::diagnosis::Statistics;
 use crate::error::{error, Error, ErrorKind, Result};
 use crate::kernels::Workers;
@@ -28,6 +29,8 @@ pub struct Queue {
     flying: VecDeque<Box<Exchange>>,
     #[allow(clippy::vec_box)]
     spare: Vec<Box<Exchange>>,
+    /// The latest, if its begin has returned before its devices had packed.
+    unsent: Option<(Box<Exchange>, Rc<Schedule>)>,
     /// The number of the oldest that is flying.
     ended: u64,
     loopbacks: Pool<Memory>,
@@ -49,6 +52,7 @@ impl Queue {
             schedules: Schedules::default(),
             flying: VecDeque::new(),
             spare: Vec::new(),
+            unsent: None,
             ended: 0,
             loopbacks: Pool::default(),
             clock: Clock::default(),
@@ -72,51 +76,45 @@ impl Queue {
         exchange
     }
 
-    /// Returns the exchange's number. `checks` is the checking mode.
+    /// Returns the exchange's number.
     ///
     /// # Safety
     /// See [`Exchange::launch`].
     #[inline(never)]
-    pub unsafe fn begin(
-        &mut self,
-        mut exchange: Box<Exchange>,
-        equipment: &Equipment,
-        checks: bool,
-    ) -> Result<u64> {
-        let workers = equipment.workers();
+    pub unsafe fn begin(&mut self, mut exchange: Box<Exchange>, context: &Context) -> Result<u64> {
+        let workers = context.workers();
         if self.flying.front().is_some_and(|oldest| oldest.is_given_up) {
             self.end_given_up(&workers);
         }
-        let schedule = match self.prepare(&mut exchange, equipment, &workers) {
-            Ok(schedule) => schedule,
-            Err(error) => {
-                self.recycle(exchange);
-                return Err(error);
+        match self.find_schedule(&mut exchange, context) {
+            Ok(schedule) if exchange.operands.devices.is_empty() => {
+                self.send(exchange, schedule, (context, &workers))
             }
-        };
-        let (number, call) = (self.ended + self.flying.len() as u64, exchange.call);
-        if let Err(error) =
-            exchange.launch(schedule, &mut self.lanes, (&workers, checks), &mut self.ledger.counts)
-        {
-            self.break_off(&error);
-            self.lanes.each().for_each(|lane| lane.return_loans());
-            // Neighbours may be using the arrays that it keeps alive.
-            std::mem::forget(exchange);
-            return Err(error.about(self.name_exchange(number, call)));
+            Ok(schedule) => self.begin_on_devices(exchange, schedule, context),
+            Err(error) => self.refuse(exchange, error),
         }
-        self.ledger.counts.exchanges += 1;
-        self.flying.push_back(exchange);
-        Ok(number)
     }
 
-    /// Finds the exchange's schedule and buffers. A failure has sent nothing.
+    #[cold]
+    fn refuse(&mut self, exchange: Box<Exchange>, error: Error) -> Result<u64> {
+        self.recycle(exchange);
+        Err(error)
+    }
+
     #[inline(always)]
-    unsafe fn prepare(
-        &mut self,
-        exchange: &mut Exchange,
-        equipment: &Equipment,
-        workers: &Workers,
-    ) -> Result<Rc<Schedule>> {
+    fn next_number(&self) -> u64 {
+        self.ended + self.flying.len() as u64
+    }
+
+    #[inline(always)]
+    unsafe fn find_schedule(&mut self, exchange: &mut Exchange, context: &Context) -> Result<Rc<Schedule>> {
+        if self.has_unsent() {
+            context.patience().wait(
+                self,
+                |queue, _| Ok(queue.send_unsent(context).then_some(())),
+                Self::awaited,
+            )?;
+        }
         if let Some((_, error)) = &self.breakdown {
             return Err(error.clone());
         }
@@ -126,14 +124,41 @@ impl Queue {
         self.flying
             .try_reserve(1)
             .map_err(|_| size::out_of_memory("the exchanges in flight", 8 * self.flying.len()))?;
-        if equipment.has_spaces() {
-            equipment.locate(exchange.call, &mut exchange.operands)?;
+        if context.equipment().has_spaces() {
+            context.equipment().locate(&mut exchange.operands, context.patience())?;
         }
-        let schedule = self.schedules.find(exchange.call, &exchange.operands, &mut self.lanes)?;
-        let is_alone = self.flying.is_empty();
-        exchange
-            .prepare(&schedule, (is_alone, workers), &mut self.lanes, &mut self.loopbacks)
-            .map(|()| schedule)
+        self.schedules.find(exchange.call, &exchange.operands, &mut self.lanes)
+    }
+
+    /// A failure to find the buffers has sent nothing.
+    #[inline(always)]
+    unsafe fn send(
+        &mut self,
+        mut exchange: Box<Exchange>,
+        schedule: Rc<Schedule>,
+        (context, workers): (&Context, &Workers),
+    ) -> Result<u64> {
+        let (number, call, is_alone) = (self.next_number(), exchange.call, self.flying.is_empty());
+        if let Err(error) =
+            exchange.prepare(&schedule, (is_alone, workers), &mut self.lanes, &mut self.loopbacks)
+        {
+            return self.refuse(exchange, error);
+        }
+        if let Err(error) = exchange.launch(
+            schedule,
+            &mut self.lanes,
+            (workers, context.settings().check),
+            &mut self.ledger.counts,
+        ) {
+            self.break_off(&error);
+            self.lanes.each().for_each(|lane| lane.return_loans());
+            // Neighbours may be using the arrays that it keeps alive.
+            std::mem::forget(exchange);
+            return Err(error.about(self.name_exchange(number, call)));
+        }
+        self.ledger.counts.exchanges += 1;
+        self.flying.push_back(exchange);
+        Ok(number)
     }
 
     /// Nobody waits for them, so without this they could pile up.
@@ -207,7 +232,8 @@ impl Queue {
     #[cold]
     pub fn break_off(&mut self, cause: &Error) {
         let error = error!(State, "the object can only be destroyed after this failure: {cause}");
-        self.breakdown.get_or_insert((self.ended + self.flying.len() as u64, error));
+        let number = self.next_number();
+        self.breakdown.get_or_insert((number, error));
         self.lanes.close();
     }
 
@@ -251,6 +277,9 @@ impl Queue {
 
     /// What the oldest exchange waits for.
     pub fn awaited(&self) -> String {
+        if let Some((unsent, _)) = &self.unsent {
+            return self.awaits_device(unsent.call);
+        }
         let Some(oldest) = self.flying.front() else { return self.ledger.title() };
         format!("{} waits for {}", self.name_exchange(self.ended, oldest.call), name_ranks(oldest.awaited()))
     }
