@@ -4,8 +4,6 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 halox_program(halox-bench main.cpp)
 target_sources(halox-bench PRIVATE ${sources})
 set_target_properties(halox-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-set_source_files_properties(device.cpp PROPERTIES
-  COMPILE_DEFINITIONS "HALOX_BENCH_KERNELS=\"${PROJECT_SOURCE_DIR}/src/device/kernels.ptx\"")
 target_link_libraries(halox-bench PRIVATE ${CMAKE_DL_LIBS})
 
 # Whether a shared library was linked with halox's MPI. One for another MPI would link, and then crash.
@@ -60,3 +58,7 @@ endforeach()
 if(halox_fortran_mpi_programs)
   add_subdirectory(fortran)
 endif()
+
+add_library(halox_from_c MODULE python/from_c.c)
+target_compile_options(halox_from_c PRIVATE -Wall -Wextra -Werror)
+target_link_libraries(halox_from_c PRIVATE halox::halox)

@@ -5,7 +5,6 @@ use crate::errors::{self, for_all_ranks, require, to_python};
 use crate::gate::{detached, Gate, Guarded};
 use halox::{raw, Op, Settings, Statistics};
 use pyo3::prelude::*;
-use std::sync::Arc;
 use std::time::Duration;
 
 #[pyclass(frozen, module = "halox._native")]
@@ -70,9 +69,8 @@ impl Context {
             Some(handle) => unsafe { halox::Context::from_fortran(handle, settings) },
             None => halox::Context::serial_with(settings?),
         });
-        let (context, gate) = (created.map_err(|error| to_python(py, &error))?, Arc::<Gate>::default());
-        let asked = gate.clone();
-        context.set_interrupt(move || asked.is_interrupted());
+        let context = created.map_err(|error| to_python(py, &error))?;
+        let gate = Gate::of(&context);
         Ok(Self(Guarded::new(context, gate)))
     }
 

@@ -1,8 +1,10 @@
 //! Keeps a context and its objects to one thread at a time, though waits release the GIL and any thread may collect garbage.
 
 use crate::errors::to_python;
-use halox::{Error, ErrorKind, Result};
+use crate::gpu::Follower;
+use halox::{Context, Error, ErrorKind, Result};
 use pyo3::prelude::*;
+use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::panic::{catch_unwind, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -33,10 +35,17 @@ struct State {
 }
 
 /// It is entered and left with the GIL, so a thread that has the GIL and finds it free may use the context.
-#[derive(Default)]
-pub struct Gate(Mutex<State>);
+pub struct Gate(Mutex<State>, Loose<RefCell<Follower>>);
 
 impl Gate {
+    /// Makes signals end the context's waits.
+    pub fn of(context: &Context) -> Arc<Self> {
+        let gate = Arc::new(Self(Mutex::default(), Loose(Follower::new(context.clone()).into())));
+        let asked = Arc::downgrade(&gate);
+        context.set_interrupt(move || asked.upgrade().is_some_and(|gate| gate.is_interrupted()));
+        gate
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -74,14 +83,17 @@ impl Gate {
 
     fn pass<R>(&self, py: Python, body: impl FnOnce() -> Result<R>) -> PyResult<R> {
         self.enter(py)?;
-        let outcome = catch_unwind(AssertUnwindSafe(body));
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            self.1 .0.borrow_mut().follow()?;
+            body()
+        }));
         let interrupt = self.leave();
         let outcome = outcome.unwrap_or_else(|_| Err(Error::new(ErrorKind::Internal, "a fault in halox")));
         outcome.map_err(|error| interrupt.unwrap_or_else(|| to_python(py, &error)))
     }
 
     /// Runs the handlers of signals during a wait, and tells whether one has raised.
-    pub fn is_interrupted(&self) -> bool {
+    fn is_interrupted(&self) -> bool {
         let Some(Err(raised)) = Python::try_attach(|py| py.check_signals()) else { return false };
         let earlier = self.state().interrupt.replace(raised);
         drop(earlier);

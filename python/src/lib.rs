@@ -9,6 +9,7 @@ mod dlpack;
 mod errors;
 mod field;
 mod gate;
+mod gpu;
 mod grid;
 mod halo;
 mod memory;
@@ -23,9 +24,9 @@ mod transfer;
 mod _native {
     #[pymodule_export]
     use super::{
-        context::Context, field::Field, grid::cubed_sphere, grid::north_fold, grid::Grid, halo::Distribution,
-        halo::Halo, memory::Memory, migration::Migration, particles::Particles, publisher::Publisher,
-        request::Request, transfer::Transfer,
+        context::Context, field::Field, gpu::use_gpu, grid::cubed_sphere, grid::north_fold, grid::Grid,
+        halo::Distribution, halo::Halo, memory::Memory, migration::Migration, particles::Particles,
+        publisher::Publisher, request::Request, transfer::Transfer,
     };
 
     #[pymodule_export]

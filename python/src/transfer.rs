@@ -48,17 +48,17 @@ impl Transfer {
     fn start(
         &self,
         py: Python,
-        from: &Bound<PyTuple>,
-        to: &Bound<PyTuple>,
+        sources: &Bound<PyTuple>,
+        targets: &Bound<PyTuple>,
         op: &str,
         waits: bool,
     ) -> PyResult<Option<Request>> {
-        let ([source, target], count) = (self.fields.each_ref().map(Py::get), from.len());
+        let ([source, target], count) = (self.fields.each_ref().map(Py::get), sources.len());
         let op = (op != "replace").then(|| errors::op(op)).transpose()?;
-        require!(to.len() == count, "there are {count} sources, but {} targets", to.len());
-        let mut arrays = source.borrow_all(from, false)?;
+        require!(targets.len() == count, "there are {count} sources, but {} targets", targets.len());
+        let mut arrays = source.borrow_all(sources, false)?;
         let sources = arrays.len();
-        arrays.append(&mut target.borrow_all(to, true)?);
+        arrays.append(&mut target.borrow_all(targets, true)?);
         require!(!overlap(&arrays, sources), "a source shares memory with a target");
         request::exchange((py, &self.inner), (arrays, waits), |transfer, arrays, waiting| {
             let (entered, (from, to)) = ((&self.inner, transfer), arrays.split_at(sources));
