@@ -46,6 +46,7 @@ install_prerequisites() {
   have gfortran || missing+=(gfortran)
   have ncgen || missing+=(netcdf-bin)
   have cmake || missing+=(cmake)
+  python3 -c 'import ensurepip' &>/dev/null || missing+=(python3-venv)
   have pkg-config || missing+=(pkg-config)
   have_libclang || missing+=(libclang-dev)
   have_mpi || [[ " $* " == *" libopenmpi-dev "* ]] || missing+=(libopenmpi-dev openmpi-bin)
@@ -61,9 +62,12 @@ run_tests() { ctest --parallel $((CORES + 1)) --output-on-failure --no-tests=err
 
 version() { sed -n '0,/^version/s/^version *= *"\(.*\)"/\1/p' Cargo.toml; }
 
-# Makes the Python environment target/NAME, with the packages that follow.
+# Where tools are installed.
+TOOLS=${TEST_TOOLS:-$PWD/target}
+
+# Makes the Python environment $TOOLS/NAME, with the packages that follow.
 python_environment() {
-  local folder=target/$1
+  local folder=$TOOLS/$1
   shift
   [[ $(cat "$folder/installed" 2>/dev/null) != "$*" ]] || return 0
   python3 -c 'import ensurepip' &>/dev/null || install_packages python3-venv

@@ -2,7 +2,7 @@
 # PAGE-N.inc. A source here includes it, after declaring what the block takes for granted.
 
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
-set(sources readme.c c.c cpp.cpp kokkos.cpp fortran.f90)
+set(sources readme.c tutorial.c c.c cpp.cpp kokkos.cpp fortran.f90)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 foreach(source IN LISTS sources)
   file(READ ${source} text)
@@ -27,6 +27,8 @@ endforeach()
 
 include_directories("${CMAKE_CURRENT_BINARY_DIR}")
 halox_mpi_test(SOURCE docs/readme.c RANKS 2 MODES shared LABELS docs)
+halox_mpi_test(SOURCE docs/tutorial.c RANKS 4 MODES shared LABELS docs ENVIRONMENT HALOX_STATISTICS=1)
+set_tests_properties(docs/tutorial.c:4:shared PROPERTIES PASS_REGULAR_EXPRESSION "On 4 ranks, the three results are equal")
 
 function(compile_blocks source)
   string(MAKE_C_IDENTIFIER "docs_${source}" target)

@@ -1,6 +1,12 @@
+#include <halox/grid.hpp>
 #include <halox/lama.hpp>
 #include <halox/particles.hpp>
 #include <halox/petavision.hpp>
+
+void update(hx_box box, const std::vector<double> &now, std::vector<double> &next);
+void cpp_1() {
+#include "cpp-1.inc"
+}
 
 void particles_2(hx_grid *grid, const std::vector<hx_particles_axis> &box, double cutoff) {
 #include "particles-2.inc"

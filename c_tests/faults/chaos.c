@@ -1,11 +1,12 @@
 // All kinds of objects at once, begun and finished in an order of each rank's own, amid delays, renewals and
 // the application's own messages. Every value is a function of its step and global index.
-// usage: chaos RANKS SEED STEPS. A step has at least five exchanges on each rank.
+// usage: chaos RANKS SEED STEPS. A step has at least eight exchanges on each rank.
 #define _POSIX_C_SOURCE 200809L
 #include <harness.h>
 #include <sys/resource.h>
 
-enum { WIDTH = 600, ROWS = 2, OWNED = 50, GHOSTS = 30, LEVELS = 3, MOST_DATUMS = 40, KINDS = 5 };
+enum { WIDTH = 600, ROWS = 2, OWNED = 50, GHOSTS = 30, LEVELS = 3, MOST_DATUMS = 40, KINDS = 8 };
+enum { BLOCK = 8, SWARM = 4 };
 enum { TILE = (ROWS + 2) * WIDTH };
 
 static hx_context *context;
@@ -19,6 +20,14 @@ static hx_irregular *irregular;
 static float *on_grid, on_border[TILE], activity[TILE], owned[OWNED + GHOSTS];
 static int64_t required[GHOSTS], arrived[12 * MOST_DATUMS][2];
 
+// Two blocks of a ring on each rank, their transfer to a regular grid, and particles on that grid.
+static hx_grid *blocks, *ring;
+static hx_field *on_blocks, *on_ring;
+static hx_transfer *transfer;
+static hx_particles *particles;
+static float block_cells[2][BLOCK + 2], ring_cells[2 * BLOCK], charges[SWARM + 2];
+static double places[SWARM + 2];
+
 static float value(long step, long index) { return (float)((step * 7919 + index) % 1000003); }
 
 static void fill_tile(float *tile, long step) {
@@ -29,6 +38,63 @@ static void check_tile(const float *tile, long step) {
   const int first = test_rank() == 0 ? WIDTH : 0, end = test_rank() == test_size() - 1 ? TILE - WIDTH : TILE;
   const long offset = test_rank() * ROWS * WIDTH;
   for (int at = first; at < end; at++) CHECK(tile[at] == value(step, offset + at));
+}
+
+static int first_of_block(int at) { return (test_rank() + at * test_size()) * BLOCK; }
+
+// A particle's number follows from its place, whichever image it is.
+static long number_at(double place) { return (long)((place + test_size()) * SWARM) % (SWARM * test_size()); }
+
+// The particles start on the rank before their own.
+static void plan_particles(void) {
+  const hx_positions positions = {.axis = {places}, .type = HX_DOUBLE};
+  int64_t count = 0;
+  for (int at = 0; at < SWARM; at++) places[at] = test_rank() + 1 + (at + 0.5) / SWARM;
+  CHECK_OK(hx_particles_plan_migration(particles, SWARM, &positions, &count));
+  CHECK(count == SWARM && hx_particles_migrate(particles, 0, &positions, NULL) == HX_OK);
+  CHECK(hx_particles_plan_ghosts(particles, SWARM, &positions, 1.0 / SWARM, &count) == HX_OK && count == 2);
+}
+
+static void renew_blocks(void) {
+  const hx_axis axis = {.cells = 2 * BLOCK * test_size(), .periodic = 1};
+  hx_tile tiles[2] = {{.panel = 0}, {.panel = 0}};
+  for (int at = 0; at < 2; at++)
+    tiles[at].cells.end[0] = BLOCK + (tiles[at].cells.begin[0] = first_of_block(at));
+  CHECK(hx_field_destroy(on_blocks) + hx_field_destroy(on_ring) + hx_grid_destroy(blocks) +
+            hx_grid_destroy(ring) ==
+        0);
+  CHECK_OK(hx_grid_create_from_tiles(context, 1, &axis, 2, tiles, NULL, &blocks));
+  CHECK_OK(hx_grid_create(context, 1, &axis, NULL, &ring));
+  CHECK_OK(hx_field_create(blocks, &(hx_field_spec){.type = HX_FLOAT, .halo = 1}, &on_blocks));
+  CHECK_OK(hx_field_create(ring, &(hx_field_spec){.type = HX_FLOAT}, &on_ring));
+}
+
+static void begin_on_blocks(int kind, hx_request **request) {
+  hx_grid_array arrays[2] = {{.data = block_cells[0]}, {.data = block_cells[1]}};
+  for (int at = 0; at < 2; at++) CHECK_OK(hx_field_on_tile(on_blocks, at, &arrays[at].field));
+  const hx_positions positions = {.axis = {places}, .type = HX_DOUBLE};
+  if (kind == 5) CHECK_OK(hx_grid_begin(blocks, 0, 2, arrays, request));
+  if (kind == 6)
+    CHECK_OK(hx_transfer_begin(transfer, HX_REPLACE, 1, (const void *[]){block_cells[0], block_cells[1]},
+                               (void *[]){ring_cells}, request));
+  if (kind == 7)
+    CHECK_OK(hx_particles_begin(particles, 1, &positions,
+                                &(hx_halo_array){.owned = charges, .type = HX_FLOAT}, request));
+}
+
+static void fill_blocks(long step) {
+  for (int at = 0; at < 2 * BLOCK; at++)
+    block_cells[at / BLOCK][1 + at % BLOCK] = value(step, first_of_block(at / BLOCK) + at % BLOCK);
+  for (int at = 0; at < SWARM; at++) charges[at] = value(step, number_at(places[at]));
+}
+
+static void check_blocks(long step) {
+  const int cells = 2 * BLOCK * test_size();
+  for (int block = 0; block < 2; block++)
+    for (int at = 0; at < BLOCK + 2; at++)
+      CHECK(block_cells[block][at] == value(step, (first_of_block(block) + at - 1 + cells) % cells));
+  for (int at = 0; at < 2 * BLOCK; at++) CHECK(ring_cells[at] == value(step, 2 * BLOCK * test_rank() + at));
+  for (int at = 0; at < SWARM + 2; at++) CHECK(charges[at] == value(step, number_at(places[at])));
 }
 
 // Renews one kind of object.
@@ -57,9 +123,18 @@ static void renew(int kind, test_random *own) {
   } else if (kind == 3) {
     CHECK_OK(hx_irregular_destroy(irregular));
     CHECK_OK(hx_irregular_create(context, NULL, &irregular));
-  } else {
+  } else if (kind == 4) {
     CHECK_OK(hx_publisher_destroy(publisher));
     CHECK_OK(hx_publisher_create(block, &layer, LEVELS, NULL, &publisher));
+  } else if (kind == 5) {
+    renew_blocks();
+  } else if (kind == 6) {
+    CHECK_OK(hx_transfer_destroy(transfer));
+    CHECK_OK(hx_transfer_create(on_blocks, on_ring, NULL, &transfer));
+  } else {
+    CHECK_OK(hx_particles_destroy(particles));
+    CHECK_OK(hx_particles_create(ring, &(hx_particles_axis){.high = test_size()}, NULL, &particles));
+    plan_particles();
   }
 }
 
@@ -115,6 +190,13 @@ static void make_rare_call(int kind, long step, int count, const int *destinatio
   } else if (kind == 4) {
     CHECK_OK(hx_context_all_reduce(context, HX_INT64, HX_MAX, 1, &mine, &other));
     CHECK(other == step + test_size() - 1);
+  } else if (kind == 5) {
+    plan_particles();
+  } else if (kind == 6) {
+    float whole[12 * 2 * BLOCK];
+    CHECK_OK(hx_field_gather(on_ring, step % test_size(), ring_cells, whole));
+    for (int at = 0; at < 2 * BLOCK * test_size() && test_rank() == step % test_size(); at++)
+      CHECK(whole[at] == value(step, at));
   }
 }
 
@@ -136,6 +218,7 @@ static void take_step(long step, long levels_filled, int rare_call, test_random 
   fill_tile(on_grid, step);
   fill_tile(on_border, step + 1);
   fill_tile(activity, step + 2);
+  fill_blocks(step);
   CHECK_OK(hx_irregular_create_data_uniform(irregular, count, destinations, &received));
   CHECK_OK(hx_publisher_increase_time_level(publisher));
 
@@ -153,6 +236,7 @@ static void take_step(long step, long levels_filled, int rare_call, test_random 
     if (order[at] == 3)
       CHECK_OK(hx_irregular_begin_uniform(irregular, sizeof datums[0], datums, arrived, &requests[3]));
     if (order[at] == 4) CHECK_OK(hx_publisher_publish(publisher, activity, (double)step));
+    if (order[at] >= 5) begin_on_blocks(order[at], &requests[order[at]]);
   }
   MPI_Isend(&sent, 1, MPI_LONG, (test_rank() + test_size() - 1) % test_size(), (int)(step % 40),
             MPI_COMM_WORLD, &foreign[1]);
@@ -170,6 +254,7 @@ static void take_step(long step, long levels_filled, int rare_call, test_random 
   check_tile(cube.data, step - delay + 2);
   check_tile(on_grid, step);
   check_tile(on_border, step + 1);
+  check_blocks(step);
   check_arrivals(step, received);
   for (int at = 0; at < GHOSTS; at++) CHECK(owned[OWNED + at] == value(step, required[at]));
   make_rare_call(rare_call, step, count, destinations, datums);
@@ -210,6 +295,10 @@ int main(int argc, char **argv) {
   CHECK(hx_field_destroy(field) + hx_grid_destroy(grid) + hx_border_destroy(border) + hx_halo_destroy(halo) ==
         0);
   CHECK(hx_irregular_destroy(irregular) + hx_publisher_destroy(publisher) + hx_block_destroy(block) == 0);
+  CHECK(hx_field_destroy(on_blocks) + hx_field_destroy(on_ring) + hx_grid_destroy(blocks) +
+            hx_grid_destroy(ring) ==
+        0);
+  CHECK(hx_transfer_destroy(transfer) + hx_particles_destroy(particles) == 0);
   CHECK_OK(hx_context_destroy(context));
   return test_finish();
 }
