@@ -1786,8 +1786,8 @@ hx_status hx_space_create_hip(const hx_context *context,
                               const hx_cuda_options *options,
                               hx_space **space);
 
-// Orders a CUDA or HIP space's later work on `stream`, after waiting for the GPU. The stream may be destroyed once
-// no exchange is in flight, and before the space.
+// Orders a CUDA or HIP space's later work on `stream`, after waiting for the GPU. The stream may be destroyed while no
+// exchange is in flight, if the context's next call sets another or destroys the space.
 hx_status hx_space_set_stream(hx_space *space,
                               void *stream);
 

@@ -107,6 +107,8 @@ void check_halos() {
   Values y = {2 * test_rank(), 2 * test_rank() + 1, -1, -1}, none;
   by_columns.exchange(y);
   CHECK(y[columns[0]] == required[0] && y[columns[1]] == 0);
+  CHECK(by_columns.ghostColumns() ==
+        std::vector<int64_t>(y.begin() + 2, y.begin() + 2 + by_columns.ghosts()));
   refused("0 bytes", [&] { halo.exchange(none); });
 }
 

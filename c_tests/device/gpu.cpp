@@ -161,6 +161,20 @@ void check_stuck_stream(Gpu &gpu, Mock &mock) {
     CHECK(array.read() == Ring::values(0, true));
     MPI_Barrier(MPI_COMM_WORLD);
   }
+  {
+    // Giving a request up does not outlast the time-out either.
+    Space space(gpu, with(&hx_cuda_options::early_return), context);
+    Ring ring(context);
+    Twin array(gpu, Ring::values(0, false));
+    const hx_grid_array entry = {ring.field, array.data()};
+    hx_request *request;
+    mock.is_stuck = true;
+    CHECK_OK(hx_grid_begin(ring.grid, 0, 1, &entry, &request));
+    CHECK_OK(hx_request_destroy(request));
+    CHECK_FAILS(ring.exchange(array.data()), HX_ERROR_TIMEOUT, "waits for the GPU's stream");
+    mock.is_stuck = false;
+    MPI_Barrier(MPI_COMM_WORLD);
+  }
   CHECK_OK(hx_context_destroy(context));
 }
 
@@ -202,13 +216,14 @@ void check_host_memory(Gpu &gpu, hx_context *context) {
   for (bool is_pinned : {true, false}) {
     Space space(gpu, with(&hx_cuda_options::uses_host_memory, !is_pinned));
     Ring ring(context);
-    Bytes plain(Ring::values(0, false).size());
     Twin fresh(gpu, Ring::values(0, false));
-    char *const array = is_pinned ? gpu.driver.allocate(plain.size(), true) : plain.data();
+    void *allocated;
+    CHECK_OK(hx_field_allocate(ring.field, &allocated));
+    char *const array = is_pinned ? gpu.driver.allocate(fresh.size(), true) : static_cast<char *>(allocated);
     gpu.stall();
-    gpu.copy(fresh.data(), true, array, false, plain.size());
+    gpu.copy(fresh.data(), true, array, false, fresh.size());
     CHECK_OK(ring.exchange(array));
-    CHECK(Bytes(array, array + plain.size()) == Ring::values(0, true));
+    CHECK(Bytes(array, array + fresh.size()) == Ring::values(0, true));
     if (is_pinned) gpu.driver.release(array, true);
   }
 }

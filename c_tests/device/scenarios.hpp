@@ -255,7 +255,7 @@ private:
 
   // Some loads fit into notes and some do not, and ranks on the host trade with ranks on the device.
   void migrate(hx_irregular *irregular) {
-    const int count = own(0, 3) ? own(1, seed_ % 8 ? 20 : 2000) : 0, size = all(0, 1) ? 96 : all(1, 7),
+    const int count = own(0, 3) ? own(1, seed_ % 8 ? 20 : 2000) : 0, size = all(0, 1) ? 96 : all(0, 7),
               on_device = place();
     std::vector<int> destinations(count);
     for (int &rank : destinations) rank = own(HX_DROP, ranks_ - 1);

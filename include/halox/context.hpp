@@ -30,6 +30,17 @@ inline void requireLength(size_t has, int64_t needs) {
 template <class Container>
 using Item = typename std::decay<decltype(*std::declval<Container &>().data())>::type;
 
+// `Array` is the type of a forwarded argument that a call writes.
+template <class Array, bool OutlastsCall> Array &written(Array &array) {
+  static_assert(std::is_pointer<typename std::decay<Array>::type>::value ||
+                    !std::is_const<typename std::remove_reference<Array>::type>::value,
+                "the call writes its arrays");
+  static_assert(std::is_pointer<typename std::decay<Array>::type>::value || std::is_reference<Array>::value ||
+                    !OutlastsCall,
+                "an array must outlive its request");
+  return array;
+}
+
 } // namespace detail
 
 class Context : public detail::Owner<hx_context> {

@@ -106,7 +106,7 @@ private:
   Context context_;
 };
 
-// An array is a pointer, or a container like std::vector, whose length is then checked.
+// In an exchange, an array is a pointer, or a container like std::vector, whose length is then checked.
 class Field : public detail::Owner<hx_field> {
 public:
   // Collective.
@@ -134,7 +134,7 @@ public:
 
   const Grid &grid() const { return grid_; }
   const hx_field_info &info() const { return info_; }
-  hx_overlap overlap(int width = 0) const {
+  hx_overlap split(int width = 0) const {
     return detail::get<hx_overlap>(hx_field_describe_overlap, handle(), width);
   }
 
@@ -153,12 +153,12 @@ public:
   }
 
   template <class... Arrays> void exchange(Arrays &&...arrays) const {
-    const hx_grid_array all[] = {array(arrays)...};
+    const hx_grid_array all[] = {array(detail::written<Arrays, false>(arrays))...};
     check(hx_grid_exchange(grid_.handle(), 0, sizeof...(Arrays), all));
   }
 
   template <class... Arrays> Request begin(Arrays &&...arrays) const {
-    const hx_grid_array all[] = {array(arrays)...};
+    const hx_grid_array all[] = {array(detail::written<Arrays, true>(arrays))...};
     return detail::begin(hx_grid_begin, grid_.handle(), 0, sizeof...(Arrays), all);
   }
 

@@ -46,8 +46,8 @@ public:
   }
 
   // Collective. The global `columns` become subscripts of an array.
-  static Halo fromColumns(const Distribution &rows, std::vector<int64_t> &columns) {
-    return Halo(detail::make(hx_halo_destroy, hx_halo_create_from_columns, rows.handle(), columns.size(), columns.data(), columns.data(), nullptr));
+  static Halo fromColumns(const Distribution &rows, std::vector<int64_t> &columns, const hx_halo_options &options = hx_halo_options()) {
+    return Halo(detail::make(hx_halo_destroy, hx_halo_create_from_columns, rows.handle(), columns.size(), columns.data(), columns.data(), &options));
   }
 
   // Collective.
@@ -60,23 +60,29 @@ public:
   // required[k] is ghost slots()[k].
   const std::vector<int64_t> &slots() const { return slots_; }
 
+  // The ghosts' global indexes, in a halo from columns.
+  std::vector<int64_t> ghostColumns() const {
+    std::vector<int64_t> columns(ghosts());
+    return check(hx_halo_ghost_columns(handle(), columns.size(), columns.data())), columns;
+  }
+
   template <class... Arrays> void exchange(Arrays &&...arrays) const {
-    const hx_halo_array all[] = {array(arrays)...};
+    const hx_halo_array all[] = {array(detail::written<Arrays, false>(arrays))...};
     check(hx_halo_exchange(handle(), sizeof...(Arrays), all));
   }
 
   template <class... Arrays> Request begin(Arrays &&...arrays) const {
-    const hx_halo_array all[] = {array(arrays)...};
+    const hx_halo_array all[] = {array(detail::written<Arrays, true>(arrays))...};
     return detail::begin(hx_halo_begin, handle(), sizeof...(Arrays), all);
   }
 
   template <class... Arrays> void exchangeReverse(hx_op op, Arrays &&...arrays) const {
-    const hx_halo_array all[] = {array(arrays)...};
+    const hx_halo_array all[] = {array(detail::written<Arrays, false>(arrays))...};
     check(hx_halo_exchange_reverse(handle(), op, sizeof...(Arrays), all));
   }
 
   template <class... Arrays> Request beginReverse(hx_op op, Arrays &&...arrays) const {
-    const hx_halo_array all[] = {array(arrays)...};
+    const hx_halo_array all[] = {array(detail::written<Arrays, true>(arrays))...};
     return detail::begin(hx_halo_begin_reverse, handle(), op, sizeof...(Arrays), all);
   }
 

@@ -12,25 +12,25 @@ namespace halox {
 // Positions are a std::vector<std::array<T, AXES>> or a std::array<std::vector<T>, AXES> of floats or
 // doubles, and columns are vectors of any plain type. halox.h describes each call. Copies are the same
 // object.
-class Particles {
+class Particles : public detail::Owner<hx_particles> {
 public:
   // Collective.
   Particles(const hx_grid *grid, const std::vector<hx_particles_axis> &box,
             const hx_particles_options &options = hx_particles_options())
-      : axes_(detail::get<hx_grid_info>(hx_grid_describe, grid).axes),
-        handle_(detail::make(hx_particles_destroy, hx_particles_create, grid, ifWhole(box), &options)) {}
+      : Owner(nullptr), axes_(detail::get<hx_grid_info>(hx_grid_describe, grid).axes) {
+    handle_ = detail::make(hx_particles_destroy, hx_particles_create, grid, ifWhole(box), &options);
+  }
 
   Particles(const Grid &grid, const std::vector<hx_particles_axis> &box,
             const hx_particles_options &options = hx_particles_options())
       : Particles(grid.handle(), box, options) {}
 
-  hx_particles *handle() const { return handle_.get(); }
   hx_particles_info info() const { return detail::get<hx_particles_info>(hx_particles_describe, handle()); }
 
   // Collective. Moves the first `count` particles to their owners. The vectors then hold the rank's own,
   // whose number is returned.
   template <class Positions, class... Ts>
-  size_t migrate(size_t count, Positions &positions, std::vector<Ts> &...columns) {
+  size_t migrate(size_t count, Positions &positions, std::vector<Ts> &...columns) const {
     hx_positions given = describe(positions);
     const size_t owned = plan(hx_particles_plan_migration, count, shortest(positions, columns...), given);
     resize(std::max(count, owned), positions, columns...);
@@ -41,7 +41,8 @@ public:
   }
 
   // Collective. Returns the number of ghosts.
-  template <class Positions> size_t planGhosts(size_t count, const Positions &positions, double cutoff) {
+  template <class Positions>
+  size_t planGhosts(size_t count, const Positions &positions, double cutoff) const {
     const auto call = [cutoff](hx_particles *particles, int64_t own, const hx_positions *given,
                                int64_t *ghosts) {
       return hx_particles_plan_ghosts(particles, own, given, cutoff, ghosts);
@@ -50,7 +51,8 @@ public:
   }
 
   // Gives the vectors their ghosts, after the own particles.
-  template <class Positions, class... Ts> void exchange(Positions &positions, std::vector<Ts> &...columns) {
+  template <class Positions, class... Ts>
+  void exchange(Positions &positions, std::vector<Ts> &...columns) const {
     makeRoom(positions, columns...);
     const hx_positions given = describe(positions);
     const hx_halo_array arrays[] = {listed(columns)..., {}};
@@ -59,7 +61,7 @@ public:
 
   // The same, and calls `work` meanwhile, which must leave the ghosts alone.
   template <class Work, class Positions, class... Ts>
-  void overlap(Work work, Positions &positions, std::vector<Ts> &...columns) {
+  void overlap(Work work, Positions &positions, std::vector<Ts> &...columns) const {
     makeRoom(positions, columns...);
     const hx_positions given = describe(positions);
     const hx_halo_array arrays[] = {listed(columns)..., {}};
@@ -69,27 +71,27 @@ public:
   }
 
   // The same without the positions.
-  template <class... Ts> void exchangeColumns(std::vector<Ts> &...columns) {
+  template <class... Ts> void exchangeColumns(std::vector<Ts> &...columns) const {
     makeRoom(columns...);
     const hx_halo_array arrays[] = {listed(columns)...};
     check(hx_particles_exchange(handle(), sizeof...(Ts), nullptr, arrays));
   }
 
   // Combines every ghost into its owner.
-  template <class... Ts> void exchangeReverse(hx_op op, std::vector<Ts> &...columns) {
+  template <class... Ts> void exchangeReverse(hx_op op, std::vector<Ts> &...columns) const {
     require(shortest(columns...), info().room);
     const hx_halo_array arrays[] = {listed(columns)...};
     check(hx_particles_exchange_reverse(handle(), op, sizeof...(Ts), arrays));
   }
 
   // Collective.
-  void setBox(const std::vector<hx_particles_axis> &box) {
+  void setBox(const std::vector<hx_particles_axis> &box) const {
     check(hx_particles_set_box(handle(), ifWhole(box)));
   }
 
   // Collective. Without weights, particles count alike.
   template <class Positions>
-  void balance(size_t count, const Positions &positions, const std::vector<double> &weights = {}) {
+  void balance(size_t count, const Positions &positions, const std::vector<double> &weights = {}) const {
     const auto call = [&weights](hx_particles *particles, int64_t own, const hx_positions *given, int64_t *) {
       return hx_particles_balance(particles, own, given, weights.empty() ? nullptr : weights.data());
     };
@@ -97,13 +99,16 @@ public:
          describe(positions));
   }
 
+  void setName(const std::string &name) const { check(hx_particles_set_name(handle(), name.c_str())); }
+  hx_statistics statistics() const { return detail::get<hx_statistics>(hx_particles_statistics, handle()); }
+
 private:
   const hx_particles_axis *ifWhole(const std::vector<hx_particles_axis> &box) const {
     return box.size() == axes_ ? box.data() : nullptr;
   }
 
   // A mistake here fails the call on all ranks, so that none is left waiting.
-  template <class Call> size_t plan(Call call, size_t count, size_t held, const hx_positions &given) {
+  template <class Call> size_t plan(Call call, size_t count, size_t held, const hx_positions &given) const {
     int64_t result = 0;
     const hx_status status = call(handle(), held < count ? -1 : int64_t(count), &given, &result);
     require(held, count);
@@ -116,7 +121,7 @@ private:
                                          " particles, expected at least " + std::to_string(needed));
   }
 
-  template <class... Vectors> void makeRoom(Vectors &...vectors) {
+  template <class... Vectors> void makeRoom(Vectors &...vectors) const {
     const hx_particles_info now = info();
     require(shortest(vectors...), now.owned);
     resize(now.owned + now.ghosts, vectors...);
@@ -169,7 +174,6 @@ private:
   }
 
   size_t axes_;
-  std::shared_ptr<hx_particles> handle_;
 };
 
 } // namespace halox

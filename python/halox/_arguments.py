@@ -2,12 +2,14 @@
 
 import operator
 from collections.abc import Sequence
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, SupportsIndex, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ._errors import ArgumentError
+
+Object = TypeVar("Object")
 
 #: A NumPy array, or anything else with the buffer protocol or DLPack. On a tile list, a list of them.
 Array: TypeAlias = Any
@@ -24,6 +26,12 @@ def count(name: str, value: SupportsIndex) -> int:
     if not 0 <= number < 1 << 63:
         raise ArgumentError(f"{name} is {number}, expected 0 to 2**63 - 1")
     return number
+
+
+def expect(value: Object, kind: type[Object]) -> Object:
+    if not isinstance(value, kind):
+        raise ArgumentError(f"expected a {kind.__name__}, but got {type(value).__name__}")
+    return value
 
 
 def is_list(value: object) -> bool:

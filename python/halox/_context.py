@@ -64,7 +64,7 @@ class Context:
 def _checked(comm: object) -> MPI.Comm:
     mpi = sys.modules.get("mpi4py.MPI")
     if mpi is None or not isinstance(comm, mpi.Comm):
-        raise ArgumentError(f"comm is {comm!r}, expected a communicator of mpi4py, a Context or None")
+        raise ArgumentError(f"comm is {comm!r}, expected a communicator of mpi4py, or None")
     if not mpi.Is_initialized() or mpi.Is_finalized():
         raise MPIError("MPI has not been started, or has ended")
     if comm == mpi.COMM_NULL:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
-from ._arguments import Array, count, indexes
+from ._arguments import Array, count, expect, indexes
 from ._context import Comm, context_of
 from ._errors import ArgumentError
 from ._exchange import Exchanger, Op, Request
@@ -51,12 +51,12 @@ class Distribution:
         return cls._of(comm, "cyclic", size, chunk)
 
     @classmethod
-    def contiguous(cls, comm: Comm, size: int, local_size: int) -> Self:
+    def from_own_size(cls, comm: Comm, size: int, local_size: int) -> Self:
         """The ranks own ranges in order, this one of `local_size` indexes."""
         return cls._of(comm, "contiguous", size, local_size)
 
     @classmethod
-    def weighted(cls, comm: Comm, size: int, weight: float) -> Self:
+    def from_own_weight(cls, comm: Comm, size: int, weight: float) -> Self:
         """The ranks own ranges in order, each in proportion to its `weight`."""
         return cls._of(comm, "weighted", size, weight=weight)
 
@@ -133,7 +133,7 @@ class Halo(Exchanger):
             local = np.empty(np.shape(columns), np.int64)
             return indexes("columns", columns), False, local
 
-        return cls._of(_native.Halo(rows._native, spec)), local
+        return cls._of(_native.Halo(expect(rows, Distribution)._native, spec)), local
 
     @classmethod
     def from_csr(cls, comm: Comm | Distribution, matrix: Any) -> tuple[Self, Any]:
@@ -151,7 +151,7 @@ class Halo(Exchanger):
         context = comm.context if isinstance(comm, Distribution) else context_of(comm)
         context._native.agree("creating the halo", check)
         if not isinstance(comm, Distribution):
-            comm = Distribution.contiguous(context, matrix.shape[1], matrix.shape[0])
+            comm = Distribution.from_own_size(context, matrix.shape[1], matrix.shape[0])
         halo, columns = cls.from_columns(comm, matrix.indices)
         lists = matrix.data, columns.astype(matrix.indices.dtype), matrix.indptr
         return halo, type(matrix)(lists, shape=(matrix.shape[0], halo.owned + halo.ghosts))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import Array, one_or_all, repeated
+from ._arguments import Array, expect, one_or_all, repeated
 from ._errors import ArgumentError
 from ._exchange import Exchanger, Op, Request
 from ._grid import Grid
@@ -31,8 +31,8 @@ def _with_room(array: NDArray[Any], rows: int) -> NDArray[Any]:
 class Particles(Exchanger):
     """Particles in a `box` that a grid of up to 3 axes cuts into tiles. Creating it is collective.
 
-    `box` has the (low, high) ends of each axis, and `faces` perhaps all faces between its tiles, ends
-    included. Positions are float32 or float64, in the shape (n, axes). Other arrays have n rows of any
+    `box` has the (low, high) ends of each axis, and `faces` perhaps the faces between its tiles, without
+    those. Positions are float32 or float64, in the shape (n, axes). Other arrays have n rows of any
     shape. With `may_drop`, a particle beyond a wall is removed, and otherwise it is an error.
 
     >>> particles = Particles(Grid(None, 8, periodic=True), box=[(0, 8)])
@@ -45,7 +45,9 @@ class Particles(Exchanger):
     _native: _native.Particles
 
     def __init__(self, grid: Grid, box: Ends, *, faces: Faces = None, may_drop: bool = False) -> None:
-        self._native = _native.Particles(grid._native, lambda: (_box(box, faces), bool(may_drop)))
+        self._native = _native.Particles(
+            expect(grid, Grid)._native, lambda: (_box(box, faces), bool(may_drop))
+        )
         self.grid = grid
 
     @property
@@ -65,17 +67,18 @@ class Particles(Exchanger):
 
     @property
     def faces(self) -> list[list[float]]:
-        """For each axis, the faces of all tiles."""
-        return self._native.faces()
+        """For each axis, the faces between its tiles."""
+        return [faces[1:-1] for faces in self._native.faces()]
 
     @property
     def bounds(self) -> list[tuple[float, float]]:
         """For each axis, the ends of this rank's tile."""
         return [
-            (faces[at], faces[at + 1]) for faces, (at, _) in zip(self.faces, self.grid.places, strict=True)
+            (faces[at], faces[at + 1])
+            for faces, (at, _) in zip(self._native.faces(), self.grid.places, strict=True)
         ]
 
-    def set_box(self, box: Ends, faces: Faces = None) -> None:
+    def set_box(self, box: Ends, *, faces: Faces = None) -> None:
         """Collective. Changes the box. Ghosts keep their owners, and are shifted by the new lengths."""
         self._native.set_box(lambda: _box(box, faces))
 
@@ -101,24 +104,30 @@ class Particles(Exchanger):
         return views, self._native.plan(cutoff is not None, spec)
 
     def migrate(self, positions: Array, *arrays: Array) -> Any:
-        """Collective. Wraps the positions into the box, and returns new arrays of the particles in this tile."""
+        """Collective. Wraps the positions into the box, and returns new arrays of the particles in this tile.
+
+        Every row counts as a particle, so leave the ghosts out: pass `x[:particles.owned]`.
+        """
         views, owned = self._plan((positions, *arrays), None)
         moved = [_with_room(view, owned) for view in views]
         self._native.migrate(moved[0], tuple(moved[1:]))
         return one_or_all([array[:owned] for array in moved])
 
     def add_ghosts(self, positions: Array, *arrays: Array, cutoff: float) -> Any:
-        """Collective. Returns new arrays: the own particles, and then all images within `cutoff` of the tile."""
+        """Collective. Returns new arrays: the own particles, and then all images within `cutoff` of the tile.
+
+        As in `migrate`, leave earlier ghosts out.
+        """
         views, ghosts = self._plan((positions, *arrays), cutoff)
         grown = [_with_room(view, len(view) + ghosts) for view in views]
         self.exchange(*grown[1:], positions=grown[0])
         return one_or_all(grown)
 
-    def exchange(self, *arrays: Array, positions: Array = None) -> None:
-        """Fills the ghosts of `add_ghosts` again, in place. Only `positions` are shifted round the box."""
+    def exchange(self, *arrays: Array, positions: Array | None) -> None:
+        """Fills the ghosts of `add_ghosts` again, in place. `positions` are shifted round the box, or are None."""
         self._native.start(positions, arrays, None, True)
 
-    def begin(self, *arrays: Array, positions: Array = None) -> Request:
+    def begin(self, *arrays: Array, positions: Array | None) -> Request:
         """Begins `exchange`."""
         return Request(self._native.start(positions, arrays, None, False))
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arguments import Array, count
+from ._arguments import Array, count, expect
 from ._exchange import Exchanger
 from ._field import Field
 
@@ -32,7 +32,9 @@ class Publisher(Exchanger):
     _native: _native.Publisher
 
     def __init__(self, field: Field, levels: int = 1, *, sparse: bool = False) -> None:
-        self._native = _native.Publisher(field._native, lambda: (count("levels", levels), bool(sparse)))
+        self._native = _native.Publisher(
+            expect(field, Field)._native, lambda: (count("levels", levels), bool(sparse))
+        )
         self.field, self.levels = field, levels
 
     def _level(self, delay: int | None, writes: bool) -> NDArray[Any]:

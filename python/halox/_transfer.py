@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from . import _native
-from ._arguments import Array, count
-from ._errors import ArgumentError
+from ._arguments import Array, count, expect
 from ._exchange import Exchanger, Op, Request
 from ._field import Field
 
@@ -30,12 +29,10 @@ class Transfer(Exchanger):
         self, source: Field, target: Field, *, axes: Sequence[int] | None = None, ghosts: bool = False
     ) -> None:
         def spec() -> Any:
-            if not isinstance(target, Field):
-                raise ArgumentError(f"the target is {target!r}, expected a field")
             order = None if axes is None else [count("an axis", at + len(axes) * (at < 0)) for at in axes]
-            return target._native, bool(ghosts), order
+            return expect(target, Field)._native, bool(ghosts), order
 
-        self._native = _native.Transfer(source._native, spec)
+        self._native = _native.Transfer(expect(source, Field)._native, spec)
 
     def exchange(self, *arrays: Array, op: Op | Literal["replace"] = "replace") -> None:
         """Takes a source and its target, and any further such pairs, and sends them in one message."""

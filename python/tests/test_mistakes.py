@@ -121,6 +121,12 @@ def test_objects_of_different_contexts_do_not_mix():
         halox.Transfer(halox.Grid(None, 4).field(), halox.Grid(None, 4).field())
 
 
+def test_a_communicator_in_place_of_an_object_is_refused(comm):
+    for make in halox.Publisher, halox.Transfer, halox.Particles, halox.Halo.from_columns:
+        with pytest.raises(halox.ArgumentError, match="but got Intracomm"):
+            make(comm, 1)
+
+
 def test_every_error_is_one_of_halox():
     errors = [getattr(halox, name) for name in halox.__all__ if name.endswith("Error")]
     assert len(errors) == 10 and all(issubclass(error, halox.Error) for error in errors)

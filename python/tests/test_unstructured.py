@@ -42,7 +42,7 @@ def test_distributions_and_lists(comm):
     cyclic = halox.Distribution.cyclic(comm, 9)
     assert np.array_equal(cyclic.owned, np.arange(comm.rank, 9, comm.size))
     assert cyclic.owners([[8, 9]]).tolist() == [[8 % comm.size, -1]]
-    for ranges in halox.Distribution.block(comm, 8), halox.Distribution.weighted(comm, 8, 1.0):
+    for ranges in halox.Distribution.block(comm, 8), halox.Distribution.from_own_weight(comm, 8, 1.0):
         assert ranges.local_size == 8 // comm.size
     partner = comm.size - 1 - comm.rank
     halo = halox.Halo.from_lists(comm, 2, 1, {partner: ([1], [0])})
@@ -84,6 +84,7 @@ def test_particles_against_brute_force(comm, dtype):
     particles = halox.Particles(halox.Grid(comm, (16, 16), periodic=True), box=[(0, 8), (0, 8)])
     ids = np.arange(comm.rank, 200, comm.size)
     particles.balance(everywhere[ids])
+    particles.set_box([(0, 8), (0, 8)], faces=particles.faces)
     x, ids = particles.migrate(np.asfortranarray(everywhere[ids] + 8), ids)
     low, high = np.transpose(particles.bounds)
     assert sorted(ids) == np.flatnonzero(np.all((low <= everywhere) & (everywhere < high), 1)).tolist()

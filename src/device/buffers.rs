@@ -2,7 +2,6 @@
 
 use super::staging::Upload;
 use super::MemorySpace;
-use crate::diagnosis::is_child;
 use crate::error::Result;
 use crate::reuse::{self, Clock, Pool};
 use crate::transport::Hold;
@@ -16,6 +15,35 @@ use std::sync::Arc;
 struct Stream {
     space: Rc<dyn MemorySpace>,
     latest: Cell<u64>,
+    /// What is to be freed once a mark has been reached, and whether it is on the host.
+    doomed: RefCell<Vec<(u64, *mut u8, bool)>>,
+    /// A child of `fork` cannot use its parent's GPU.
+    process: u32,
+}
+
+impl Stream {
+    /// Frees what it can without waiting for a mark, and tells whether that was all. What a failed stream may use is leaked.
+    fn free_doomed(&self) -> bool {
+        let mut doomed = self.doomed.borrow_mut();
+        doomed.retain(|&(mark, start, on_host)| {
+            let is_unused =
+                (self.process == std::process::id()).then(|| self.space.has_reached(mark).ok()).flatten();
+            if is_unused == Some(true) {
+                // SAFETY: it came from this space, whose work on it has ended.
+                unsafe { self.space.free(start, on_host) };
+            }
+            is_unused == Some(false)
+        });
+        doomed.is_empty()
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        while !self.free_doomed() {
+            std::thread::yield_now();
+        }
+    }
 }
 
 /// What a buffer is for. Each has a pool.
@@ -61,14 +89,14 @@ impl reuse::Buffer for Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        // What MPI holds is leaked, since the space must not be called later. So is what a failed stream may use.
-        while !self.is_held() && !is_child() {
-            match self.stream.space.has_reached(self.stream.latest.get()) {
-                // SAFETY: it came from this space, whose work has ended.
-                Ok(true) => return unsafe { self.stream.space.free(self.start, self.purpose.is_on_host()) },
-                Ok(false) => std::thread::yield_now(),
-                Err(_) => return,
-            }
+        // What MPI holds is leaked, since the space must not be called later.
+        if !self.is_held() {
+            self.stream.doomed.borrow_mut().push((
+                self.stream.latest.get(),
+                self.start,
+                self.purpose.is_on_host(),
+            ));
+            self.stream.free_doomed();
         }
     }
 }
@@ -90,8 +118,15 @@ pub struct Device {
 impl Device {
     pub fn new(space: Rc<dyn MemorySpace>) -> Self {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
-        let (stream, serial) =
-            (Rc::new(Stream { space, latest: Cell::new(0) }), SERIAL.fetch_add(1, Ordering::Relaxed));
+        let (stream, serial) = (
+            Rc::new(Stream {
+                space,
+                latest: Cell::new(0),
+                doomed: RefCell::default(),
+                process: std::process::id(),
+            }),
+            SERIAL.fetch_add(1, Ordering::Relaxed),
+        );
         let (uploads, in_transit, pools, held, leased, clock) = Default::default();
         Self { stream, serial, uploads, in_transit, pools, held, leased, clock }
     }
@@ -134,6 +169,7 @@ impl Device {
 
     /// Once in each exchange.
     pub(super) fn tidy(&self) {
+        self.stream.free_doomed();
         for released in self.held.borrow_mut().extract_if(.., |buffer| !buffer.is_held()) {
             self.pools.borrow_mut()[released.purpose as usize].give(released);
         }

@@ -7,7 +7,6 @@
 
 use super::driver::{Driver, Handle, Outcome, Residence, NOT_READY};
 use super::{hiprtc, BoxesKernel, CombineKernel, MemorySpace, MoveKernel};
-use crate::diagnosis::is_child;
 use crate::error::{ensure, error, Result};
 use crate::transport::mpi::{takes_pointers_of, GpuQuery};
 use std::cell::{Cell, RefCell};
@@ -62,6 +61,7 @@ pub struct Gpu {
     stream: Cell<Handle>,
     marks: RefCell<Marks>,
     options: GpuOptions,
+    process: u32,
 }
 
 impl Gpu {
@@ -86,8 +86,17 @@ impl Gpu {
         };
         options.is_known_to_mpi.get_or_insert_with(|| takes_pointers_of(&query));
         let (mut module, mut kernels, stream) = (null_mut(), [null_mut(); 3], Cell::new(null_mut()));
-        let mut gpu =
-            Self { driver, device, context, module, kernels, stream, marks: RefCell::default(), options };
+        let mut gpu = Self {
+            driver,
+            device,
+            context,
+            module,
+            kernels,
+            stream,
+            marks: RefCell::default(),
+            options,
+            process: std::process::id(),
+        };
         let loaded = gpu.within(|| {
             let code = (kind == GpuKind::Hip).then(|| hiprtc::code_for(device)).transpose()?;
             unsafe { driver.load_module(&mut module, code.as_deref().unwrap_or(PTX.as_bytes()).as_ptr()) }
@@ -178,8 +187,8 @@ impl Gpu {
 
 impl Drop for Gpu {
     fn drop(&mut self) {
-        // A child of `fork` cannot use the driver.
-        if is_child() {
+        // A child of `fork` cannot use its parent's GPU.
+        if self.process != std::process::id() {
             return;
         }
         // At the program's end the driver may have gone first, and then there is nothing left to release.

@@ -40,7 +40,7 @@ pub fn start() {
 }
 
 /// A child also keeps off the locks, which another thread may have held at the fork.
-pub(crate) fn is_child() -> bool {
+fn is_child() -> bool {
     IS_CHILD.load(Ordering::Relaxed)
 }
 

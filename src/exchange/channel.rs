@@ -1,6 +1,5 @@
 //! An object's access to the engine.
 
-use super::patience::Patience;
 use super::queue::Queue;
 use super::run::Manner;
 use super::schedule::{goes_whole, Path};
@@ -245,8 +244,7 @@ impl Channel {
         if !self.context.is_inherited() {
             let mut queue = self.queue.borrow_mut();
             if queue.has_unsent() && self.context.check_running().is_ok() {
-                // The neighbours still get their data. This waits only for the rank's own GPU.
-                Patience::until(|| queue.send_unsent(&self.context));
+                queue.send_before_giving_up(number, &self.context);
             }
             queue.give_up(number);
         }

@@ -57,15 +57,22 @@ impl Equipment {
         self.lineage().any(|equipment| !equipment.devices.borrow().is_empty())
     }
 
-    /// The device that `address` lies on. If it is the host's, but a device's work may be using it, this waits for that.
+    fn devices(&self) -> impl Iterator<Item = Rc<Device>> + '_ {
+        self.lineage().flat_map(|all| (0..).map_while(|at| all.devices.borrow().get(at).cloned()))
+    }
+
+    /// The device that `address` lies on. If it is the host's, the host may use it on return.
     #[cold]
     pub fn device_of(&self, address: *const u8, patience: &Patience) -> Result<Option<Rc<Device>>> {
-        let devices =
-            || self.lineage().flat_map(|all| (0..).map_while(|at| all.devices.borrow().get(at).cloned()));
-        if let Some(device) = devices().find(|device| device.contains(address)) {
-            return Ok(Some(device));
+        match self.devices().find(|device| device.contains(address)) {
+            None => self.claim_for_host(address, patience).map(|()| None),
+            found => Ok(found),
         }
-        for device in devices() {
+    }
+
+    /// Waits for the devices whose work may be using `address`.
+    fn claim_for_host(&self, address: *const u8, patience: &Patience) -> Result<()> {
+        for device in self.devices() {
             if !address.is_null() && device.space().may_use(address)? {
                 let mark = device.mark()?;
                 let poll = |_: &mut (), _| Ok(device.space().has_reached(mark)?.then_some(()));
@@ -73,7 +80,7 @@ impl Equipment {
                     .wait(&mut (), poll, |()| "an array on the host waits for the GPU's stream".to_owned())?;
             }
         }
-        Ok(None)
+        Ok(())
     }
 
     /// Finds out where a call's arrays lie.
@@ -82,7 +89,11 @@ impl Equipment {
         // A plan of patches has two arrays of its own.
         let callers = operands.arrays.len() - 2 * usize::from(operands.is_patched());
         let Operands { arrays, devices, .. } = operands;
-        for array in arrays[..callers].iter_mut().filter(|array| array.is_lent()) {
+        for array in &mut arrays[..callers] {
+            if !array.is_lent() {
+                self.claim_for_host(array.start, patience)?;
+                continue;
+            }
             let Some(device) = self.device_of(array.start, patience)? else { continue };
             let number = devices.iter().position(|known| Rc::ptr_eq(known, &device)).unwrap_or(devices.len());
             array.place = Place::Device(

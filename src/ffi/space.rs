@@ -284,8 +284,8 @@ pub unsafe extern "C" fn hx_space_create_hip(
     convert::create(space, |_| add_gpu(context, GpuKind::Hip, device, options))
 }
 
-/// Orders a CUDA or HIP space's later work on `stream`, after waiting for the GPU. The stream may be destroyed once
-/// no exchange is in flight, and before the space.
+/// Orders a CUDA or HIP space's later work on `stream`, after waiting for the GPU. The stream may be destroyed while no
+/// exchange is in flight, if the context's next call sets another or destroys the space.
 #[no_mangle]
 pub unsafe extern "C" fn hx_space_set_stream(space: *mut hx_space, stream: *mut c_void) -> hx_status {
     guard(|| {

@@ -2,7 +2,7 @@
 
 use super::Field;
 use crate::element::Value;
-use crate::error::Result;
+use crate::error::{ensure, Result};
 use crate::exchange::Allocation;
 use crate::transport::ALIGNMENT;
 use std::cell::Cell;
@@ -26,11 +26,12 @@ impl FieldStorage {
         }
     }
 
-    /// The same as a plain slice, which threads can share.
-    pub fn as_mut_slice<T: Value>(&mut self) -> &mut [T] {
+    /// The same as a plain slice, which threads can share. It fails while an exchange that was given up may still use it.
+    pub fn as_mut_slice<T: Value>(&mut self) -> Result<&mut [T]> {
+        ensure!(Rc::strong_count(&self.0) == 1, State, "an exchange that was given up still has the array");
         let cells = self.cells::<T>();
-        // SAFETY: every exchange of the array borrows `self`.
-        unsafe { std::slice::from_raw_parts_mut(cells.as_ptr().cast_mut().cast(), cells.len()) }
+        // SAFETY: no exchange has it, and a new one would borrow `self`.
+        Ok(unsafe { std::slice::from_raw_parts_mut(cells.as_ptr().cast_mut().cast(), cells.len()) })
     }
 
     /// The array of the tile that `field` stands for. It is empty if the storage was not allocated for such a field.

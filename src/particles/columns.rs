@@ -10,6 +10,10 @@ use crate::size;
 mod sealed {
     use super::{Coordinates, Listed, Result};
 
+    pub trait Coordinate {}
+    impl Coordinate for f32 {}
+    impl Coordinate for f64 {}
+
     pub trait Growing {
         fn count(&self) -> usize;
         /// The elements that are added are zero.
@@ -28,13 +32,9 @@ mod sealed {
 use sealed::Growing;
 
 /// `f32` or `f64`.
-pub trait Coordinate: Value + Into<f64> + Real {}
+pub trait Coordinate: Value + Into<f64> + sealed::Coordinate {}
 impl Coordinate for f32 {}
 impl Coordinate for f64 {}
-
-pub trait Real {}
-impl Real for f32 {}
-impl Real for f64 {}
 
 /// One value for each particle: a `Vec` of any [`Value`].
 pub trait Column: sealed::Column {}

@@ -36,13 +36,17 @@ fn grids(context: &Context) -> Result<()> {
     assert!(format!("{field:?}").contains("extents: [6]"));
 
     let mut storage = field.allocate()?;
-    storage.as_mut_slice()[..EACH + 2].copy_from_slice(&indexes(&field, false));
+    storage.as_mut_slice()?[..EACH + 2].copy_from_slice(&indexes(&field, false));
     let low_side = field.part(&Part::new([[1, 0]]))?;
     field.grid().exchange(GridExchange::HALO, &[GridArray::from_storage(&low_side, &storage)?])?;
-    assert_eq!(storage.as_mut_slice::<i64>()[..EACH + 2], [&expected[..=EACH], &[-1]].concat());
+    assert_eq!(storage.as_mut_slice::<i64>()?[..EACH + 2], [&expected[..=EACH], &[-1]].concat());
 
     let mut ones = [1i64; EACH + 2];
-    field.grid().exchange_back(Backflow::Adjoint { width: None }, &[GridArray::new(&field, &mut ones)?])?;
+    field.grid().overlap_back(
+        Backflow::Adjoint { width: None },
+        &[GridArray::new(&field, &mut ones)?],
+        || (),
+    )?;
     assert_eq!(ones, [0, 2, 1, 1, 2, 0]);
 
     let mut past = field.publisher(2, false)?;
@@ -125,7 +129,8 @@ fn particles(context: &Context) -> Result<()> {
     let (mut x, mut ids) = (vec![[rank as f64 + 1.25]], vec![(rank + 1) % ranks]);
     let owned = particles.migrate(1, &mut x, &mut [&mut ids])?;
     assert_eq!(particles.plan_ghosts(owned, &x, 0.5)?, 1);
-    particles.exchange(&mut x, &mut [&mut ids])?;
+    particles.exchange(&mut x, &mut [])?;
+    particles.exchange_columns(&mut [&mut ids])?;
     assert_eq!((x, ids), (vec![[rank as f64 + 0.25], [rank as f64 + 1.25]], vec![rank, (rank + 1) % ranks]));
     let mut force = vec![1.0, 2.0];
     particles.exchange_reverse(Op::Sum, &mut [&mut force])?;

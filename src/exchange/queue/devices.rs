@@ -1,7 +1,7 @@
 //! Begins that have to wait for a device before they can send.
 
 use super::Queue;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::exchange::run::Exchange;
 use crate::exchange::schedule::Schedule;
 use crate::exchange::{mover, Call, Context, Waiting};
@@ -80,13 +80,29 @@ impl Queue {
             Ok(true) => unsafe { self.send_packed(exchange, schedule, context) },
             Err(error) => self.refuse(exchange, error),
         };
-        if let Err(error) = sent {
-            // The caller counts it as begun, so it cannot be repeated. One that is over takes its number.
-            let error = error.about(self.name_exchange(number, call));
-            self.breakdown.get_or_insert((number, error));
-            self.lanes.close();
-            self.flying.push_back(Exchange::new());
-        }
+        sent.err().into_iter().for_each(|error| self.fail_unsent((number, call), error));
         true
+    }
+
+    /// The caller counts it as begun, so it cannot be repeated. One that is over takes its number.
+    fn fail_unsent(&mut self, (number, call): (u64, Call), error: Error) {
+        let error = error.about(self.name_exchange(number, call));
+        self.breakdown.get_or_insert((number, error));
+        self.lanes.close();
+        self.flying.push_back(Exchange::new());
+    }
+
+    pub(super) fn wait_for_unsent(&mut self, context: &Context) -> Result<()> {
+        context.patience().wait(self, |queue, _| Ok(queue.send_unsent(context).then_some(())), Self::awaited)
+    }
+
+    /// The neighbours still get the data of exchange `number`, unless the rank's own GPU outlasts the time-out.
+    #[cold]
+    pub fn send_before_giving_up(&mut self, number: u64, context: &Context) {
+        if number == self.next_number() {
+            if let (Err(error), Some((exchange, _))) = (self.wait_for_unsent(context), self.unsent.take()) {
+                self.fail_unsent((number, exchange.call), error);
+            }
+        }
     }
 }

@@ -109,11 +109,7 @@ impl Queue {
     #[inline(always)]
     unsafe fn find_schedule(&mut self, exchange: &mut Exchange, context: &Context) -> Result<Rc<Schedule>> {
         if self.has_unsent() {
-            context.patience().wait(
-                self,
-                |queue, _| Ok(queue.send_unsent(context).then_some(())),
-                Self::awaited,
-            )?;
+            self.wait_for_unsent(context)?;
         }
         if let Some((_, error)) = &self.breakdown {
             return Err(error.clone());

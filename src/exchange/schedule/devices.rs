@@ -220,8 +220,9 @@ impl Schedule {
         for (number, staged) in
             staged.iter_mut().enumerate().filter(|(number, staged)| stays(*number, staged.is_local))
         {
-            if entry(number).peer.patches.is_none() || staged.halves.is_some() {
-                staged.spots = [Some(take(grain(number), entry(number).bytes(LEAVING))?); 2];
+            let bytes = entry(number).bytes(LEAVING);
+            if bytes > 0 && (entry(number).peer.patches.is_none() || staged.halves.is_some()) {
+                staged.spots = [Some(take(grain(number), bytes)?); 2];
             }
         }
         let len = take(1, 0)?.offset;
