@@ -64,25 +64,26 @@ def by_datatypes(u: Array) -> Exchange:
 
 
 def timed(exchange: Exchange, times: int) -> float:
-    exchange()
-    start = time.perf_counter()
-    for _ in range(times):
-        exchange()
+    """As in C, the first of two rounds warms up."""
+    for _ in range(2):
+        start = time.perf_counter()
+        for _ in range(times):
+            exchange()
     return time.perf_counter() - start
 
 
 def measure(tile: tuple[int, ...], library: ctypes.CDLL | None, samples: int) -> dict[str, float]:
     """The median microseconds of each method's slowest rank. The methods take turns."""
-    shape, times = (COMM.size * tile[0], *tile[1:]), max(10, 40000 // int(np.prod(tile[1:])) // 4)
+    shape, times = (COMM.size * tile[0], *tile[1:]), max(20, 20000 // int(np.prod(tile[1:])))
     field = halox.Grid(COMM, shape, periodic=True, tiles=(COMM.size, *[1] * len(tile[1:]))).field(halo=1)
     u, plain = field.zeros(), np.zeros((2, *field.shape))
     u[field.own] = plain[0][field.own] = plain[1][field.own] = np.ravel_multi_index(field.indices, shape)
 
     def from_python() -> float:
-        field.exchange(u)
-        start = time.perf_counter()
-        for _ in range(times):
-            field.exchange(u)
+        for _ in range(2):
+            start = time.perf_counter()
+            for _ in range(times):
+                field.exchange(u)
         return time.perf_counter() - start
 
     def from_c() -> float:

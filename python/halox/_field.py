@@ -54,7 +54,8 @@ class Field:
     """
 
     def __init__(self, native: _native.Field, grid: Grid, dtype: DTypeLike, outer: Any, nodal: Any) -> None:
-        self._native, self.grid, self.dtype = native, grid, np.dtype(dtype)
+        self._bind(native)
+        self.grid, self.dtype = grid, np.dtype(dtype)
         self._batch, self._components = (() if length is None else (length,) for length in outer)
         self._points = tuple(cells + bool(more) for cells, more in zip(grid.shape, nodal, strict=True))
         self._leading = (slice(None),) * len(self._components if grid.order == "F" else self._batch)
@@ -69,6 +70,10 @@ class Field:
             )
             for tile, (shape, own, offset) in zip(grid.tiles, native.layouts(), strict=True)
         ]
+
+    def _bind(self, native: _native.Field) -> None:
+        # A frame of Python would cost a small exchange a fifth of its time.
+        self._native, self.__dict__["exchange"] = native, native.exchange
 
     def __repr__(self) -> str:
         return f"<halox.Field of {self.dtype}, in the shapes {[layout.shape for layout in self.layouts]}>"
@@ -154,12 +159,12 @@ class Field:
             return by_side("reach", plain(reach), len(self.grid.shape)), star, *some
 
         part = copy.copy(self)
-        part._native = self._native.part(spec)
+        part._bind(self._native.part(spec))
         return part
 
     def exchange(self, *arrays: Array, width: int | None = None) -> None:
         """Fills the ghosts, or only those up to `width` deep."""
-        self._native.start(arrays, "exchange", None, width, True)
+        self._native.exchange(*arrays, width=width)
 
     def begin(self, *arrays: Array, width: int | None = None) -> Request:
         """Begins `exchange`. Until the wait, leave the ghosts and the points that are sent alone.

@@ -91,19 +91,56 @@ impl fmt::Display for Kind {
     }
 }
 
-/// What keeps an array's memory in place.
-pub enum Loan {
-    Buffer(Box<ffi::Py_buffer>),
-    Tensor { _capsule: Py<PyAny> },
+/// A buffer, which must not move while it is held.
+pub struct View(ffi::Py_buffer);
+
+impl Drop for View {
+    fn drop(&mut self) {
+        // SAFETY: it is filled or empty, and views are only dropped with the GIL.
+        unsafe { ffi::PyBuffer_Release(&mut self.0) };
+    }
 }
 
-impl Drop for Loan {
-    fn drop(&mut self) {
-        if let Self::Buffer(view) = self {
-            // SAFETY: the view has been filled, and loans are only dropped with the GIL.
-            unsafe { ffi::PyBuffer_Release(&mut **view) };
+impl View {
+    pub fn new() -> Self {
+        Self(ffi::Py_buffer::new())
+    }
+
+    /// Borrows `object` if it is plainly what [`Array::check_like`] wants, and can be written. That is quicker than an
+    /// [`Array`], which says why not.
+    #[inline]
+    pub fn start_of(
+        &mut self,
+        object: &Bound<PyAny>,
+        (kind, shape): (Kind, &[usize]),
+        is_fortran: bool,
+    ) -> Option<*mut u8> {
+        let order = if is_fortran { ffi::PyBUF_F_CONTIGUOUS } else { ffi::PyBUF_C_CONTIGUOUS };
+        // SAFETY: if the call succeeds, the view has a format and a length for each axis.
+        unsafe {
+            if ffi::PyObject_GetBuffer(
+                object.as_ptr(),
+                &mut self.0,
+                order | ffi::PyBUF_FORMAT | ffi::PyBUF_WRITABLE,
+            ) != 0
+            {
+                ffi::PyErr_Clear();
+                return None;
+            }
+            let ffi::Py_buffer { buf, itemsize, ndim, format, shape: lengths, .. } = self.0;
+            let is_like = ndim as usize == shape.len()
+                && shape.iter().enumerate().all(|(axis, &len)| *lengths.add(axis) as usize == len)
+                && Kind::of_format(CStr::from_ptr(format).to_bytes(), itemsize as usize)
+                    .is_ok_and(|found| found == kind);
+            (is_like && buf.addr().is_multiple_of(kind.alignment())).then_some(buf.cast())
         }
     }
+}
+
+/// What keeps an array's memory in place.
+pub enum Loan {
+    Buffer { _view: Box<View> },
+    Tensor { _capsule: Py<PyAny> },
 }
 
 /// An array that is borrowed. It is never a copy.
@@ -121,10 +158,10 @@ impl Array {
     /// Borrows `object`, for a call that `writes` it or not.
     #[inline]
     pub fn of(object: &Bound<PyAny>, writes: bool) -> PyResult<Self> {
-        let mut view = Box::new(ffi::Py_buffer::new());
+        let mut view = Box::new(View::new());
         // SAFETY: the view is filled if the call succeeds, and does not move afterwards.
         let array =
-            match unsafe { ffi::PyObject_GetBuffer(object.as_ptr(), &mut *view, ffi::PyBUF_RECORDS_RO) } {
+            match unsafe { ffi::PyObject_GetBuffer(object.as_ptr(), &mut view.0, ffi::PyBUF_RECORDS_RO) } {
                 // SAFETY: as above.
                 0 => unsafe { Self::of_buffer(view) }?,
                 _ => dlpack::borrow(object, PyErr::fetch(object.py()))?,
@@ -136,9 +173,9 @@ impl Array {
     }
 
     #[inline]
-    unsafe fn of_buffer(view: Box<ffi::Py_buffer>) -> PyResult<Self> {
-        let ffi::Py_buffer { buf, itemsize, readonly, ndim, format, shape, strides, .. } = *view;
-        let loan = Loan::Buffer(view);
+    unsafe fn of_buffer(view: Box<View>) -> PyResult<Self> {
+        let ffi::Py_buffer { buf, itemsize, readonly, ndim, format, shape, strides, .. } = view.0;
+        let loan = Loan::Buffer { _view: view };
         let format = if format.is_null() { c"B" } else { CStr::from_ptr(format) };
         let mut array = Self::new(
             buf.cast(),

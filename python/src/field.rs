@@ -1,12 +1,13 @@
 //! Fields: the shape of their arrays, and those that halox allocates.
 
-use crate::arrays::{Array, Kind};
+use crate::arrays::{Array, Kind, View};
 use crate::errors::{bad_argument, require};
 use crate::gate::Guarded;
 use crate::grid::{motion, Grid};
 use crate::memory::Memory;
 use crate::request::Request;
-use halox::{raw, FieldAxis, FieldOptions, FieldSpec, FieldStorage, GridArray, Part, Result, Wall};
+use halox::raw::{self, Waiting};
+use halox::{FieldAxis, FieldOptions, FieldSpec, FieldStorage, GridArray, Part, Result, Wall};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
 use std::cell::{Cell, RefCell};
@@ -99,6 +100,17 @@ impl Views {
         let tiles = (0..whole.grid().tile_count()).map(|tile| whole.on_tile(tile)).collect::<Result<_>>()?;
         Ok(Self { whole, tiles, allocated })
     }
+
+    /// # Safety
+    /// The array at `start` must suit the `tile`, and the gate must stay entered, so that nothing is dropped.
+    #[inline]
+    unsafe fn listed(&self, tile: usize, start: *mut u8) -> GridArray<'_> {
+        let (view, allocated) = (&self.tiles[tile], self.allocated.borrow());
+        let storage = allocated
+            .get(&start.addr().wrapping_sub(view.offset()))
+            .filter(|storage| storage.strong_count() > 0);
+        raw::grid_array(view, start, storage.map(|storage| &*storage.as_ptr()))
+    }
 }
 
 /// Gives `body` the arrays as the library lists them, tile by tile. They have been borrowed one after another by `fields`.
@@ -112,13 +124,9 @@ pub fn with_listed<'a, T, R>(
     let (tiles, mut listed) = (arrays.len() / fields.len().max(1), Vec::with_capacity(arrays.len()));
     for tile in 0..tiles {
         for (slot, field) in fields.clone().enumerate() {
-            let (views, start) = (guarded.reach(entered, &field.inner)?, arrays[slot * tiles + tile].start);
-            let (view, allocated) = (&views.tiles[tile], views.allocated.borrow());
-            let storage = allocated
-                .get(&start.addr().wrapping_sub(view.offset()))
-                .filter(|storage| storage.strong_count() > 0);
-            // SAFETY: the array has been checked against the view. Nothing is dropped while the gate is entered.
-            listed.push(unsafe { raw::grid_array(view, start, storage.map(|storage| &*storage.as_ptr())) });
+            let views = guarded.reach(entered, &field.inner)?;
+            // SAFETY: the field has checked it.
+            listed.push(unsafe { views.listed(tile, arrays[slot * tiles + tile].start) });
         }
     }
     body(&listed)
@@ -219,6 +227,24 @@ impl Field {
         })?;
         // SAFETY: they are the storage's.
         Ok(unsafe { Memory::new(bytes, true, self.inner.beside(storage)) })
+    }
+
+    /// Fills the ghosts, or only those up to `width` deep.
+    // The most common call, so one array takes no allocation.
+    #[pyo3(signature = (*given, width = None))]
+    fn exchange(&self, py: Python, given: &Bound<PyTuple>, width: Option<i64>) -> PyResult<()> {
+        let (grid, mut view) = (self.grid.get(), View::new());
+        let only = given.iter_borrowed().next().filter(|_| given.len() == 1 && !grid.is_listed);
+        let start = only
+            .and_then(|array| view.start_of(&array, (self.form.kind, &self.form.shapes[0]), grid.is_fortran));
+        let Some(start) = start else {
+            return self.start(py, given, "exchange", None, width, true).map(drop);
+        };
+        let motion = motion("exchange", None, width)?;
+        // SAFETY: the array has been checked, and is borrowed until the wait has ended.
+        self.inner.run(py, |views| unsafe {
+            raw::start_on_grid(views.whole.grid(), motion, &[views.listed(0, start)], Waiting::AtOnce)?.wait()
+        })
     }
 
     fn start(

@@ -25,6 +25,10 @@ impl<T> Loose<T> {
     }
 }
 
+thread_local! {
+    static THREAD: ThreadId = thread::current().id();
+}
+
 #[derive(Default)]
 struct State {
     user: Option<ThreadId>,
@@ -51,7 +55,7 @@ impl Gate {
     }
 
     fn enter(&self, py: Python) -> PyResult<()> {
-        let own = thread::current().id();
+        let own = THREAD.with(|thread| *thread);
         loop {
             let mut state = self.state();
             let Some(user) = state.user else {
