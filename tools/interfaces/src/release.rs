@@ -18,9 +18,12 @@ fn measure(header: &Header, member: &Variable) -> Option<(usize, usize)> {
             None => (4, 4),
         },
     };
-    let length = member.length.as_deref().unwrap_or("1");
-    let length = header.constants.iter().find(|(name, _)| name == length).map_or(length, |(_, value)| value);
-    Some((size * length.parse::<usize>().ok()?, alignment))
+    let lengths = member.text.split('[').skip(1).filter_map(|rest| rest.split(']').next());
+    let count = lengths.map(|length| {
+        let named = header.constants.iter().find(|(name, _)| name == length);
+        named.map_or(length, |(_, value)| value).parse::<usize>().ok()
+    });
+    Some((size * count.product::<Option<usize>>()?, alignment))
 }
 
 /// The offsets of `members`, and the size and alignment of them all.
