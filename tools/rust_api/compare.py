@@ -39,6 +39,14 @@ class Crate:
     def items(self, ids: list[int | None]) -> list[Item]:
         return [self.index[str(number)] for number in ids if str(number) in self.index]
 
+    def exported_names(self, kind: Item) -> list[str]:
+        """A type may be renamed, if it is still exported by its old name too."""
+        exports = (item["inner"].get("use") for item in self.items(self.root["inner"]["module"]["items"]))
+        number = kind.get("resolved_path", {}).get("id")
+        return [
+            export["name"] for export in exports if export and number is not None and export["id"] == number
+        ]
+
     def promises(self, item: Item, path: str) -> Iterator[tuple[str, str]]:
         """What programs may rely on about an item and its members, each with its description."""
         [(kind, details)] = item["inner"].items()
@@ -74,7 +82,9 @@ class Crate:
             if not (block["is_negative"] or block["blanket_impl"] or is_unstable):
                 yield f"{path} implements {trait}", json.dumps(shape([block["trait"], block["generics"]]))
         for block in self.items(details.get("implementations", [])):
-            yield f"{path} is implemented for a type", json.dumps(shape(block["inner"]["impl"]["for"]))
+            target = block["inner"]["impl"]["for"]
+            for name in self.exported_names(target) or [json.dumps(shape(target))]:
+                yield f"{path} is implemented for a type", name
         lists = {"kind", "variants", "items", "impls", "implementations", "const", "value"}
         yield f"{kind} {path}", json.dumps(shape({k: v for k, v in details.items() if k not in lists}))
         for member in members:
