@@ -1,5 +1,6 @@
 // The exchanges of halos.py, made from C. It loads this as a library, so that both take turns in one run.
 #include <halox.h>
+#include <stddef.h>
 
 hx_status repeat_exchange(int comm, int count, const int64_t *cells, int times, double *seconds) {
   hx_context *context = NULL;
