@@ -57,6 +57,10 @@ CORES=$(getconf _NPROCESSORS_ONLN)
 
 build() { cmake --build build --parallel "$CORES" "$@"; }
 
+# Options for a build whose tests are only sampled. Optimising them would take longer than running them.
+# shellcheck disable=SC2034
+FOR_SAMPLE=(-DCMAKE_BUILD_TYPE=None -DHALOX_BUILD_BENCHMARKS=OFF -DHALOX_BUILD_EXAMPLES=OFF -DHALOX_KOKKOS_LIBRARY=OFF --no-warn-unused-cli)
+
 # Launchers spend much of their time asleep, so one more test than there are cores keeps them busy.
 run_tests() { ctest --parallel $((CORES + 1)) --output-on-failure --no-tests=error "$@"; }
 

@@ -56,7 +56,7 @@ mirrored_tests(cuda 1 3 two-nodes 60 24)
 mirrored_tests(lists 1 2 shared 150 50)
 
 # The benchmark checks what each of its methods delivers.
-if(halox_is_top)
+if(HALOX_BUILD_BENCHMARKS)
   halox_launch_test(NAME device/bench:mock:1:shared MODE shared RANKS 1
     COMMAND $<TARGET_FILE:halox-bench> --quick device LABELS device ENVIRONMENT ${on_mock})
   set_tests_properties(device/bench:mock:1:shared PROPERTIES FAIL_REGULAR_EXPRESSION skipped)
