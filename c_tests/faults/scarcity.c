@@ -1,6 +1,7 @@
 // Too little shared memory changes the path and not the result. Too little memory is a status on every rank.
 #define _POSIX_C_SOURCE 200809L
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "row.h"
 
@@ -133,7 +134,12 @@ int main(int argc, char **argv) {
 
   hx_context *context = NULL;
   CHECK_OK(hx_context_create(MPI_COMM_WORLD, NULL, &context));
-  const struct rlimit cap = {2048 * MIB, 2048 * MIB};
+  // Intel MPI has mapped more than 2 GiB by now.
+  long pages = 0;
+  FILE *const usage = fopen("/proc/self/statm", "r");
+  CHECK(usage && fscanf(usage, "%ld", &pages) == 1 && fclose(usage) == 0);
+  const rlim_t most = pages * sysconf(_SC_PAGESIZE) + 1792 * MIB;
+  const struct rlimit cap = {most, most};
   if (test_rank() == 1) CHECK(setrlimit(RLIMIT_AS, &cap) == 0);
   allocations_fail_on_rank_1(context);
   CHECK(setrlimit(RLIMIT_AS, &cap) == 0);
