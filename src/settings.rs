@@ -74,6 +74,9 @@ const VARIABLES: &[(&str, Reader)] = &[
     ("HALOX_REPORT_AFTER", |to, text| seconds(text).map(|limit| to.report_after = limit)),
 ];
 
+/// Module files and build scripts name an installation by these, after `HALOX_`.
+const OTHERS_NAMES: &[&str] = &["ROOT", "DIR", "HOME", "PREFIX", "PATH", "VERSION", "LIB", "INC", "BIN"];
+
 impl Settings {
     /// The defaults, changed by the `HALOX_` variables that are set. A bad value is an error, and an
     /// unknown name is reported once on standard error.
@@ -82,7 +85,9 @@ impl Settings {
         REPORT_UNKNOWN.call_once(|| {
             for (name, _) in std::env::vars_os() {
                 let name = name.to_string_lossy();
-                if name.starts_with("HALOX_") && VARIABLES.iter().all(|(known, _)| *known != name) {
+                if name.strip_prefix("HALOX_").is_some_and(|rest| !OTHERS_NAMES.contains(&rest))
+                    && VARIABLES.iter().all(|(known, _)| *known != name)
+                {
                     let known: Vec<_> = VARIABLES.iter().map(|(known, _)| *known).collect();
                     warn(format_args!("{name:?} is ignored; the variables are {}", known.join(", ")));
                 }

@@ -23,6 +23,14 @@ pub(crate) fn sum(what: &str, terms: &[usize]) -> Result<usize> {
     product(what, &[terms.iter().fold(0, |total, &term| total.saturating_add(term))])
 }
 
+/// The greatest one.
+pub(crate) fn common_divisor(one: usize, other: usize) -> usize {
+    match other {
+        0 => one,
+        _ => common_divisor(other, one % other),
+    }
+}
+
 #[cold]
 fn too_large(what: &str, factors: &[usize]) -> Error {
     let factors: Vec<_> = factors.iter().map(usize::to_string).collect();

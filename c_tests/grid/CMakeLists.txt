@@ -17,6 +17,7 @@ grid_test(gather.c RANKS 9 MODES two-nodes ARGS 30)
 
 grid_test(long_faces.c RANKS 2 MODES shared ARGS 24)
 grid_test(long_faces.c RANKS 4 MODES shared two-nodes ARGS 12)
+grid_test(stretches.c RANKS 2 3 MODES messages two-nodes)
 grid_test(known_faults.c RANKS 4)
 grid_test(petavision_mirror.c RANKS 1 6 MODES two-nodes)
 grid_test(paths.c RANKS 2 MODES shared messages)

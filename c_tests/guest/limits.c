@@ -79,6 +79,12 @@ int main(int argc, char **argv) {
     dup2(terminal, 2);
     CHECK(small.bytes_direct > 0 && large.bytes_direct == 0);
     CHECK(occurrences(text_of(errors), "only 20000000 bytes are free") == 1);
+  } else if (!strcmp(argv[2], "setting")) {
+    setenv("HALOX_SHARED_MEMORY_LIMIT", "500K", 1);
+    dup2(fileno(errors), 2);
+    const hx_statistics limited = exchange(100000);
+    dup2(terminal, 2);
+    CHECK(limited.bytes_mpi > 0 && occurrences(text_of(errors), "the limit that was set") == 1);
   } else {
     hx_context *context;
     Row row;

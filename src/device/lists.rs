@@ -68,13 +68,6 @@ fn add_shares<'a>(job: &'a Job, shares: &mut Vec<Share<'a>>) -> Result<()> {
     }
 }
 
-fn common_divisor(one: usize, other: usize) -> usize {
-    match other % one {
-        0 => one,
-        rest => common_divisor(rest, one),
-    }
-}
-
 /// One launch. Its lists are ranges of the program's words.
 pub struct Lists {
     combination: Option<Combination>,
@@ -99,7 +92,8 @@ impl Lists {
 
     fn of(shares: &[Share], words: &mut Vec<i64>) -> Result<Self> {
         let Share { action, job, .. } = shares[0];
-        let unit = shares.iter().flat_map(|share| share.lengths()).fold(job.element.size(), common_divisor);
+        let unit =
+            shares.iter().flat_map(|share| share.lengths()).fold(job.element.size(), size::common_divisor);
         let (scalar, combination) = match (action, job.effect) {
             (Action::Move, _) => (Scalar::Byte, None),
             (Action::SumAfresh, _) => (job.element.scalar(), Some(Combination::SumOfValues)),

@@ -3,7 +3,7 @@
 
 use super::trace_file::{TraceFile, START};
 use super::{is_child, lock, process};
-use crate::error::{error, warn, Result};
+use crate::error::warn;
 use std::fmt::Write;
 use std::path::Path;
 use std::sync::Mutex;
@@ -16,21 +16,24 @@ const EPOCH_SECONDS: u64 = 1 << 22;
 
 static TRACE: Mutex<Option<(TraceFile, String)>> = Mutex::new(None);
 
-/// Starts this process's part of the trace. Only the first call counts.
-pub fn open(path: &Path) -> Result<()> {
+/// Starts this process's part of the trace. Only the first call that succeeds counts.
+pub fn open(path: &Path) {
     if is_child() {
-        return Ok(());
+        return;
     }
     let mut trace = lock(&TRACE);
-    if trace.is_none() {
-        let failed = |cause| error!(File, "cannot write the trace to {path:?}: {cause}");
-        let (file, process) = (TraceFile::open(path, "[\n").map_err(failed)?, process());
-        let name = format!(
-            r#"{{"ph":"M","name":"process_name","pid":{process},"args":{{"name":"rank {process}"}}}},"#
-        );
-        *trace = Some((file, name + "\n"));
+    if trace.is_some() {
+        return;
     }
-    Ok(())
+    let process = process();
+    let name =
+        format!(r#"{{"ph":"M","name":"process_name","pid":{process},"args":{{"name":"rank {process}"}}}},"#);
+    match TraceFile::open(path, "[\n") {
+        Ok(file) => *trace = Some((file, name + "\n")),
+        Err(cause) => {
+            warn(format_args!("rank {process} goes without a trace, since it cannot write {path:?}: {cause}"))
+        }
+    }
 }
 
 /// Records that `action` on exchange `number` of `object` has just ended.

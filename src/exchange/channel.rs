@@ -100,6 +100,10 @@ impl Channel {
         fill: impl FnOnce(&mut Operands) -> Result<()>,
     ) -> Result<u64> {
         self.context.check_running()?;
+        // No body may overtake one that a blocking call holds back.
+        if manner == Manner::Blocking && self.has_unsent() {
+            self.wait_for_unsent()?;
+        }
         let (start, mut queue) = (self.clock(), self.queue.borrow_mut());
         let mut exchange = queue.new_exchange(call, manner);
         if let Err(error) = fill(&mut exchange.operands) {

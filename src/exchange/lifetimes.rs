@@ -3,7 +3,7 @@
 use super::context::Core;
 use super::patience::Patience;
 use crate::transport::{mpi, Remains};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::thread::ThreadId;
 use std::time::{Duration, Instant};
 
@@ -46,7 +46,7 @@ pub struct Lifetimes {
 
 fn all() -> MutexGuard<'static, Lifetimes> {
     static ALL: Mutex<Lifetimes> = Mutex::new(Lifetimes { living: Vec::new(), lingering: Vec::new() });
-    ALL.lock().unwrap_or_else(PoisonError::into_inner)
+    crate::diagnosis::lock(&ALL)
 }
 
 impl Lifetimes {

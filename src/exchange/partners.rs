@@ -49,7 +49,10 @@ pub struct Partners {
 
 impl Partners {
     pub(super) fn new(port: Port) -> Self {
-        Self { queue: Rc::new(RefCell::new(Queue::new("context", describe, port))), plan: RefCell::default() }
+        Self {
+            queue: Rc::new(RefCell::new(Queue::new("context", describe, port, Default::default()))),
+            plan: RefCell::default(),
+        }
     }
 
     /// Begins an exchange of stretches, each list in ascending order of rank.

@@ -45,9 +45,7 @@ pub unsafe fn combine_part(
 /// # Safety
 /// See the module above.
 pub unsafe fn combine_back(blocks: &[Block], ghosts: *const u8, array: *mut u8, element: Element, op: Op) {
-    with_combining!(element.scalar(), op, action => {
-        blocks.iter().for_each(|block| walk::block::<true>(action, block, array, ghosts, element.size()))
-    });
+    with_combining!(element.scalar(), op, action => walk::blocks::<true>(action, blocks, array, ghosts, element.size()));
 }
 
 /// Combines boxes that count in bytes, each from one place into another.

@@ -91,9 +91,7 @@ pub unsafe fn transfer_part<const INTO_ARRAY: bool>(
 /// See the module above.
 #[inline]
 pub unsafe fn copy_blocks(blocks: &[Block], from: *const u8, to: *mut u8, size: usize) {
-    for block in blocks {
-        walk::block::<false>(Move, block, to, from, size);
-    }
+    walk::blocks::<false>(Move, blocks, to, from, size);
 }
 
 /// Copies boxes, each from one place into another.

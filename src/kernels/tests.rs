@@ -65,6 +65,36 @@ fn pack_and_unpack_move_exactly_the_selection() {
 }
 
 #[test]
+fn boxes_that_share_a_long_loop_keep_their_order() {
+    let (mut random, size, step) = (Rng::with_seed(13), 1024, 100);
+    let noise = noise(&mut random, CELLS * size);
+    for _ in 0..200 {
+        let (mut selection, mut cells) = (Selection::default(), Vec::new());
+        for _ in 0..random.usize(2..5) {
+            // Some reach into the step before or after, and so meet other boxes out of turn.
+            let (start, run, apart) =
+                (random.usize(40..90), random.usize(1..9), [-20, 10, 45][random.usize(0..3)]);
+            selection.push_box(start, [(run, 1), (2, apart), (3, step)]).unwrap();
+            for row in (0..3).flat_map(|plane| [plane * step, plane * step + apart]) {
+                cells.extend((start.wrapping_add_signed(row)..).take(run));
+            }
+        }
+        let (mut array, mut model) = (vec![0; CELLS * size], vec![0; CELLS * size]);
+        for (at, cell) in cells.iter().enumerate() {
+            model[cell * size..][..size].copy_from_slice(&noise[at * size..][..size]);
+        }
+        let mut message = vec![0; cells.len() * size];
+        // SAFETY: the cells lie within the arrays, and both messages have room for them.
+        unsafe {
+            unpack(&selection, noise.as_ptr(), array.as_mut_ptr(), size);
+            pack(&selection, noise.as_ptr(), message.as_mut_ptr(), size);
+        }
+        assert!(array == model);
+        assert!(message.chunks(size).eq(cells.iter().map(|cell| &noise[cell * size..][..size])));
+    }
+}
+
+#[test]
 fn a_part_is_those_cells_alone() {
     let mut random = Rng::with_seed(12);
     let runs: Vec<_> = (0..1000).flat_map(|run| (0..9).map(move |step| run * 11 % 390 + step)).collect();

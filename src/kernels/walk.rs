@@ -107,6 +107,9 @@ struct Foreseen<V>(V, Steps);
 const AHEAD: isize = 16;
 const FAR_APART: isize = 512;
 
+/// Blocks take the steps of a common loop together if those are so many bytes long.
+const LARGE_STEP: isize = 64 << 10;
+
 impl<V: Visits> Visits for Foreseen<V> {
     #[inline(always)]
     fn each(self, visit: impl Fn(*mut u8, *const u8)) {
@@ -152,9 +155,58 @@ pub unsafe fn block<const BACKWARDS: bool>(
     from: *const u8,
     size: usize,
 ) {
-    let (to_start, from_start) = if BACKWARDS { (block.from, block.to) } else { (block.to, block.from) };
-    let first = Once(to.wrapping_add(to_start * size), from.wrapping_add(from_start * size));
+    let first = first_visit::<BACKWARDS>([block.to, block.from], to, from, size);
     nest::<BACKWARDS>(action, first, &block.dims, size, block.run * size);
+}
+
+/// `starts` count in elements, and are those of a block's `to` side and its `from` side.
+#[inline(always)]
+fn first_visit<const BACKWARDS: bool>(starts: [usize; 2], to: *mut u8, from: *const u8, size: usize) -> Once {
+    let [to_start, from_start] = if BACKWARDS { [starts[1], starts[0]] } else { starts };
+    Once(to.wrapping_add(to_start * size), from.wrapping_add(from_start * size))
+}
+
+/// The same for several blocks. Where they have one outermost loop in common, such as a batch, they take each of its
+/// steps together, while the lines that they share are in the cache.
+///
+/// # Safety
+/// See the module above.
+#[inline]
+pub unsafe fn blocks<const BACKWARDS: bool>(
+    action: impl Action,
+    blocks: &[Block],
+    to: *mut u8,
+    from: *const u8,
+    size: usize,
+) {
+    let Some(count) = common_steps(blocks, size) else {
+        return blocks.iter().for_each(|one| block::<BACKWARDS>(action, one, to, from, size));
+    };
+    for step in 0..count as isize {
+        for (one, (outer, inner)) in blocks.iter().filter_map(|one| Some((one, one.dims.split_last()?))) {
+            let starts = [(one.to, outer.to), (one.from, outer.from)]
+                .map(|(start, apart)| start.wrapping_add_signed(step * apart));
+            let first = first_visit::<BACKWARDS>(starts, to, from, size);
+            nest::<BACKWARDS>(action, first, inner, size, one.run * size);
+        }
+    }
+}
+
+/// How many steps the blocks' common loop has, if each of those is a large part of the `from` side that no other meets.
+#[inline(always)]
+fn common_steps(blocks: &[Block], size: usize) -> Option<usize> {
+    let [first, _, ..] = blocks else { return None };
+    let outer = first.dims.last().filter(|outer| outer.from * size as isize >= LARGE_STEP)?;
+    let shares_it = |one: &Block| {
+        let Some((last, inner)) = one.dims.split_last() else { return false };
+        let reach = |side: fn(isize, isize) -> isize| {
+            inner.iter().map(|dim| side(0, dim.from * (dim.count as isize - 1))).sum::<isize>()
+        };
+        let [low, high] =
+            [reach(isize::min), reach(isize::max) + one.run as isize].map(|reach| one.from as isize + reach);
+        (last.count, last.from) == (outer.count, outer.from) && 0 <= low && high <= outer.from
+    };
+    blocks.iter().all(shares_it).then_some(outer.count)
 }
 
 unsafe fn nest<const BACKWARDS: bool>(
@@ -258,9 +310,7 @@ pub unsafe fn selection<const INTO_ARRAY: bool>(
     from: *const u8,
     size: usize,
 ) {
-    for strided in selection.blocks() {
-        block::<INTO_ARRAY>(action, strided, to, from, size);
-    }
+    blocks::<INTO_ARRAY>(action, selection.blocks(), to, from, size);
     let mut position = 0;
     for run in selection.runs() {
         let (to_start, from_start) = if INTO_ARRAY { (run.start, position) } else { (position, run.start) };

@@ -20,4 +20,4 @@ pub use memory::{Memory, ALIGNMENT};
 pub use message::{Kind, Label, Message};
 pub use remains::{Hold, Remains};
 pub use stock::Stock;
-pub use wire::{InPlace, Order, Owner, SHORT};
+pub use wire::{InPlace, Order, Owner, Site, SHORT};

@@ -6,6 +6,7 @@ use super::equipment::Equipment;
 use super::lifetimes::{Affinity, Lifetimes};
 use super::partners::Partners;
 use super::patience::{self, Patience};
+use super::queue::Leftovers;
 use super::ranks::{Agreement, Discovery, Roster};
 use crate::device::{Device, Gpu, GpuKind, GpuOptions, MemorySpace};
 use crate::error::{ensure, Result};
@@ -30,6 +31,7 @@ pub(super) struct Core {
     roster: RefCell<Roster>,
     discovery: RefCell<Discovery>,
     partners: Partners,
+    leftovers: RefCell<Leftovers>,
     equipment: Rc<Equipment>,
     /// Some ranks lack a mailbox for some object. All ranks know that.
     uses_messages: Cell<bool>,
@@ -51,7 +53,7 @@ const ACTION: &str = "creating a context";
 fn activate(settings: Settings) -> Result<Settings> {
     let settings = settings.checked()?;
     crate::diagnosis::start();
-    settings.trace.as_deref().map_or(Ok(()), crate::diagnosis::trace::open)?;
+    settings.trace.as_deref().into_iter().for_each(crate::diagnosis::trace::open);
     Ok(settings)
 }
 
@@ -64,7 +66,7 @@ impl Core {
         let (links, roster) = (&self.agreement.links, self.roster.borrow());
         let queues = || roster.queues().chain([&self.partners.queue]).map(|queue| queue.borrow_mut());
         if links.comm().is_none() || !mpi::has_ended() {
-            queues().for_each(|mut queue| queue.close());
+            queues().for_each(|mut queue| _ = queue.close());
         }
         if let Some(mut remains) = links.end(self.uses_messages.get()) {
             queues().for_each(|mut queue| queue.leave_to(&mut remains));
@@ -219,6 +221,7 @@ impl Context {
             traits,
             agreement,
             roster: RefCell::default(),
+            leftovers: RefCell::default(),
             equipment: Rc::new(equipment),
             uses_messages: Cell::new(false),
             has_ended: Cell::new(false),

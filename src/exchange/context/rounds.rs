@@ -148,7 +148,8 @@ impl Context {
         self.0.uses_messages.set(self.0.uses_messages.get() || !verdict.has(Flag::HasRoot));
         let root = root.filter(|_| verdict.has(Flag::HasRoot));
         let port = Port { links: self.links().clone(), tag, serial, root, room: subject.room };
-        let queue = Rc::new(RefCell::new(Queue::new(subject.kind, subject.describe, port)));
+        let queue =
+            Rc::new(RefCell::new(Queue::new(subject.kind, subject.describe, port, self.0.leftovers.take())));
         roster.borrow_mut().add(tag, queue.clone());
         Ok(Created { value, channel: Channel::of_object(self, queue), unanimous: verdict.votes() != 0 })
     }
@@ -157,7 +158,7 @@ impl Context {
     pub(in crate::exchange) fn inherit(&self, queue: &RefCell<Queue>) {
         if !self.0.has_ended.get() && self.check_running().is_ok() {
             let mut queue = queue.borrow_mut();
-            queue.close();
+            self.0.leftovers.replace(queue.close());
             queue.is_spent();
             self.0.roster.borrow_mut().note_closed(queue.lanes.port.tag);
         }

@@ -18,6 +18,7 @@ use crate::reuse::{Clock, Pool};
 use crate::size;
 use crate::transport::{Memory, Port, Remains};
 use std::collections::VecDeque;
+use std::mem::take;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -44,14 +45,29 @@ pub struct Queue {
     pub lanes: Lanes,
 }
 
+/// The emptied lists of a closed queue. They spare the next object most of its allocations.
+#[derive(Default)]
+pub struct Leftovers {
+    schedules: Schedules,
+    flying: VecDeque<Box<Exchange>>,
+    #[allow(clippy::vec_box)]
+    spare: Vec<Box<Exchange>>,
+}
+
 impl Queue {
-    pub fn new(kind: &'static str, describe: fn(Signature) -> String, port: Port) -> Self {
+    pub fn new(
+        kind: &'static str,
+        describe: fn(Signature) -> String,
+        port: Port,
+        leftovers: Leftovers,
+    ) -> Self {
+        let Leftovers { schedules, flying, spare } = leftovers;
         Self {
             ledger: Ledger::new(kind),
             describe,
-            schedules: Schedules::default(),
-            flying: VecDeque::new(),
-            spare: Vec::new(),
+            schedules,
+            flying,
+            spare,
             unsent: None,
             ended: 0,
             loopbacks: Pool::default(),
@@ -303,11 +319,14 @@ impl Queue {
     }
 
     /// The object is gone. What it sent is still delivered, and what it is sent is discarded.
-    pub fn close(&mut self) {
+    pub fn close(&mut self) -> Leftovers {
         self.ledger.add_row();
         self.flying.iter_mut().for_each(|exchange| exchange.give_up(&mut self.lanes));
         self.lanes.close();
-        self.schedules = Schedules::default();
+        self.schedules.clear();
+        self.spare.truncate(1);
+        let flying = if self.flying.is_empty() { take(&mut self.flying) } else { VecDeque::new() };
+        Leftovers { schedules: take(&mut self.schedules), flying, spare: take(&mut self.spare) }
     }
 
     /// Lets a closed queue catch up. Tells whether it has left no message behind, so that its tag can serve again.

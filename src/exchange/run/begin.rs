@@ -7,11 +7,11 @@ use crate::error::Result;
 use crate::exchange::array::{Keeper, Place};
 use crate::exchange::lanes::Lanes;
 use crate::exchange::mover::Host;
-use crate::exchange::schedule::{Path, Route, Schedule, Spot, ARRIVING, LEAVING};
+use crate::exchange::schedule::{Path, Route, Schedule, Spot, Stretches, ARRIVING, LEAVING};
 use crate::kernels::Workers;
 use crate::reuse::Pool;
 use crate::size;
-use crate::transport::{InPlace, Kind, Label, Lane, Memory, Order, Owner};
+use crate::transport::{InPlace, Kind, Label, Lane, Memory, Order, Owner, Site};
 use std::rc::Rc;
 
 impl Exchange {
@@ -31,6 +31,10 @@ impl Exchange {
         if let Some((array, bytes)) = schedule.scratch {
             let scratch = lanes.port.links.stock().private(loopbacks, bytes)?;
             self.operands.arrays[array].start = self.loopback.insert(scratch).start();
+        }
+        self.spots.clear();
+        if !schedule.spots.is_empty() && self.manner == Manner::Blocking {
+            self.find_spots(schedule)?;
         }
         self.progress.clear();
         size::reserve("the neighbours", &mut self.progress, schedule.routes.len())?;
@@ -65,12 +69,28 @@ impl Exchange {
     }
 
     #[inline(never)]
+    fn find_spots(&mut self, schedule: &Schedule) -> Result<()> {
+        size::reserve("the stretches of a message", &mut self.spots, schedule.spots.len())?;
+        let arrays = &self.operands.arrays;
+        self.spots
+            .extend(schedule.spots.iter().map(|spot| arrays[spot.array].start.wrapping_add(spot.offset)));
+        Ok(())
+    }
+
+    #[inline(never)]
     fn prepare_for_mpi(&self, route: &Route, lane: &mut Lane) -> Result<*mut u8> {
+        let in_place = |side: usize| match route.stretches.filter(|_| !self.spots.is_empty()) {
+            Some(Stretches { first, len }) => {
+                let site = Site::Stretches { starts: self.spots[first[side]..].as_ptr(), len };
+                Some(InPlace { site, owner: Owner::BlockedCaller })
+            }
+            None => self.in_place(route.in_place[side]?),
+        };
         let order = Order {
             sends: route.sends,
             receives: route.receives,
-            source: route.in_place[LEAVING].and_then(|spot| self.in_place(spot)),
-            target: route.in_place[ARRIVING].and_then(|spot| self.in_place(spot)),
+            source: in_place(LEAVING),
+            target: in_place(ARRIVING),
             is_scattered: route.is_scattered,
             is_blocking: self.manner == Manner::Blocking,
             declines: self.manner == Manner::Declining,
@@ -96,7 +116,7 @@ impl Exchange {
             }
             _ => return None,
         };
-        Some(InPlace { start: start.wrapping_add(spot.offset), owner })
+        Some(InPlace { site: Site::Together(start.wrapping_add(spot.offset)), owner })
     }
 
     /// Sends, and posts every receive. The rank's own copies come last, while the messages travel, unless they

@@ -203,7 +203,7 @@ impl Exchange {
             let (codec, which, peer) =
                 codec_for(&self.operands, route).expect("only a codec shortens messages");
             codec.decode(which, peer, std::slice::from_raw_parts(message.data, message.len))?;
-        } else if route.in_place[ARRIVING].is_some_and(|spot| message.data == self.address_of(spot)) {
+        } else if schedule.first_arrival(route).is_some_and(|spot| message.data == self.address_of(spot)) {
             self.progress[at].is_in_place = true;
         } else {
             self.unpack(schedule, route, message.data, poll.workers);

@@ -24,6 +24,8 @@ pub struct Exchange {
     schedule: Option<Rc<Schedule>>,
     /// For each route.
     progress: Vec<Progress>,
+    /// In a blocking call, where the schedule's spots are.
+    spots: Vec<*mut u8>,
     /// Stages what the rank sends to itself, where that cannot be copied in one pass, or is a plan's scratch.
     pub loopback: Option<Memory>,
     /// In checking mode, a digest of what was sent.
@@ -109,6 +111,7 @@ impl Exchange {
             manner: Manner::Detached,
             schedule: None,
             progress: Vec::new(),
+            spots: Vec::new(),
             loopback: None,
             sent: None,
             is_given_up: false,

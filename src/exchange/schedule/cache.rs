@@ -74,15 +74,17 @@ impl Shape {
     }
 
     #[cold]
-    fn of(call: Call, operands: &Operands) -> Result<Self> {
-        let plans = operands.plans.iter().map(|bound| bound.edition);
-        let arrays = operands.arrays.iter().map(size_and_place);
-        Ok(Self {
-            gist: gist(call, operands),
-            plans: size::collect(WHAT, plans)?,
-            arrays: size::collect(WHAT, arrays)?,
-            devices: size::collect(WHAT, operands.devices.iter().map(|device| (device.identity(), call.op)))?,
-        })
+    fn set(&mut self, call: Call, operands: &Operands) -> Result<()> {
+        fn refill<T>(list: &mut Vec<T>, items: impl ExactSizeIterator<Item = T>) -> Result<()> {
+            list.clear();
+            size::reserve(WHAT, list, items.len()).map(|()| list.extend(items))
+        }
+        self.gist = None;
+        refill(&mut self.plans, operands.plans.iter().map(|bound| bound.edition))?;
+        refill(&mut self.arrays, operands.arrays.iter().map(size_and_place))?;
+        refill(&mut self.devices, operands.devices.iter().map(|device| (device.identity(), call.op)))?;
+        self.gist = gist(call, operands);
+        Ok(())
     }
 }
 
@@ -112,19 +114,27 @@ impl Schedules {
             }
             at = if at + 1 < self.all.len() { at + 1 } else { 0 };
         }
-        self.add(Shape::of(call, operands)?)?;
+        self.add(call, operands)?;
         self.compile_latest(call, operands, lanes)
     }
 
     /// When all are taken, the one just used makes way: a longer cycle of calls then keeps most of the others.
     #[cold]
-    fn add(&mut self, shape: Shape) -> Result<()> {
-        if self.all.len() < MOST_SCHEDULES {
+    fn add(&mut self, call: Call, operands: &Operands) -> Result<()> {
+        let is_blank = self.all.get(self.latest).is_some_and(|(shape, _)| shape.gist.is_none());
+        if !is_blank && self.all.len() < MOST_SCHEDULES {
             size::push(WHAT, &mut self.all, Default::default())?;
             self.latest = self.all.len() - 1;
         }
-        self.all[self.latest].0 = shape;
-        Ok(())
+        self.all[self.latest].0.set(call, operands)
+    }
+
+    /// Forgets all, and keeps the lists of one that has no devices.
+    pub fn clear(&mut self) {
+        self.all.truncate(1);
+        self.all.retain(|(shape, schedule)| shape.devices.is_empty() && schedule.devices.programs.is_empty());
+        self.all.iter_mut().for_each(|(shape, _)| shape.gist = None);
+        self.latest = 0;
     }
 
     #[inline(never)]

@@ -1,6 +1,7 @@
 //! Chooses each route's path, and writes the tables.
 
 use super::entry::Entry;
+use super::stretches::SHORTEST_STRETCH;
 use super::{InPlan, Pair, Path, Route, Schedule, ARRIVING, LEAVING, WHAT};
 use crate::element::Element;
 use crate::error::Result;
@@ -19,8 +20,9 @@ const SHORT_EXCHANGE: usize = 8 << 10;
 const PART: usize = 64 << 10;
 const ROWS_IN_PART: usize = 1024;
 
-/// Shorter messages stay in the cache anyway.
+/// Shorter messages stay in the cache anyway. Those of scattered elements gain from parts sooner.
 const FEWEST_PARTS: usize = 4;
+const FEWEST_SCATTERED_PARTS: usize = 2;
 
 /// A direct copy saves a pass over the data, but costs a second handshake. On short runs it costs whole cache lines
 /// too, and the processor fetches on into ghosts that the neighbour is writing. Combining is slower than copying, so
@@ -28,7 +30,7 @@ const FEWEST_PARTS: usize = 4;
 fn direct_copy_wins(bytes: usize, runs: usize, combines: bool) -> bool {
     match bytes / runs.max(1) {
         2048.. => bytes >= 8 << 10,
-        64.. if combines => bytes >= 32 << 10,
+        64.. if combines => bytes >= 96 << 10,
         192.. => bytes >= 128 << 10,
         _ => false,
     }
@@ -57,6 +59,7 @@ impl Schedule {
         self.packs.clear();
         self.unpacks.clear();
         self.pairs.clear();
+        self.spots.clear();
         (self.local, self.scratch, self.relays, self.has_work_at_end) = (None, None, false, false);
         self.list_entries(call, operands)?;
         if !operands.devices.is_empty() || !self.devices.programs.is_empty() {
@@ -157,6 +160,7 @@ impl Schedule {
             pairs: 0..0,
             addresses: 0,
             in_place,
+            stretches: None,
             is_scattered: operands.codec.is_some()
                 || operands.is_patched()
                 || entries.len() > 1
@@ -175,6 +179,10 @@ impl Schedule {
         }
         if path == Path::Mailbox && sends.max(receives) > SHORT_EXCHANGE {
             self.divide(entries, rows, call, operands);
+        } else if path == Path::Mpi
+            && rows.is_some_and(|rows| rows > 2 && (sends + receives) / rows >= SHORTEST_STRETCH)
+        {
+            self.find_stretches(entries, call, operands)?;
         }
         Ok(if in_place[LEAVING].is_some() { 0 } else { sends })
     }
@@ -200,8 +208,9 @@ impl Schedule {
         let Some(route) = self.routes.last_mut().filter(|route| route.path == Path::Mailbox) else { return };
         let row = rows.map_or(PART, |rows| (route.sends + route.receives) / rows.max(1));
         route.part = (row.min(PART) * ROWS_IN_PART).clamp(grain, PART) / grain * grain;
+        let fewest = if rows.is_some() { FEWEST_PARTS } else { FEWEST_SCATTERED_PARTS };
         // A part of a transposition would use little of each cache line.
-        route.may_owe |= is_apart && !transposes && route.sends >= FEWEST_PARTS * route.part;
+        route.may_owe |= is_apart && !transposes && route.sends >= fewest * route.part;
     }
 
     /// Replaces the last route's packs and unpacks by copies from array to array, if its arrays allow that.

@@ -7,9 +7,11 @@ mod compile;
 mod devices;
 mod entry;
 mod jobs;
+mod stretches;
 
 pub use cache::Schedules;
 pub use compile::{goes_whole, would_copy_directly};
+pub use stretches::Stretches;
 
 use crate::element::Scalar;
 use crate::plan::images::Images;
@@ -54,6 +56,8 @@ pub struct Route {
     pub addresses: usize,
     /// Where the bytes that are [`LEAVING`] and [`ARRIVING`] lie, if MPI could use them there.
     pub in_place: [Option<Spot>; 2],
+    /// Or where they lie in several long stretches.
+    pub stretches: Option<Stretches>,
     /// The plans show that it is packed anyway: for a codec, several entries or many runs. Both ranks see that alike.
     pub is_scattered: bool,
     /// The length of the parts in which it can pack and unpack, or 0.
@@ -120,6 +124,8 @@ pub struct Schedule {
     pub packs: Vec<Step>,
     pub unpacks: Vec<Step>,
     pub pairs: Vec<Pair>,
+    /// Where each stretch starts.
+    pub spots: Vec<Spot>,
     pub devices: devices::Deployment,
     /// Which route is local.
     pub local: Option<usize>,

@@ -10,6 +10,9 @@ use crate::size;
 use std::array::from_fn;
 use std::cmp::Ordering;
 
+/// Among more tiles, the tree finds one sooner than a scan.
+const MOST_SCANNED: usize = 64;
+
 /// What the first point of the box stands for, in half cells.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Spot {
@@ -165,7 +168,7 @@ impl<'a> Probe<'a> {
     fn tile_at(&mut self, cell: &Spot) -> Option<usize> {
         let mut cells = Cuboid::new(cell.panel, cell.at.map(|at| at >> 1..(at >> 1) + 1));
         let (tiles, mut found) = (self.tiles, None);
-        match self.near.0.holds(&cells) {
+        match self.near.1.len() <= MOST_SCANNED && self.near.0.holds(&cells) {
             true => found = self.near.1.iter().copied().find(|&tile| tiles.tiles()[tile].cells.meets(&cells)),
             false => tiles.each_meeting(&cells, |tile| found = Some(tile)),
         }

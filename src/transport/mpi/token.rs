@@ -8,7 +8,7 @@ use super::{blank, call, constant, sys, RawRequest};
 use crate::error::{error, warn, Result};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::ffi::{c_int, c_void};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once};
 
 /// Something to finish, and the function that does.
 type Work = (*mut c_void, unsafe fn(*mut c_void) -> Result<()>);
@@ -38,7 +38,7 @@ static TOKENS: Mutex<Tokens> = Mutex::new(Tokens {
 });
 
 fn tokens() -> MutexGuard<'static, Tokens> {
-    TOKENS.lock().unwrap_or_else(PoisonError::into_inner)
+    crate::diagnosis::lock(&TOKENS)
 }
 
 #[allow(clippy::unnecessary_cast)] // What a handle holds depends on the build.

@@ -5,6 +5,7 @@
 
 use super::protocol::Notice;
 use super::space::{segment, segment_of, Space, SEGMENTS, WINDOW_BITS};
+use crate::diagnosis::lock;
 use crate::error::{ensure, error, warn, Result};
 use crate::transport::memory::ALIGNMENT;
 use crate::transport::mpi::{self, Comm};
@@ -17,7 +18,7 @@ use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::MetadataExt;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
-use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, Once};
 
 /// A seat and an offset into its window, which mean the same on every rank of the node. No block has address 0.
 pub type Address = u64;
@@ -164,7 +165,7 @@ impl Node {
     }
 
     fn window(&self) -> MutexGuard<'_, Window> {
-        self.window.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.window)
     }
 
     fn rounded(&self, len: usize) -> (usize, usize) {
@@ -187,7 +188,10 @@ impl Node {
         };
         let address = {
             let window = &mut *self.window();
-            let left = window.allowance.checked_sub(rounded)?;
+            let Some(left) = window.allowance.checked_sub(rounded) else {
+                refuse(&"it has reached the limit that was set");
+                return None;
+            };
             self.weigh(&mut window.credit, rounded).map_err(|cause| refuse(&cause)).ok()?;
             let Some(offset) = window.free.take(rounded, alignment) else {
                 refuse(&format_args!(

@@ -4,7 +4,7 @@
 //! for any body of its class, whichever object's it turns out to be. Both ranks count a class's pieces, so a
 //! head can say which receive has its body.
 
-use super::{pieces, Piece};
+use super::{Piece, Site};
 use crate::error::Result;
 use crate::reuse::{Clock, Pool};
 use crate::size;
@@ -23,12 +23,18 @@ pub struct Body {
     class: usize,
     pub pieces: u64,
     len: usize,
+    piece: usize,
 }
 
 impl Body {
-    pub fn of(len: usize, split: usize) -> Self {
-        let class = (0..CLASSES - 1).take_while(|class| LEAST_ROOM << (2 * class) < len.min(split)).count();
-        Self { class, pieces: len.div_ceil(split) as u64, len }
+    pub fn of(len: usize, piece: usize) -> Self {
+        let class = (0..CLASSES - 1).take_while(|class| LEAST_ROOM << (2 * class) < len.min(piece)).count();
+        Self { class, pieces: len.div_ceil(piece) as u64, len, piece }
+    }
+
+    /// Where each piece starts, and its length.
+    pub fn each_piece(self) -> impl ExactSizeIterator<Item = (usize, usize)> {
+        (0..self.len).step_by(self.piece).map(move |at| (at, self.piece.min(self.len - at)))
     }
 
     pub fn tag(self) -> u16 {
@@ -129,12 +135,12 @@ impl Bodies {
     pub unsafe fn claim(
         &mut self,
         (body, first): (Body, u64),
-        target: Option<*mut u8>,
+        target: Option<Site>,
         list: &mut Vec<Piece>,
         link: &Link,
     ) -> Result<()> {
-        let (target, end) =
-            (target.filter(|_| first >= self.classes[body.class].posted), first + body.pieces);
+        let target = target.filter(|site| site.suits(body.piece) && first >= self.classes[body.class].posted);
+        let end = first + body.pieces;
         self.post_up_to(if target.is_some() { first } else { end }, body, link)?;
         let class = &mut self.classes[body.class];
         class.first_free = class.first_free.max(end);
@@ -142,8 +148,8 @@ impl Bodies {
             list.extend(class.take(first..end));
             return Ok(());
         };
-        for (at, len) in pieces(body.len, link.piece(body.len)) {
-            let request = link.comm.receive(target.add(at), len, link.rank, body.tag())?;
+        for (at, len) in body.each_piece() {
+            let request = link.comm.receive(target.at(at), len, link.rank, body.tag())?;
             list.push(Piece { request: Some(request), buffer: None });
             class.posted += 1;
         }
@@ -193,7 +199,7 @@ mod tests {
                 let room = LEAST_ROOM << (2 * body.class);
                 assert!(longest <= room && (body.class == 0 || room < 4 * longest), "{len} in {split}");
                 assert!(tags::BODIES.contains(&body.tag()));
-                assert_eq!(body.pieces as usize, pieces(len, split).len());
+                assert_eq!(body.pieces as usize, body.each_piece().len());
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Receiving a head, and then its body.
 
 use super::bodies::Body;
-use super::{bytes_in, head_in, pieces, Carriage, Head, InPlace, Order, Owner, Wire, HEAD, PREFIX};
+use super::{bytes_in, head_in, Carriage, Head, InPlace, Order, Owner, Site, Wire, HEAD, PREFIX};
 use crate::error::Result;
 use crate::reuse::Buffer;
 use crate::size;
@@ -78,6 +78,11 @@ impl Incoming {
         self.buffer.as_ref().expect("a posted receive has its buffer")
     }
 
+    /// Where a body goes whose pieces have no buffers of their own.
+    fn site(&self) -> Site {
+        self.target.as_ref().map_or(Site::Together(bytes_in(self.buffer())), |target| target.site)
+    }
+
     /// Only once it has arrived.
     #[inline]
     fn head(&self) -> Head {
@@ -87,13 +92,11 @@ impl Incoming {
 
     #[inline]
     unsafe fn post(&mut self, link: &Link, tag: u16, room: usize) -> Result<()> {
-        let (head, staging) = (head_in(self.buffer()).cast(), bytes_in(self.buffer()));
-        self.head = Some(link.comm.receive(head, HEAD + room, link.rank, tag)?);
+        self.head = Some(link.comm.receive(head_in(self.buffer()).cast(), HEAD + room, link.rank, tag)?);
         self.stage = Stage::Head;
         if self.carriage == Carriage::AfterHead {
-            let start = self.target.as_ref().map_or(staging, |target| target.start);
-            for (at, len) in pieces(self.expects, link.piece(self.expects)) {
-                let request = link.comm.receive(start.add(at), len, link.rank, tag)?;
+            for (at, len) in Body::of(self.expects, link.piece(self.expects)).each_piece() {
+                let request = link.comm.receive(self.site().at(at), len, link.rank, tag)?;
                 self.pieces.push(Piece { request: Some(request), buffer: None });
             }
         }
@@ -270,12 +273,12 @@ impl Wire {
         let head = incoming.head();
         incoming.promised.take().into_iter().for_each(|body| self.link.bodies.borrow_mut().release(body));
         incoming.stage = match head.carriage {
-            code if code == Carriage::InHead as u32 => Stage::Complete(bytes_in(incoming.buffer())),
+            code if code == Carriage::InHead as u16 => Stage::Complete(bytes_in(incoming.buffer())),
             _ => Stage::Body,
         };
         // The other rank may be waiting for this one's body, so that goes first.
         self.answer(turn, Some(&head))?;
-        if head.carriage == Carriage::InClass as u32 {
+        if head.carriage == Carriage::InClass as u16 {
             self.claim_body(&head);
         }
         Ok(())
@@ -283,10 +286,10 @@ impl Wire {
 
     #[inline(never)]
     fn claim_body(&mut self, head: &Head) {
-        let body = (Body::of(head.len, self.link.piece(head.len)), head.first_piece);
+        let body = (head.body(), head.first_piece);
         let (incoming, mut bodies) = (&mut self.receives[0], self.link.bodies.borrow_mut());
         let target =
-            incoming.target.as_ref().filter(|_| head.len == incoming.expects).map(|target| target.start);
+            incoming.target.as_ref().filter(|_| head.len == incoming.expects).map(|target| target.site);
         let list = &mut incoming.pieces;
         let is_claimed = head.len <= incoming.expects
             && size::reserve("a message", list, body.0.pieces as usize).is_ok()
@@ -302,19 +305,18 @@ impl Wire {
     #[inline(never)]
     fn join_pieces(&mut self) -> *const u8 {
         let incoming = &mut self.receives[0];
-        let (len, staging) = (incoming.head().len, bytes_in(incoming.buffer()));
+        let (head, site) = (incoming.head(), incoming.site());
         match &mut incoming.pieces[..] {
-            [] | [Piece { buffer: None, .. }, ..] => {
-                incoming.target.as_ref().map_or(staging, |target| target.start)
-            }
+            // SAFETY: only a message that has bytes lies in stretches.
+            [] | [Piece { buffer: None, .. }, ..] => unsafe { site.at(0) },
             [Piece { buffer: Some(only), .. }] => only.start(),
             several => {
                 let buffers = &mut self.link.bodies.borrow_mut().buffers;
-                let Ok(whole) = buffers.take(len, &self.link) else {
+                let Ok(whole) = buffers.take(head.len, &self.link) else {
                     return std::ptr::null();
                 };
                 for (piece, (at, len)) in
-                    several.iter().flat_map(|piece| &piece.buffer).zip(pieces(len, self.link.piece(len)))
+                    several.iter().flat_map(|piece| &piece.buffer).zip(head.body().each_piece())
                 {
                     // SAFETY: each piece has its share of the body, and the buffer has room for all.
                     unsafe { piece.start().copy_to_nonoverlapping(whole.start().add(at), len) };

@@ -7,13 +7,16 @@
 mod bodies;
 mod incoming;
 mod outgoing;
+mod site;
 
 pub use bodies::Bodies;
+pub use site::{InPlace, Owner, Site};
 
 use super::link::Link;
-use super::{Hold, Memory, Remains, Room};
+use super::{Memory, Remains, Room};
 use crate::error::Result;
 use crate::reuse::{Buffer, Pool};
+use bodies::Body;
 use bytemuck::{Pod, Zeroable};
 use incoming::{Incoming, Piece};
 use outgoing::Outgoing;
@@ -40,8 +43,16 @@ struct Head {
     first_piece: u64,
     /// The sender takes the pieces below this number of the body that it expects, without a further call.
     ready_for: u64,
-    kind: u32,
-    carriage: u32,
+    /// The length of the body's pieces.
+    piece: u32,
+    kind: u16,
+    carriage: u16,
+}
+
+impl Head {
+    fn body(&self) -> Body {
+        Body::of(self.len, self.piece as usize)
+    }
 }
 
 const HEAD: usize = size_of::<Head>();
@@ -54,25 +65,6 @@ enum Carriage {
     AfterHead,
     /// As a body in its class.
     InClass,
-}
-
-/// Who keeps memory valid that MPI may use where it lies.
-#[derive(Clone)]
-#[expect(dead_code, reason = "a hold works by being kept")]
-pub enum Owner {
-    /// The caller, until the turn has ended.
-    BlockedCaller,
-    /// halox, but the caller uses it again once the turn has ended.
-    Halox(Hold),
-    /// A memory space. The host cannot touch it, and nobody else uses it while it is held.
-    Device(Hold),
-}
-
-/// A message's bytes, where they lie together.
-#[derive(Clone)]
-pub struct InPlace {
-    pub start: *mut u8,
-    pub owner: Owner,
 }
 
 /// One turn of a lane without a mailbox.
@@ -88,6 +80,14 @@ pub struct Order {
     pub is_blocking: bool,
     /// It declines, so it must do without memory.
     pub declines: bool,
+}
+
+impl Order {
+    /// If either side lies in stretches, both do.
+    #[inline(always)]
+    fn stretch(&self) -> Option<usize> {
+        self.source.as_ref()?.site.stretch()
+    }
 }
 
 /// A wire must not be dropped before it has been [cleared out](Self::clear_out) or [left](Self::leave_to).
@@ -157,6 +157,12 @@ impl Wire {
     pub fn prepare(&mut self, mut order: Order) -> Result<*mut u8> {
         // Only the oldest turn's head is looked at, so only then is a blocked caller sure to answer it.
         order.is_blocking &= self.receives.is_empty();
+        if let Some(stretch) = order.stretch() {
+            match order.is_blocking && !self.lengths_are_agreed && stretch <= self.link.split {
+                true => order.is_scattered = false,
+                false => (order.source, order.target) = (None, None),
+            }
+        }
         let ready_for = self.prepare_receive(&mut order)?;
         self.prepare_send(order, ready_for)
     }
@@ -217,9 +223,4 @@ impl Wire {
             .chain(self.receives.iter().map(|receive| receive.staging_bytes()));
         self.spare_sends.bytes() + self.spare_receives.bytes() + in_use.sum::<usize>()
     }
-}
-
-/// The pieces of a body of `len` bytes: where each starts, and its length.
-fn pieces(len: usize, split: usize) -> impl ExactSizeIterator<Item = (usize, usize)> {
-    (0..len).step_by(split).map(move |at| (at, split.min(len - at)))
 }

@@ -4,9 +4,8 @@
 //! Any other goes from memory that the sender can leave behind. So a blocked caller's array is held back until
 //! that head has arrived.
 
-use super::bodies::Body;
 use super::incoming::{are_done, Piece};
-use super::{bytes_in, head_in, pieces, Carriage, Head, InPlace, Order, Owner, Wire, HEAD, PREFIX};
+use super::{bytes_in, head_in, Carriage, Head, InPlace, Order, Owner, Site, Wire, HEAD, PREFIX};
 use crate::error::Result;
 use crate::reuse::Buffer;
 use crate::size;
@@ -22,7 +21,6 @@ pub const UNASKED: usize = 2;
 /// The message of one turn.
 pub struct Outgoing {
     turn: u64,
-    len: usize,
     carriage: Carriage,
     /// For the head, and the bytes unless they have a source.
     pub(super) buffer: Memory,
@@ -44,8 +42,15 @@ impl Outgoing {
     #[cold]
     fn new(buffer: Memory) -> Box<Self> {
         let (carriage, (source, head, pieces)) = (Carriage::InHead, Default::default());
-        let (turn, len, is_held_back, is_awaited) = Default::default();
-        Box::new(Self { turn, len, carriage, buffer, source, is_held_back, is_awaited, head, pieces })
+        let (turn, is_held_back, is_awaited) = Default::default();
+        Box::new(Self { turn, carriage, buffer, source, is_held_back, is_awaited, head, pieces })
+    }
+
+    /// Only once it has been prepared.
+    #[inline(always)]
+    fn own_head(&self) -> &Head {
+        // SAFETY: the buffer is aligned, its prefix has room, and MPI only reads it.
+        unsafe { &*head_in(&self.buffer) }
     }
 
     #[inline(always)]
@@ -83,21 +88,18 @@ impl Wire {
             Ok(spare) => spare,
             Err(size) => Outgoing::new(self.link.stock.private_anew(needed, size)?),
         };
-        let mut place = bytes_in(&outgoing.buffer);
+        let (mut place, mut piece) = (bytes_in(&outgoing.buffer), self.link.piece(len));
         if let Some(source) = source {
+            piece = source.site.stretch().unwrap_or(piece);
             carriage = if carriage == Carriage::InHead { Carriage::InClass } else { carriage };
             outgoing.is_held_back = matches!(source.owner, Owner::BlockedCaller);
             (outgoing.source, place) = (Some(source), std::ptr::null_mut());
         }
         if carriage != Carriage::InHead {
-            size::reserve(
-                "the pieces of a message",
-                &mut outgoing.pieces,
-                len.div_ceil(self.link.piece(len)),
-            )?;
+            size::reserve("the pieces of a message", &mut outgoing.pieces, len.div_ceil(piece))?;
         }
-        let head =
-            Head { expects: order.receives, ready_for, carriage: carriage as u32, ..Zeroable::zeroed() };
+        let (expects, piece) = (order.receives, piece as u32);
+        let head = Head { expects, ready_for, piece, carriage: carriage as u16, ..Zeroable::zeroed() };
         // SAFETY: the buffer is aligned, and its prefix has room.
         unsafe { head_in(&outgoing.buffer).write(head) };
         (outgoing.carriage, outgoing.is_awaited) = (carriage, self.is_foreseen);
@@ -114,20 +116,21 @@ impl Wire {
     #[inline]
     pub unsafe fn send(&mut self, turn: u64, len: usize, label: Label) -> Result<()> {
         let mut outgoing = self.next_send.take().expect("a message is prepared before it is sent");
-        (outgoing.turn, outgoing.len) = (turn, len);
+        outgoing.turn = turn;
         let (link, head) = (&*self.link, &mut *head_in(&outgoing.buffer));
-        (head.signature, head.kind, head.len) = (label.signature, label.kind as u32, len);
+        (head.signature, head.kind, head.len) = (label.signature, label.kind as u16, len);
         if outgoing.carriage == Carriage::InClass {
-            head.first_piece = link.bodies.borrow_mut().number(Body::of(len, link.piece(len)));
+            head.first_piece = link.bodies.borrow_mut().number(head.body());
         }
         let with_head = if outgoing.carriage == Carriage::InHead { len } else { 0 };
         outgoing.head =
             Some(link.comm.send(head_in(&outgoing.buffer).cast(), HEAD + with_head, link.rank, self.tag)?);
-        let start = outgoing.source.as_ref().map_or(bytes_in(&outgoing.buffer), |source| source.start);
+        let site =
+            outgoing.source.as_ref().map_or(Site::Together(bytes_in(&outgoing.buffer)), |source| source.site);
         let has_body = outgoing.carriage != Carriage::InHead && !outgoing.is_held_back;
         self.sends.push_back(outgoing);
         if has_body {
-            self.send_body(self.sends.len() - 1, Some(start))?;
+            self.send_body(self.sends.len() - 1, Some(site))?;
         }
         if !self.is_foreseen {
             self.collect_sends(UNASKED);
@@ -135,17 +138,14 @@ impl Wire {
         Ok(())
     }
 
-    /// Without a `start` the pieces are empty: the receiver counts on them, but does not want the bytes.
+    /// Without a `site` the pieces are empty: the receiver counts on them, but does not want the bytes.
     #[inline(never)]
-    unsafe fn send_body(&mut self, at: usize, start: Option<*mut u8>) -> Result<()> {
+    unsafe fn send_body(&mut self, at: usize, site: Option<Site>) -> Result<()> {
         let (link, outgoing) = (&*self.link, &mut self.sends[at]);
-        let tag = if outgoing.carriage == Carriage::InClass {
-            Body::of(outgoing.len, link.piece(outgoing.len)).tag()
-        } else {
-            self.tag
-        };
-        for (at, len) in pieces(outgoing.len, link.piece(outgoing.len)) {
-            let (data, len) = start.map_or((outgoing.buffer.start(), 0), |start| (start.add(at), len));
+        let body = outgoing.own_head().body();
+        let tag = if outgoing.carriage == Carriage::InClass { body.tag() } else { self.tag };
+        for (at, len) in body.each_piece() {
+            let (data, len) = site.map_or((outgoing.buffer.start(), 0), |site| (site.at(at), len));
             let request = link.comm.send(data, len, link.rank, tag)?;
             outgoing.pieces.push(Piece { request: Some(request), buffer: None });
         }
@@ -169,14 +169,15 @@ impl Wire {
             return Ok(());
         };
         let outgoing = &mut self.sends[at];
-        let theirs = theirs.filter(|head| head.kind != Kind::Declined as u32);
-        let wanted = theirs.filter(|head| head.expects == outgoing.len);
+        let theirs = theirs.filter(|head| head.kind != Kind::Declined as u16);
+        let wanted = theirs.filter(|head| head.expects == outgoing.own_head().len);
         outgoing.is_awaited = match outgoing.carriage {
             Carriage::InHead | Carriage::AfterHead => theirs.is_some(),
             Carriage::InClass => wanted.is_some_and(|head| {
-                // SAFETY: this rank's own head is still in its buffer.
-                let first = unsafe { (*head_in(&outgoing.buffer)).first_piece };
-                first + Body::of(outgoing.len, self.link.piece(outgoing.len)).pieces <= head.ready_for
+                // Receives that are posted ahead are for pieces of the usual length.
+                let ours = outgoing.own_head();
+                let is_usual = ours.piece as usize == self.link.piece(ours.len);
+                head.ready_for >= if is_usual { ours.first_piece + ours.body().pieces } else { u64::MAX }
             }),
         };
         match std::mem::take(&mut outgoing.is_held_back) {
@@ -188,21 +189,25 @@ impl Wire {
     #[inline(never)]
     fn release_body(&mut self, at: usize, is_wanted: bool) -> Result<()> {
         let outgoing = &mut self.sends[at];
-        let mut start = outgoing.source.as_ref().map(|source| source.start).filter(|_| is_wanted);
-        let mut copy = None;
-        if let Some(source) = start.filter(|_| !outgoing.is_awaited) {
+        let mut site = outgoing.source.as_ref().map(|source| source.site).filter(|_| is_wanted);
+        let (head, mut copy) = (*outgoing.own_head(), None);
+        if let Some(source) = site.filter(|_| !outgoing.is_awaited) {
             // Without memory for a copy, all that is left is to wait for the receiver's next call.
-            copy = self.link.bodies.borrow_mut().buffers.take(outgoing.len, &self.link).ok();
+            copy = self.link.bodies.borrow_mut().buffers.take(head.len, &self.link).ok();
             outgoing.is_awaited = copy.is_none();
-            // SAFETY: the source is valid until the turn has ended, and the copy is as long.
-            copy.iter().for_each(|copy| unsafe { source.copy_to_nonoverlapping(copy.start(), outgoing.len) });
-            start = copy.as_ref().map(Memory::start).or(start);
+            if let Some(start) = copy.as_ref().map(Memory::start) {
+                for (at, len) in head.body().each_piece() {
+                    // SAFETY: the source is valid until the turn has ended, and the copy is as long.
+                    unsafe { source.at(at).copy_to_nonoverlapping(start.add(at), len) };
+                }
+                site = Some(Site::Together(start));
+            }
         }
         if !outgoing.is_awaited || !is_wanted {
             outgoing.source = None;
         }
         // SAFETY: a source is waited for, and a copy is kept with the requests.
-        let sent = unsafe { self.send_body(at, start) };
+        let sent = unsafe { self.send_body(at, site) };
         self.sends[at].pieces.first_mut().into_iter().for_each(|first| first.buffer = copy.take());
         sent
     }
