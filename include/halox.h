@@ -40,7 +40,7 @@ extern "C" {
 // ===========================================================================================================
 
 // How a call went. After a failure, `hx_last_error` has the cause.
-typedef enum {
+typedef enum hx_status {
   HX_OK = 0,
   // An argument is missing, out of range or contradicts another.
   HX_ERROR_ARGUMENT = 1,
@@ -111,7 +111,7 @@ typedef int hx_op;
 typedef struct hx_context hx_context;
 
 // A zero field leaves the setting to the environment.
-typedef struct {
+typedef struct hx_context_options {
   // Seconds after which a wait returns `HX_ERROR_TIMEOUT`.
   double timeout;
   // MPI messages are split into pieces of this many bytes, at most 2^30.
@@ -124,7 +124,7 @@ typedef struct {
 } hx_context_options;
 
 // What an object has done on this rank.
-typedef struct {
+typedef struct hx_statistics {
   // Exchanges begun.
   int64_t exchanges;
   // Bytes that the rank sent to itself.
@@ -267,7 +267,7 @@ typedef struct hx_grid hx_grid;
 #define HX_MAX_AXES 6
 
 // One axis of a grid. Only `cells` is needed.
-typedef struct {
+typedef struct hx_axis {
   // Cells on all ranks together.
   int64_t cells;
   // Not 0: the axis wraps round. Otherwise it ends in walls.
@@ -282,7 +282,7 @@ typedef struct {
   int64_t reserved[2];
 } hx_axis;
 
-typedef struct {
+typedef struct hx_grid_options {
   // Not 0: the first axis varies fastest in memory, as in Fortran. Otherwise the last does, as in C.
   int64_t fortran_order;
   // Not 0: the first axis varies fastest among the ranks. Otherwise the last does, as in MPI's topologies.
@@ -296,7 +296,7 @@ typedef struct {
 } hx_grid_options;
 
 // This rank's tile, axis by axis. Of a grid from tiles it is the first, as if that were the only one.
-typedef struct {
+typedef struct hx_grid_info {
   int64_t axes;
   // The tile's first global cell, and how many it has.
   int64_t start[HX_MAX_AXES];
@@ -365,7 +365,7 @@ typedef int hx_wall;
 #define HX_WALL_SLIP 7
 
 // A field along one axis. Pairs are low side, high side.
-typedef struct {
+typedef struct hx_field_axis {
   // The ghosts, at most 65536. They may reach past the next tile, or round the whole domain.
   int64_t halo[2];
   // Not 0: values lie on the cells' edges, so a tile of n cells holds n + 1 and shares its ends.
@@ -380,7 +380,7 @@ typedef struct {
 } hx_field_axis;
 
 // Describes a field. Only `type` is needed.
-typedef struct {
+typedef struct hx_field_spec {
   hx_type type;
   // Values per point, innermost in memory. 0 means 1.
   int components;
@@ -400,14 +400,14 @@ typedef struct {
 } hx_field_spec;
 
 // A box of array subscripts, which count from the first ghost, or of global cells.
-typedef struct {
+typedef struct hx_box {
   int64_t begin[HX_MAX_AXES];
   // One past the last.
   int64_t end[HX_MAX_AXES];
 } hx_box;
 
 // A field's arrays on this rank. An element is one point with all its components.
-typedef struct {
+typedef struct hx_field_info {
   int64_t element_bytes;
   // The elements of an array, with ghosts, padding and batch. An empty tile has none.
   int64_t length;
@@ -431,7 +431,7 @@ typedef struct {
 } hx_field_info;
 
 // A rank's own points, divided for overlapping computation with an exchange.
-typedef struct {
+typedef struct hx_overlap {
   // What can be updated while the ghosts are under way. It may be empty.
   hx_box core;
   // The rest, in `rim_count` boxes that are not empty.
@@ -477,7 +477,7 @@ hx_status hx_field_scatter(const hx_field *field, int root, const void *global, 
 // ===========================================================================================================
 
 // One array of an exchange. On a grid from tiles, a call lists the views of the same fields for each tile, tile by tile.
-typedef struct {
+typedef struct hx_grid_array {
   const hx_field *field;
   // It may be null on an empty tile. If it is from `hx_field_allocate`, it must be so on all ranks.
   void *data;
@@ -554,7 +554,7 @@ hx_status hx_grid_begin_shared_copy(hx_grid *grid,
 
 // A box of global cells. Tiles of different panels touch only through seams. Panels count from 0 to the
 // highest that has a tile, and each has the grid's axes. Here and below, entries for further axes are ignored.
-typedef struct {
+typedef struct hx_tile {
   hx_box cells;
   int64_t panel;
   int64_t reserved[3];
@@ -562,7 +562,7 @@ typedef struct {
 
 // Says where the points in a box of a panel really are. Cell i lies at i + 1/2 and node i at i. Position p,
 // in `cells` or on its edge, stands for q of `from_panel`, with `q[axis[a]] = offset[a] + step[a] * p[a]`.
-typedef struct {
+typedef struct hx_seam {
   int64_t panel;
   hx_box cells;
   int64_t from_panel;
@@ -573,7 +573,7 @@ typedef struct {
   int64_t reserved[4];
 } hx_seam;
 
-typedef struct {
+typedef struct hx_tile_options {
   // Not 0: the first axis varies fastest in memory, as in Fortran. Otherwise the last does, as in C.
   int64_t fortran_order;
   // The same on all ranks. A seam leads one way, so an edge between two panels has two.
@@ -585,7 +585,7 @@ typedef struct {
 } hx_tile_options;
 
 // What of a field an exchange moves: the ghosts in the own box, grown by `reach` on the low and the high side.
-typedef struct {
+typedef struct hx_part {
   // It may be negative, even so that nothing is left, and is at most the halo.
   int64_t reach[HX_MAX_AXES][2];
   // Not 0: only faces are exchanged. A part of a star is a star anyway.
@@ -672,7 +672,7 @@ hx_status hx_field_create_part(const hx_field *whole, const hx_part *part, hx_fi
 // Tiles, halos, padding and memory order may differ. Panels keep their numbers, and seams play no part.
 typedef struct hx_transfer hx_transfer;
 
-typedef struct {
+typedef struct hx_transfer_options {
   // Not 0: the target's ghosts within the domain take part too, its periodic images included.
   int64_t ghosts;
   // For each axis of the target, that of the source. Null keeps the order.
@@ -721,7 +721,7 @@ hx_status hx_transfer_statistics(const hx_transfer *transfer, hx_statistics *sta
 // Which rank owns which of the indexes below a global size, which is at most 2^48.
 typedef struct hx_distribution hx_distribution;
 
-typedef struct {
+typedef struct hx_distribution_info {
   // The indexes on all ranks.
   int64_t size;
   // Those on this one.
@@ -800,7 +800,7 @@ hx_status hx_distribution_compute_owners(const hx_distribution *distribution,
 // Which owned elements fill which ghosts of unstructured data. It serves any arrays of any type.
 typedef struct hx_halo hx_halo;
 
-typedef struct {
+typedef struct hx_halo_options {
   // Not 0: ghost k is the k-th required index. Otherwise ghosts are in ascending order of owner, and as
   // required within an owner, which is LAMA's order and the faster.
   int64_t keep_order;
@@ -808,7 +808,7 @@ typedef struct {
 } hx_halo_options;
 
 // What a rank swaps with one neighbour, which may be itself.
-typedef struct {
+typedef struct hx_halo_neighbor {
   int rank;
   int64_t send_count;
   // The owned elements that the neighbour gets.
@@ -819,7 +819,7 @@ typedef struct {
 } hx_halo_neighbor;
 
 // One array of an exchange.
-typedef struct {
+typedef struct hx_halo_array {
   void *owned;
   // Null if the ghosts follow the owned elements.
   void *ghosts;
@@ -828,7 +828,7 @@ typedef struct {
   int components;
 } hx_halo_array;
 
-typedef struct {
+typedef struct hx_halo_info {
   // Owned elements in an array.
   int64_t owned;
   int64_t ghosts;
@@ -927,7 +927,7 @@ typedef struct hx_irregular hx_irregular;
 // The destination of a datum that goes nowhere. It needs the `may_drop` option.
 #define HX_DROP -1
 
-typedef struct {
+typedef struct hx_irregular_options {
   // Not 0: `HX_DROP` is a valid destination.
   int64_t may_drop;
   int64_t reserved[7];
@@ -1047,7 +1047,7 @@ hx_status hx_irregular_statistics(const hx_irregular *irregular, hx_statistics *
 typedef struct hx_particles hx_particles;
 
 // The box along one axis.
-typedef struct {
+typedef struct hx_particles_axis {
   double low;
   double high;
   // The `tiles` - 1 faces between tiles, ascending, which are copied. Equal faces make an empty tile. Null puts
@@ -1056,7 +1056,7 @@ typedef struct {
   int64_t reserved[5];
 } hx_particles_axis;
 
-typedef struct {
+typedef struct hx_particles_options {
   // Not 0: a particle beyond a wall is removed. Otherwise it is an error.
   int64_t may_drop;
   int64_t reserved[7];
@@ -1064,7 +1064,7 @@ typedef struct {
 
 // Coordinate a of particle i is `axis[a][i * stride]`; what lies between is left alone. Ghosts follow the own
 // particles. The arrays may move between calls.
-typedef struct {
+typedef struct hx_positions {
   void *axis[3];
   // `HX_FLOAT` or `HX_DOUBLE`.
   hx_type type;
@@ -1072,7 +1072,7 @@ typedef struct {
   int stride;
 } hx_positions;
 
-typedef struct {
+typedef struct hx_particles_info {
   // This rank's tile.
   double low[3];
   double high[3];
@@ -1083,7 +1083,9 @@ typedef struct {
   // The particles that arrays need room for: in a planned migration, or else in an exchange.
   int64_t room;
   int64_t axes;
-  int64_t reserved[5];
+  // The own particles and the ghosts of an exchange, or -1 if no ghosts are planned.
+  int64_t with_ghosts;
+  int64_t reserved[4];
 } hx_particles_info;
 
 // Creates the object. Collective. `axes` has one entry for each axis of the grid. `options` may be null.
@@ -1178,14 +1180,14 @@ hx_status hx_particles_list_faces(const hx_particles *particles, int axis, int64
 typedef struct hx_block hx_block;
 
 // A size or position in a process grid. Rank = column + columns * (row + rows * batch). Row 0 is north.
-typedef struct {
+typedef struct hx_triple {
   int rows;
   int columns;
   int batches;
 } hx_triple;
 
 // A block as one rank sees it.
-typedef struct {
+typedef struct hx_block_info {
   // The size of the whole grid.
   hx_triple grid;
   // The size of the block.
@@ -1251,7 +1253,7 @@ typedef struct hx_border hx_border;
 // One rank's part of a layer of floats, the same on all ranks. With W = left + nx + right and
 // H = up + ny + down, cell (b, y, x, f) is float number ((b * H + y) * W + x) * nf + f, and the interior
 // starts at x = left, y = up. Halos may differ and may be wider than nx or ny, up to 65536.
-typedef struct {
+typedef struct hx_layer {
   int64_t nx;
   int64_t ny;
   int64_t nf;
@@ -1262,7 +1264,7 @@ typedef struct {
   int64_t up;
 } hx_layer;
 
-typedef struct {
+typedef struct hx_border_options {
   // Not 0: `hx_border_begin_mpi` gives MPI's own requests, which `MPI_Waitall` and its kin complete.
   // Those exchanges do without shared memory, time-outs and statistics.
   int64_t mpi_requests;
@@ -1324,7 +1326,7 @@ hx_status hx_request_wait_mpi(int64_t count, MPI_Request *requests);
 // newest. All ranks publish, commit and exchange in the same order; they may wait and read in any order.
 typedef struct hx_publisher hx_publisher;
 
-typedef struct {
+typedef struct hx_publisher_options {
   // Not 0: each level has a list of its active cells. A batch element may then have 2^32 cells at most.
   int64_t sparse;
   // If not 0, the elements that the caller's arrays hold, which must agree with the geometry.
@@ -1333,14 +1335,14 @@ typedef struct {
 } hx_publisher_options;
 
 // A cell that is not zero. NaN and subnormal numbers are active, and -0.0 is not.
-typedef struct {
+typedef struct hx_active {
   // The cell's position in its batch element, halo included.
   uint32_t index;
   float value;
 } hx_active;
 
 // A view of one level. Its pointers stay valid as long as the publisher, and follow the level as it ages.
-typedef struct {
+typedef struct hx_cube {
   // All elements, halo and batch included.
   const void *data;
   // How many they are.
@@ -1480,8 +1482,8 @@ hx_status hx_context_thread_level(const hx_context *context, int *level);
 
 // `MPI_Barrier`. This and the following calls, up to `hx_context_all_to_all`, are MPI's own collectives
 // behind local checks: they have no time-out, and an argument that is bad on one rank only leaves the others
-// waiting. Counts are of `type`, and a rank's share is at most 2^31 - 1 of them. In checking mode the ranks
-// first compare their arguments, with the context's time-out.
+// waiting. In checking mode it fails on all ranks, which first compare their arguments, with the context's
+// time-out. Counts are of `type`, and a rank's share is at most 2^31 - 1 of them.
 hx_status hx_context_barrier(const hx_context *context);
 
 // Replaces `data` with that of `root`. Collective.
@@ -1588,14 +1590,14 @@ hx_status hx_context_swap(const hx_context *context, hx_type type, int partner, 
 // that never changes. Its entries ascend by rank, and their ranges follow one another in a buffer.
 typedef struct hx_plan hx_plan;
 
-typedef struct {
+typedef struct hx_plan_entry {
   int rank;
   int64_t quantity;
   // The sum of the quantities before it.
   int64_t offset;
 } hx_plan_entry;
 
-typedef struct {
+typedef struct hx_plan_info {
   int64_t entries;
   // The sum of their quantities.
   int64_t total;
@@ -1687,7 +1689,7 @@ hx_status hx_position3(int ranks, int rank, const int *grid, int *position);
 typedef struct hx_space hx_space;
 
 // For CUDA and for HIP.
-typedef struct {
+typedef struct hx_cuda_options {
   // Above 0: MPI takes device pointers. Below 0: it does not. 0 asks `HALOX_GPU_AWARE_MPI`, and then MPI.
   int64_t gpu_aware_mpi;
   // Not 0: a begin does not wait for the packing. Nothing is sent until the next test or wait on the context, so the
@@ -1701,7 +1703,7 @@ typedef struct {
 
 // A kernel that moves any boxes between any arrays. `halox::boxes::run` in `<halox/boxes.hpp>` is the work of each of
 // its `threads`. The pointers are into the space.
-typedef struct {
+typedef struct hx_boxes {
   int64_t threads;
   int64_t count;
   const int64_t *table;
@@ -1711,7 +1713,7 @@ typedef struct {
 
 // A kernel that copies element `from_indexes[i]` of `from` to element `to_indexes[i]` of `to`, for each i
 // below `count`. A null list means i itself. All pointers are into the space; arrays need not be aligned.
-typedef struct {
+typedef struct hx_move {
   int64_t count;
   int64_t element_bytes;
   const void *from;
@@ -1729,7 +1731,7 @@ typedef struct {
 // A kernel that changes element `targets[i]` of `to`, for each i below `count`, number by number. Its values
 // are the elements `positions[starts[i]]` to `positions[starts[i + 1] - 1]` of `from`, to be taken in that
 // order. No target occurs twice.
-typedef struct {
+typedef struct hx_combine {
   int64_t count;
   int64_t element_bytes;
   // Never a complex type: those count as pairs of real numbers.
@@ -1745,7 +1747,7 @@ typedef struct {
 
 // A program's own memory space. Copies and kernels are queued on one stream, and may run later.
 // Those that return an int return 0 on success. They must not call halox.
-typedef struct {
+typedef struct hx_space_callbacks {
   // Returns whether `address` lies in the space.
   int (*contains)(void *user, const void *address);
   // Returns memory in the space or, with `on_host`, on the host, aligned to 16 bytes. Null if there is none.

@@ -55,7 +55,7 @@ int main(int argc, char **argv) {
   const int table = is_right_table(errors_with("HALOX_STATISTICS", " On "));
   const int leak = prints("HALOX_CHECK", "TRUE", "has leaked 1 hx_context\n");
   const int unknown = prints("HALOX_TIMOUT", "5", "\"HALOX_TIMOUT\" is ignored");
-  const int silent = prints("HALOX_CHECK", "off", "");
+  const int silent = prints("HALOX_CHECK", "off", "") && prints("HALOX_ROOT", "/opt/halox", "");
   test_start(&argc, &argv);
   CHECK(table && leak && unknown && silent);
 

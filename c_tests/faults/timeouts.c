@@ -1,5 +1,6 @@
 // Rank 3 is late, by a barrier that the others enter only after their waits have failed.
 #define _POSIX_C_SOURCE 200809L
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "row.h"
@@ -71,17 +72,26 @@ static void a_slow_creation_reports_once_and_goes_on(void) {
   hx_irregular *irregular = NULL;
   setenv("HALOX_REPORT_AFTER", test_rank() == 0 ? "0.8" : "0", 1);
   CHECK_OK(hx_context_create(MPI_COMM_WORLD, NULL, &context));
-  FILE *errors = tmpfile();
+  char path[] = "report-XXXXXX";
+  FILE *errors = test_rank() == 0 ? fdopen(mkstemp(path), "w+") : tmpfile();
   const int real_errors = dup(2);
+  MPI_Bcast(path, sizeof path, MPI_CHAR, 0, MPI_COMM_WORLD);
   MPI_Barrier(MPI_COMM_WORLD);
-  if (test_rank() % 2) test_sleep_ms(1200);
+  // They come only after the report, however busy the machine is.
+  struct stat file = {0};
+  while (test_rank() % 2 && file.st_size == 0) {
+    CHECK(stat(path, &file) == 0);
+    test_sleep_ms(100);
+  }
   dup2(fileno(errors), 2);
   const hx_status status = hx_irregular_create(context, NULL, &irregular);
   dup2(real_errors, 2);
   CHECK_OK(status);
   const char *const report = "after 0.8 s: creating the irregular exchange waits for rank 1, rank 3 (on";
+  fputs(text_of(errors), stderr);
   CHECK(occurrences(text_of(errors), report) == (test_rank() == 0));
   fclose(errors);
+  if (test_rank() == 0) CHECK(remove(path) == 0);
   CHECK_OK(hx_irregular_destroy(irregular));
   CHECK_OK(hx_context_destroy(context));
 }

@@ -96,6 +96,24 @@ void one_rank() {
   CHECK(particles.planGhosts(1, x, 5) == 15);
 }
 
+// Neither a refused exchange nor a migration that is only planned costs a particle.
+void plans_without_use() {
+  Particles particles = in_box(context, 1, 8, true);
+  Line x = by_rank({{0.5, 1.5}, {2.5}, {4.5}, {7.5}}), moved = by_rank({{4.5, 4.5}, {4.5}, {4.5}, {4.5}});
+  const Line own = x;
+  fails(HX_ERROR_STATE, "no ghosts are planned", [&] { particles.exchange(x); });
+  CHECK(x == own && particles.info().with_ghosts == -1);
+  const int64_t count = own[0].size(), all = count + particles.planGhosts(count, x, 1);
+  const hx_positions elsewhere = {{moved[0].data()}, HX_DOUBLE, 1};
+  int64_t owned;
+  CHECK_OK(hx_particles_plan_migration(particles.handle(), count, &elsewhere, &owned));
+  particles.exchange(x);
+  CHECK(owned == (test_rank() == 2 ? 5 : 0) && int64_t(x[0].size()) == all);
+  CHECK(std::equal(own[0].begin(), own[0].end(), x[0].begin()));
+  particles.setBox({{0, 8, nullptr, {}}});
+  CHECK(particles.info().owned == count && particles.info().room == all);
+}
+
 void mistakes() {
   Particles particles = in_box(context, 1, 8, true);
   Line x = by_rank({{0.5}, {3}, {4}, {7.5}}), stray = by_rank({{0.5}, {4}, {4}, {7.5}});
@@ -140,6 +158,7 @@ int main(int argc, char **argv) {
   order_and_nan();
   wide_cutoff();
   one_rank();
+  plans_without_use();
   mistakes();
   CHECK_OK(hx_context_destroy(context));
   return test_finish();

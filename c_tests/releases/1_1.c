@@ -185,6 +185,7 @@ int main(void) {
   MEMBER(hx_particles_info, dropped, 64, int64_t (*p));
   MEMBER(hx_particles_info, room, 72, int64_t (*p));
   MEMBER(hx_particles_info, axes, 80, int64_t (*p));
+  MEMBER(hx_particles_info, with_ghosts, 88, int64_t (*p));
   SAME(sizeof(hx_positions), 32);
   MEMBER(hx_positions, axis, 0, void *(*p)[3]);
   MEMBER(hx_positions, type, 24, hx_type (*p));

@@ -48,6 +48,18 @@ void from_the_tools(const Job &job, Subject &subject, const std::string &path) {
   loads(subject, job.folder + "/converted", "u");
 }
 
+// Such a file has no checksum, but its variables must not overlap.
+void with_a_wrong_start(const Job &job, Subject &subject, const std::string &path) {
+  run(job, "echo 'netcdf x { dimensions: y = 2; x = 3; variables: double u(y, x); double v(y, x); }' |"
+           "ncgen -k classic -o file");
+  on_first_rank([&] {
+    std::string bytes = read_file(path);
+    bytes[bytes.size() - 2 * 6 * sizeof(double) - 1] -= sizeof(double);
+    write_file(path, bytes);
+  });
+  CHECK_ALL_FAIL(use_file(hx_grid_load, subject, path, {"v"}), HX_ERROR_FILE, "two variables at byte");
+}
+
 void to_the_tools(const Job &job, Subject &subject, const std::string &path) {
   for (const char *name : {"cell0", "\xc3\xa9t\xc3\xa9 (1)"}) {
     CHECK_OK(use_file(hx_grid_save, subject, path, {name}));
@@ -102,6 +114,7 @@ int main(int argc, char **argv) {
     Subject subject(job.context, BLOCKS, ONE);
     from_the_tools(job, subject, job.folder + "/file");
     to_the_tools(job, subject, job.folder + "/file");
+    with_a_wrong_start(job, subject, job.folder + "/file");
     all_types(job, job.folder + "/file");
   }
   return test_finish();

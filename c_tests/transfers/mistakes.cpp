@@ -34,6 +34,8 @@ void unlike_fields(const Job &job) {
                  "ghosts");
   CHECK_ALL_FAIL(hx_transfer_create(from.field(0), test_rank() ? from.field(0) : nullptr, nullptr, &transfer),
                  HX_ERROR_ARGUMENT, "null");
+  CHECK_ALL_FAIL(hx_transfer_create(test_rank() ? from.field(0) : nullptr, from.field(0), nullptr, &transfer),
+                 HX_ERROR_ARGUMENT, "the source field is null");
   const Job other;
   CHECK_ALL_FAIL(
       hx_transfer_create(from.field(0), Subject(other.context, ROWS, ONE).field(0), nullptr, &transfer),
@@ -68,6 +70,14 @@ void bad_names(const Job &job, const std::string &path) {
   if (test_rank() == 1) std::swap(subject.arrays[0], subject.arrays[1]);
   CHECK_ALL_FAIL(use_file(hx_grid_save, subject, path, {"u", "v"}), HX_ERROR_MISMATCH, "is of field");
   on_first_rank([&] { CHECK(list_folder(job.folder).empty()); });
+}
+
+void parts(const Job &job, const std::string &path) {
+  std::vector<Slot> slots = ONE;
+  slots[0].is_part = true;
+  Subject subject(job.context, BLOCKS, slots);
+  for (auto call : {hx_grid_save, hx_grid_load})
+    CHECK_ALL_FAIL(use_file(call, subject, path), HX_ERROR_ARGUMENT, "this is a part");
 }
 
 // Whatever happens to a file, it is refused and changes nothing, or it loads whole.
@@ -112,6 +122,7 @@ int main(int argc, char **argv) {
     unlike_fields(job);
     bad_calls(job);
     bad_names(job, job.folder + "/file");
+    parts(job, job.folder + "/file");
     damaged_files(job, job.folder + "/file");
   }
   return test_finish();

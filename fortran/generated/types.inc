@@ -239,7 +239,8 @@ type, bind(C), public :: hx_particles_info
   integer(c_int64_t) :: dropped = 0
   integer(c_int64_t) :: room = 0
   integer(c_int64_t) :: axes = 0
-  integer(c_int64_t) :: reserved(5) = 0
+  integer(c_int64_t) :: with_ghosts = 0
+  integer(c_int64_t) :: reserved(4) = 0
 end type
 
 type, bind(C), public :: hx_positions

@@ -79,7 +79,7 @@ public:
 
   // Combines every ghost into its owner.
   template <class... Ts> void exchangeReverse(hx_op op, std::vector<Ts> &...columns) const {
-    require(shortest(columns...), info().room);
+    require(shortest(columns...), std::max<int64_t>(info().with_ghosts, 0));
     const hx_halo_array arrays[] = {listed(columns)...};
     check(hx_particles_exchange_reverse(handle(), op, sizeof...(Ts), arrays));
   }
@@ -123,8 +123,10 @@ private:
 
   template <class... Vectors> void makeRoom(Vectors &...vectors) const {
     const hx_particles_info now = info();
-    require(shortest(vectors...), now.owned);
-    resize(now.owned + now.ghosts, vectors...);
+    // Without a plan, the call that follows is refused.
+    if (now.with_ghosts < 0) return;
+    require(shortest(vectors...), now.with_ghosts - now.ghosts);
+    resize(now.with_ghosts, vectors...);
   }
 
   template <class T, size_t N> hx_positions blank(int stride) const {

@@ -186,7 +186,7 @@ impl Grid {
             let starts = (0..tiles).map(|tile| {
                 let array =
                     arrays[tile * count + at].clone().in_place(self, tile * count + at, (tile, number))?;
-                array.start(writes)
+                array.field().check_whole("a file").and_then(|()| array.start(writes))
             });
             let arrays = size::try_collect(WHAT, starts)?;
             let format = self

@@ -8,7 +8,7 @@ mod reduce;
 mod ring;
 
 use crate::element::{Op, Scalar, Value};
-use crate::error::{ensure, Result};
+use crate::error::{ensure, error, Result};
 use crate::exchange::Context;
 use crate::size;
 use crate::transport::mpi::{self, Comm, Shares};
@@ -58,14 +58,10 @@ impl Arguments {
 }
 
 impl Context {
-    /// Collective, where the context verifies its collectives. A failure that has come `before` is then every rank's.
-    fn verify(
-        &self,
-        Arguments { action, scalar, bytes, root, op }: Arguments,
-        before: Result<()>,
-    ) -> Result<()> {
+    /// Collective, where the context verifies its collectives.
+    fn verify(&self, Arguments { action, scalar, bytes, root, op }: Arguments) -> Result<()> {
         if !self.verifies_collectives() {
-            return before.and_then(|()| self.agreement().check_in_step());
+            return self.agreement().check_in_step();
         }
         self.agree(action, |terms| {
             root.into_iter().for_each(|root| terms.same("the root", root));
@@ -75,8 +71,16 @@ impl Context {
                 false => terms.same("the bytes of a number", scalar.size()),
             }
             terms.same("the count", bytes / scalar.size());
-            before
+            Ok(())
         })
+    }
+
+    /// Passes on a collective call's `arguments`. Where the call is verified, bad ones fail it on all ranks.
+    pub(crate) fn screen<T>(&self, arguments: Result<T>) -> Result<T> {
+        match arguments {
+            Err(error) if self.verifies_collectives() => self.agree("a collective call", |_| Err(error)),
+            checked => checked,
+        }
     }
 
     /// Runs `collective`, or copies `from` to `to` in a serial context.
@@ -116,7 +120,7 @@ impl Context {
 
     /// Collective. Returns once every rank has called it.
     pub fn barrier(&self) -> Result<()> {
-        self.verify(Arguments::of("the barrier", Scalar::Byte, 0), Ok(()))?;
+        self.verify(Arguments::of("the barrier", Scalar::Byte, 0))?;
         self.collectively(&[], &mut [], |comm, _, _| comm.barrier())
     }
 
@@ -126,14 +130,11 @@ impl Context {
     }
 
     pub(crate) fn broadcast_bytes(&self, scalar: Scalar, data: &mut [u8], root: usize) -> Result<()> {
-        let root = self.check_rank(root as i64, "the root")?;
+        let root = self.screen(self.check_rank(root as i64, "the root"))?;
         // MPI sees plain bytes, so only the checking mode minds their type.
         let scalar =
             if self.checks() && data.len().is_multiple_of(scalar.size()) { scalar } else { Scalar::Byte };
-        self.verify(
-            Arguments { root: Some(root), ..Arguments::of("the broadcast", scalar, data.len()) },
-            Ok(()),
-        )?;
+        self.verify(Arguments { root: Some(root), ..Arguments::of("the broadcast", scalar, data.len()) })?;
         self.collectively(&[], &mut [], |comm, _, _| comm.broadcast(data, root))
     }
 
@@ -145,12 +146,8 @@ impl Context {
     }
 
     pub(crate) fn reduce_bytes(&self, scalar: Scalar, op: Op, mine: &[u8], all: &mut [u8]) -> Result<()> {
-        op.check(scalar)?;
-        check_len("the result", all.len(), mine.len())?;
-        self.verify(
-            Arguments { op: Some(op), ..Arguments::of("the reduction", scalar, mine.len()) },
-            Ok(()),
-        )?;
+        self.screen(op.check(scalar).and_then(|()| check_len("the result", all.len(), mine.len())))?;
+        self.verify(Arguments { op: Some(op), ..Arguments::of("the reduction", scalar, mine.len()) })?;
         self.collectively(mine, all, |comm, mine, all| reduce::all_reduce(comm, scalar.real(), op, mine, all))
     }
 
@@ -168,38 +165,27 @@ impl Context {
     /// Collective. Everyone's `mine`, in order of rank.
     pub fn all_gather<T: Value>(&self, mine: &[T]) -> Result<Vec<T>> {
         let len = size::product("the result", &[mine.len(), self.size()]);
-        let mut all = len.and_then(|len| size::filled("the result", T::zeroed(), len));
-        let room = all.as_mut().map(|all| cast_slice_mut(all)).map_err(|error| error.clone());
-        self.all_gather_into(T::SCALAR, cast_slice(mine), room).and(all)
+        let mut all = self.screen(len.and_then(|len| size::filled("the result", T::zeroed(), len)))?;
+        self.all_gather_bytes(T::SCALAR, cast_slice(mine), cast_slice_mut(&mut all)).map(|()| all)
     }
 
     pub(crate) fn all_gather_bytes(&self, scalar: Scalar, mine: &[u8], all: &mut [u8]) -> Result<()> {
-        self.all_gather_into(scalar, mine, Ok(all))
-    }
-
-    fn all_gather_into(&self, scalar: Scalar, mine: &[u8], all: Result<&mut [u8]>) -> Result<()> {
-        self.verify(
-            Arguments::of("the all-gather", scalar, mine.len()),
-            all.as_ref().map(drop).map_err(Clone::clone),
-        )?;
-        self.collectively(mine, all?, |comm, mine, all| comm.gather(scalar, mine, all, None))
+        self.verify(Arguments::of("the all-gather", scalar, mine.len()))?;
+        self.collectively(mine, all, |comm, mine, all| comm.gather(scalar, mine, all, None))
     }
 
     /// Collective. Share j of `send` becomes this rank's share of `receive` on rank j.
     pub fn all_to_all<T: Value>(&self, send: &[T], receive: &mut [T]) -> Result<()> {
-        ensure!(
-            send.len().is_multiple_of(self.size()),
-            Argument,
-            "{} elements do not divide among {} ranks",
-            send.len(),
-            self.size()
-        );
+        let (len, ranks) = (send.len(), self.size());
+        if !len.is_multiple_of(ranks) {
+            return self.screen(Err(error!(Argument, "{len} elements do not divide among {ranks} ranks")));
+        }
         self.all_to_all_bytes(T::SCALAR, cast_slice(send), cast_slice_mut(receive))
     }
 
     pub(crate) fn all_to_all_bytes(&self, scalar: Scalar, send: &[u8], receive: &mut [u8]) -> Result<()> {
-        check_len("the receive array", receive.len(), send.len())?;
-        self.verify(Arguments::of("the all-to-all", scalar, send.len() / self.size()), Ok(()))?;
+        self.screen(check_len("the receive array", receive.len(), send.len()))?;
+        self.verify(Arguments::of("the all-to-all", scalar, send.len() / self.size()))?;
         self.collectively(send, receive, |comm, send, receive| comm.all_to_all(scalar, send, receive))
     }
 
@@ -254,11 +240,11 @@ impl Context {
         root: usize,
     ) -> Result<()> {
         let (mine, all) = spread.mine_and_all(from.len(), to.len());
-        if self.check_rank(root as i64, "the root")? == self.rank() {
-            check_len("the root's array", all, mine.saturating_mul(self.size()))?;
+        if self.screen(self.check_rank(root as i64, "the root"))? == self.rank() {
+            self.screen(check_len("the root's array", all, mine.saturating_mul(self.size())))?;
         }
         let action = ["the gather", "the scatter"][spread as usize];
-        self.verify(Arguments { root: Some(root), ..Arguments::of(action, scalar, mine) }, Ok(()))?;
+        self.verify(Arguments { root: Some(root), ..Arguments::of(action, scalar, mine) })?;
         self.collectively(from, to, |comm, from, to| match spread {
             Spread::Gather => comm.gather(scalar, from, to, Some(root)),
             Spread::Scatter => comm.scatter(scalar, from, to, root),
@@ -273,7 +259,7 @@ impl Context {
         buffers: Result<(&[u8], &mut [u8], &[usize])>,
         root: usize,
     ) -> Result<()> {
-        let is_root = self.check_rank(root as i64, "the root")? == self.rank();
+        let is_root = self.screen(self.check_rank(root as i64, "the root"))? == self.rank();
         let (mine, all) =
             buffers.as_ref().map_or((0, 0), |(from, to, _)| spread.mine_and_all(from.len(), to.len()));
         let mut counts = vec![0u64; if is_root { self.size() } else { 0 }];

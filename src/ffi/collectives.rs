@@ -19,6 +19,20 @@ unsafe fn typed(
     guard(|| body(&borrow(context, "the context")?.0, scalar_from(r#type)?))
 }
 
+/// The same for one of MPI's collectives, whose `arguments` are converted first.
+unsafe fn collective<A>(
+    context: *const hx_context,
+    r#type: hx_type,
+    arguments: impl FnOnce(&Context, Scalar) -> Result<A>,
+    body: impl FnOnce(&Context, Scalar, A) -> Result<()>,
+) -> hx_status {
+    guard(|| {
+        let context = &borrow(context, "the context")?.0;
+        let converted = scalar_from(r#type).and_then(|scalar| Ok((scalar, arguments(context, scalar)?)));
+        context.screen(converted).and_then(|(scalar, arguments)| body(context, scalar, arguments))
+    })
+}
+
 fn bytes(scalar: Scalar, count: i64, times: usize) -> Result<usize> {
     size::product("the array", &[natural(count, "the count")?, scalar.size(), times])
 }
@@ -45,8 +59,8 @@ pub unsafe extern "C" fn hx_context_thread_level(context: *const hx_context, lev
 
 /// `MPI_Barrier`. This and the following calls, up to `hx_context_all_to_all`, are MPI's own collectives
 /// behind local checks: they have no time-out, and an argument that is bad on one rank only leaves the others
-/// waiting. Counts are of `type`, and a rank's share is at most 2^31 - 1 of them. In checking mode the ranks
-/// first compare their arguments, with the context's time-out.
+/// waiting. In checking mode it fails on all ranks, which first compare their arguments, with the context's
+/// time-out. Counts are of `type`, and a rank's share is at most 2^31 - 1 of them.
 #[no_mangle]
 pub unsafe extern "C" fn hx_context_barrier(context: *const hx_context) -> hx_status {
     guard(|| borrow(context, "the context")?.0.barrier())
@@ -61,9 +75,12 @@ pub unsafe extern "C" fn hx_context_broadcast(
     count: i64,
     data: *mut c_void,
 ) -> hx_status {
-    typed(context, r#type, |context, scalar| {
+    let arguments = |context: &Context, scalar| {
         let root = context.check_rank(root.into(), "the root")?;
-        context.broadcast_bytes(scalar, slice_mut(data.cast::<u8>(), bytes(scalar, count, 1)?, "data")?, root)
+        Ok((slice_mut(data.cast::<u8>(), bytes(scalar, count, 1)?, "data")?, root))
+    };
+    collective(context, r#type, arguments, |context, scalar, (data, root)| {
+        context.broadcast_bytes(scalar, data, root)
     })
 }
 
@@ -79,10 +96,12 @@ pub unsafe extern "C" fn hx_context_all_reduce(
     send: *const c_void,
     receive: *mut c_void,
 ) -> hx_status {
-    typed(context, r#type, |context, scalar| {
+    let arguments = |_: &Context, scalar| {
         let len = bytes(scalar, count, 1)?;
-        pair(send, len, receive, len)
-            .and_then(|(send, receive)| context.reduce_bytes(scalar, op_from(op)?, send, receive))
+        Ok((pair(send, len, receive, len)?, op_from(op)?))
+    };
+    collective(context, r#type, arguments, |context, scalar, ((send, receive), op)| {
+        context.reduce_bytes(scalar, op, send, receive)
     })
 }
 
@@ -96,12 +115,13 @@ pub unsafe extern "C" fn hx_context_max_location(
     value: *mut c_void,
     location: *mut i64,
 ) -> hx_status {
-    typed(context, r#type, |context, scalar| {
+    let arguments = |context: &Context, scalar| {
         Op::Max.check(scalar)?;
-        let (root, location) =
-            (context.check_rank(root.into(), "the root")?, borrow_mut(location, "location")?);
+        Ok((context.check_rank(root.into(), "the root")?, borrow_mut(location, "location")?))
+    };
+    collective(context, r#type, arguments, |context, scalar, (root, location)| {
         with_real!(scalar, T => {
-            let value = &mut slice_mut(value.cast::<T>(), 1, "value")?[0];
+            let value = &mut context.screen(slice_mut(value.cast::<T>(), 1, "value"))?[0];
             let best = context.max_location(*value, *location)?;
             if root == context.rank() {
                 (*value, *location) = best;
@@ -122,15 +142,16 @@ unsafe fn spread(
     send: *const c_void,
     receive: *mut c_void,
 ) -> hx_status {
-    typed(context, r#type, |context, scalar| {
-        let root = context.check_rank(root.into(), "the root")?;
+    let root = |context: &Context, _| context.check_rank(root.into(), "the root");
+    collective(context, r#type, root, |context, scalar, root| {
         let shares = if root == context.rank() { context.size() } else { 0 };
         let buffers = |all: Result<usize>| {
             let (send_len, receive_len) = spread.mine_and_all(bytes(scalar, count, 1)?, all?);
             pair(send, send_len, receive, receive_len)
         };
         let Some(sizes) = sizes else {
-            return buffers(bytes(scalar, count, shares))
+            return context
+                .screen(buffers(bytes(scalar, count, shares)))
                 .and_then(|(from, to)| context.spread_evenly(spread, scalar, from, to, root));
         };
         let arguments = naturals(sizes, shares, "sizes").and_then(|sizes| {
@@ -206,9 +227,10 @@ pub unsafe extern "C" fn hx_context_all_gather(
     send: *const c_void,
     receive: *mut c_void,
 ) -> hx_status {
-    typed(context, r#type, |context, scalar| {
-        let (send, receive) =
-            pair(send, bytes(scalar, count, 1)?, receive, bytes(scalar, count, context.size())?)?;
+    let arguments = |context: &Context, scalar| {
+        pair(send, bytes(scalar, count, 1)?, receive, bytes(scalar, count, context.size())?)
+    };
+    collective(context, r#type, arguments, |context, scalar, (send, receive)| {
         context.all_gather_bytes(scalar, send, receive)
     })
 }
@@ -222,10 +244,11 @@ pub unsafe extern "C" fn hx_context_all_to_all(
     send: *const c_void,
     receive: *mut c_void,
 ) -> hx_status {
-    typed(context, r#type, |context, scalar| {
-        let len = bytes(scalar, count, context.size())?;
-        pair(send, len, receive, len)
-            .and_then(|(send, receive)| context.all_to_all_bytes(scalar, send, receive))
+    let arguments = |context: &Context, scalar| {
+        bytes(scalar, count, context.size()).and_then(|len| pair(send, len, receive, len))
+    };
+    collective(context, r#type, arguments, |context, scalar, (send, receive)| {
+        context.all_to_all_bytes(scalar, send, receive)
     })
 }
 

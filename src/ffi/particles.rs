@@ -65,7 +65,9 @@ pub struct hx_particles_info {
     /// The particles that arrays need room for: in a planned migration, or else in an exchange.
     pub room: i64,
     pub axes: i64,
-    pub reserved: [i64; 5],
+    /// The own particles and the ghosts of an exchange, or -1 if no ghosts are planned.
+    pub with_ghosts: i64,
+    pub reserved: [i64; 4],
 }
 
 /// One for each axis that has so many `tiles`.
@@ -158,7 +160,9 @@ pub unsafe extern "C" fn hx_particles_describe(
             particles.tile().len(),
         ]
         .map(|count| count as i64);
-        let mut found = hx_particles_info { owned, ghosts, dropped, room, axes, ..Default::default() };
+        let with_ghosts = particles.planned_ghosts().map_or(-1, |[own, ghosts]| (own + ghosts) as i64);
+        let mut found =
+            hx_particles_info { owned, ghosts, dropped, room, axes, with_ghosts, ..Default::default() };
         particles
             .tile()
             .enumerate()

@@ -48,8 +48,10 @@ pub unsafe extern "C" fn hx_transfer_create(
     transfer: *mut *mut hx_transfer,
 ) -> hx_status {
     convert::create(transfer, |checked| {
-        let from = borrow(from, "the source field")?;
-        let to = checked.and(borrow(to, "the target field"));
+        // Either field leads to the other ranks, which must hear of a mistake.
+        let (given, target) = (borrow(from, "the source field"), borrow(to, "the target field"));
+        let from = given.clone().or_else(|error| target.clone().or(Err(error)))?;
+        let to = checked.and(given).and(target);
         let options = to.clone().and_then(|to| options_from(options, to));
         let arguments =
             options.as_ref().map_err(Clone::clone).and_then(|options| Ok((&to.clone()?.field, options)));

@@ -103,7 +103,7 @@ impl Field {
     }
 
     /// Refuses `what` for a part.
-    pub(super) fn check_whole(&self, what: &str) -> Result<()> {
+    pub(crate) fn check_whole(&self, what: &str) -> Result<()> {
         ensure!(!self.contents().is_part, Argument, "{what} needs a whole field, but this is a part");
         Ok(())
     }

@@ -151,7 +151,7 @@ impl Particles {
             profile.search(&context, ends, &mut faces.at[1..tiles])?;
             self.space.follow_cells[axis] = false;
         }
-        self.migration.forget();
+        self.cancel_migration();
         Ok(())
     }
 }

@@ -152,7 +152,7 @@ impl Particles {
     /// # Safety
     /// There must be so many positions.
     pub(crate) unsafe fn plan_migration(&mut self, particles: Result<(Coordinates, usize)>) -> Result<usize> {
-        self.migration.forget();
+        self.cancel_migration();
         let particles = self.check_positions(particles);
         let (count, is_single) =
             particles.as_ref().map_or((0, false), |(positions, count)| (*count, positions.is_single));

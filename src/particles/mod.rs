@@ -302,12 +302,18 @@ impl Particles {
         };
         self.context().confirm(topic, digest)?;
         self.space.adopt(axes?, &mut self.proposal);
-        self.migration.forget();
+        self.cancel_migration();
         Ok(())
     }
 
     fn identity(&self) -> (&'static str, usize) {
         ("the object", self.channel.tag().into())
+    }
+
+    /// The rank keeps the particles that it has.
+    fn cancel_migration(&mut self) {
+        let counts = self.migration.planned.take().map(|(counts, _)| counts);
+        self.owned = self.ghosts.planned.or(counts).map_or(self.owned, |[own, _]| own);
     }
 
     fn forget_plans(&mut self) {

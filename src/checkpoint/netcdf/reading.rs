@@ -44,6 +44,8 @@ struct Extent {
     first_record: Option<[usize; 2]>,
     record_bytes: [usize; 2],
     record_variables: usize,
+    /// The start and the end of each variable or its first record, and whether it has records.
+    all: Vec<([usize; 2], bool)>,
 }
 
 fn failed(cause: std::io::Error) -> Error {
@@ -181,7 +183,7 @@ impl<R: Read + Seek> Reader<R> {
 }
 
 impl Extent {
-    fn add(&mut self, variable: &Found) {
+    fn add(&mut self, variable: &Found) -> Result<()> {
         let bytes =
             variable.shape.iter().fold(variable.scalar.size(), |bytes, &len| bytes.saturating_mul(len));
         let (start, end) = (variable.start, variable.start.saturating_add(bytes));
@@ -194,6 +196,14 @@ impl Extent {
         } else {
             self.end = self.end.max(end);
         }
+        size::push("the variables", &mut self.all, ([start, end], variable.has_records))
+    }
+
+    /// A byte that two variables claim. Without records, those that would have some claim nothing.
+    fn overlap(&mut self, records: usize) -> Option<usize> {
+        self.all.retain(|&([start, end], has_records)| start < end && (records > 0 || !has_records));
+        self.all.sort_unstable();
+        self.all.windows(2).find(|pair| pair[1].0[0] < pair[0].0[1]).map(|pair| pair[1].0[0])
     }
 
     /// Records of a single variable have no padding.
@@ -220,7 +230,7 @@ pub fn find(
     let (count, mut extent, mut shown) = (reader.list(VARIABLES)?, Extent::default(), Vec::new());
     for _ in 0..count {
         let (name, variable) = (reader.name()?, reader.variable(&dimensions)?);
-        extent.add(&variable);
+        extent.add(&variable)?;
         if wanted.get_mut(&*name).is_some_and(|place| place.replace(variable).is_some()) {
             return Err(reader.damaged(format_args!("a second variable {name:?}")));
         }
@@ -237,6 +247,9 @@ pub fn find(
     let last_record = records.checked_sub(1).map(|last| last.saturating_mul(stride));
     let expected = extent.end.max(last_record.map_or(0, |last| last.saturating_add(record_end)));
     ensure!(expected <= len, File, "it is cut short: {len} bytes, expected {expected}");
+    if let Some(byte) = extent.overlap(records) {
+        return Err(reader.damaged(format_args!("two variables at byte {byte}")));
+    }
 
     let complete = |name: &String| {
         let more =

@@ -58,6 +58,14 @@ fn declared(paragraph: &str) -> Option<&str> {
     name.filter(|name| name.to_lowercase().starts_with("hx_"))
 }
 
+/// Gives a struct or enum its name as a tag too. In C++20, nvcc crashes on a vector of one without.
+fn tagged(text: &str, name: &str) -> String {
+    let tag = |text: String, kind| {
+        text.replace(&format!("typedef {kind} {{"), &format!("typedef {kind} {name} {{"))
+    };
+    ["struct", "enum"].into_iter().fold(text.into(), tag)
+}
+
 pub fn arrange(header: &str, sources: &Path, version: &[&str]) -> Result<String, Box<dyn Error>> {
     let paragraphs = || header.split("\n\n").map(str::trim_end);
     let mut out: Vec<_> =
@@ -79,7 +87,7 @@ pub fn arrange(header: &str, sources: &Path, version: &[&str]) -> Result<String,
             // Constants without a comment stand close together.
             match out.last_mut().filter(|last| last.starts_with("#define") && text.starts_with("#define")) {
                 Some(last) => *last += &format!("\n{text}"),
-                None => out.push(text.into()),
+                None => out.push(tagged(text, item)),
             }
         }
         if let Ok(inline) = std::fs::read_to_string(sources.join(section).with_extension("h")) {
