@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 #include <numeric>
 #include <random>
 
@@ -21,8 +22,8 @@ public:
   Gpu(const Driver &driver, int ordinal)
       : driver(driver), stream((driver.start(ordinal), driver.create_stream())) {}
 
-  std::shared_ptr<char> allocate(size_t bytes) const {
-    return {driver.allocate(bytes), [this](char *memory) { driver.release(memory); }};
+  std::shared_ptr<char> allocate(size_t bytes, bool on_host = false) const {
+    return {driver.allocate(bytes, on_host), [=](char *memory) { driver.release(memory, on_host); }};
   }
 
   void copy(const void *from, void *to, size_t bytes) const {
@@ -78,8 +79,7 @@ public:
   void *const stream;
 };
 
-// Periodic cubes of doubles. Each point holds its position in the domain, plus its array's number and the
-// stamp.
+// Periodic cubes of doubles. Each point holds its position in the domain, counted through all arrays.
 void measure_faces(Table &table, const Gpu &gpu, const hx_context *context, int64_t n, int count) {
   hx_axis axes[3] = {};
   for (hx_axis &axis : axes) axis.cells = n, axis.periodic = 1;
@@ -93,25 +93,30 @@ void measure_faces(Table &table, const Gpu &gpu, const hx_context *context, int6
   for (int at = 0; at < count; at++)
     arrays.push_back({field.get(), memory.get() + at * length * sizeof(double)});
 
-  std::vector<double> host(count * length);
-  const auto value = [=](int64_t at, unsigned stamp, bool fills_ghosts) {
-    int64_t position = at / length;
-    for (int64_t stride = 1; stride < length; stride *= side) {
-      const int64_t index = at / stride % side - HALO;
-      if (!fills_ghosts && (index < 0 || index >= n)) return -1.0;
-      position = position * n + (index + n) % n;
-    }
-    return double(position + stamp);
-  };
+  // The arrays are large, so the inputs stay on the GPU, and even and odd stamps take turns.
+  const std::shared_ptr<char> inputs[] = {gpu.allocate(bytes), gpu.allocate(bytes)};
+  std::vector<double> due[2];
+  for (int odd : {0, 1}) {
+    std::vector<double> input;
+    const auto is_ghost = [=](int64_t index) { return index < 0 || index >= n; };
+    for (int array = 0; array < count; array++)
+      for (int64_t z = -HALO; z < n + HALO; z++)
+        for (int64_t y = -HALO; y < n + HALO; y++) {
+          const int64_t row = ((array * n + (z + n) % n) * n + (y + n) % n) * n + odd;
+          for (int64_t x = -HALO; x < n + HALO; x++) {
+            due[odd].push_back(row + (x < 0 ? x + n : x < n ? x : x - n));
+            input.push_back(is_ghost(x) || is_ghost(y) || is_ghost(z) ? -1 : due[odd].back());
+          }
+        }
+    gpu.upload(input.data(), inputs[odd].get(), bytes);
+  }
+  const auto result = gpu.allocate(bytes, true);
   const auto prepare = [&](unsigned stamp) {
-    for (size_t at = 0; at < host.size(); at++) host[at] = value(at, stamp, false);
-    gpu.upload(host.data(), memory.get(), bytes);
+    gpu.copy(inputs[stamp % 2].get(), memory.get(), bytes), gpu.fence();
   };
   const auto check = [&](unsigned stamp) {
-    gpu.download(memory.get(), host.data(), bytes);
-    for (size_t at = 0; at < host.size(); at++)
-      if (host[at] != value(at, stamp, true)) return false;
-    return true;
+    gpu.download(memory.get(), result.get(), bytes);
+    return std::memcmp(result.get(), due[stamp % 2].data(), bytes) == 0;
   };
   const auto exchange = [&] {
     halox::check(hx_grid_exchange(grid.get(), 0, count, arrays.data())), gpu.fence();

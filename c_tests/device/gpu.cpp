@@ -196,6 +196,43 @@ void check_early_return(Gpu &gpu, hx_context *context) {
   MPI_Barrier(MPI_COMM_WORLD);
 }
 
+// A blocking call on the host follows an early begin, and both have long messages for one rank.
+void check_early_then_blocking(Gpu &gpu, hx_context *context) {
+  const int64_t length = 60000;
+  Space space(gpu, with(&hx_cuda_options::early_return));
+  hx_axis axes[2] = {};
+  axes[0].cells = axes[0].tiles = test_size(), axes[1].cells = length, axes[1].tiles = 1;
+  hx_field_spec spec = {};
+  spec.type = HX_FLOAT, spec.axes[0].halo[0] = spec.axes[0].halo[1] = 1;
+  const auto rows = [&](int added, bool with_ghosts) {
+    std::vector<float> values;
+    for (int rank = test_rank() - 1; rank <= test_rank() + 1; rank++) {
+      const bool is_known = rank == test_rank() || (with_ghosts && rank >= 0 && rank < test_size());
+      values.insert(values.end(), length, is_known ? added + rank : -1);
+    }
+    return values;
+  };
+  hx_grid *grids[2];
+  hx_field *fields[2];
+  for (int at : {0, 1})
+    CHECK(hx_grid_create(context, 2, axes, nullptr, grids + at) +
+              hx_field_create(grids[at], &spec, fields + at) ==
+          HX_OK);
+  // The first round uploads the plan, which waits for the stream.
+  for (int round = 0; round < 2; round++) {
+    Twin on_device(gpu, bytes_of(rows(0, false)));
+    std::vector<float> on_host = rows(100, false);
+    const hx_grid_array arrays[] = {{fields[0], on_device.data()}, {fields[1], on_host.data()}};
+    hx_request *request;
+    gpu.stall();
+    CHECK_OK(hx_grid_begin(grids[0], 0, 1, arrays, &request));
+    CHECK_OK(hx_grid_exchange(grids[1], 0, 1, arrays + 1));
+    CHECK_OK(hx_request_wait(&request));
+    CHECK(on_device.read() == bytes_of(rows(0, true)) && on_host == rows(100, true));
+  }
+  for (int at : {0, 1}) CHECK(hx_field_destroy(fields[at]) + hx_grid_destroy(grids[at]) == HX_OK);
+}
+
 // Without that option, a neighbour's wait needs no further call of this rank.
 void check_begin_sends(Gpu &gpu, hx_context *context) {
   Space space(gpu);
@@ -251,6 +288,7 @@ void run(const Driver &driver, hx_context *context, Mock *mock) {
     run_scenarios(gpu, context, 100 + 16 * is_early, 16);
   }
   check_early_return(gpu, context);
+  check_early_then_blocking(gpu, context);
   check_begin_sends(gpu, context);
   check_host_memory(gpu, context);
   check_stream_may_go_first(gpu, context);
