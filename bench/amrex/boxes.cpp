@@ -22,23 +22,20 @@ struct Cubes {
   template <class Visit> void each_near_surface(Visit visit) const {
     const int extent = cells + 2 * width, first = rank() * cells;
     const auto is_near = [&](int at) { return at < 2 * width || at >= cells; };
-    for (int row = 0; row < components * extent * extent; row++)
-      for (int x = 0; x < extent; x++) {
-        const int at[] = {x, row % extent, row / extent % extent};
-        if (!is_near(x) && !is_near(at[1]) && !is_near(at[2])) {
-          x = cells - 1;
-          continue;
-        }
-        double number = row / extent / extent;
-        int copies = 1, is_ghost = 0;
-        for (int axis = 0; axis < 3; axis++) {
-          number =
-              number * total(axis) + (at[axis] - width + (axis == cut) * first + total(axis)) % total(axis);
-          copies *= 1 + is_near(at[axis]);
-          is_ghost |= at[axis] < width || at[axis] >= cells + width;
-        }
-        visit(size_t(row) * extent + x, number, is_ghost, copies);
-      }
+    const auto is_ghost = [&](int at) { return at < width || at >= cells + width; };
+    const auto wrapped = [&](int axis, int at) {
+      const int position = at - width + (axis == cut) * first;
+      return position + total(axis) * ((position < 0) - (position >= total(axis)));
+    };
+    for (int row = 0; row < components * extent * extent; row++) {
+      const int y = row % extent, z = row / extent % extent, component = row / extent / extent;
+      const int copies = (1 + is_near(y)) * (1 + is_near(z));
+      const double number =
+          ((double(component) * total(2) + wrapped(2, z)) * total(1) + wrapped(1, y)) * total(0);
+      for (int x = 0; x < extent; x = copies == 1 && x + 1 == 2 * width ? cells : x + 1)
+        visit(size_t(row) * extent + x, number + wrapped(0, x), is_ghost(x) || is_ghost(y) || is_ghost(z),
+              copies * (1 + is_near(x)));
+    }
   }
 
   Method method(const char *name, double *array, bool sums, std::function<void()> run) const {
