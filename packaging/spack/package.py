@@ -2,16 +2,17 @@
 
 from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from spack.package import (
-    EnvironmentModifications,
-    conflicts,
-    depends_on,
-    license,
-    variant,
-    version,
-)
-from spack_repo.builtin.build_systems.cmake import CMakePackage
+from spack.package import conflicts, depends_on, license, variant, version
+
+try:
+    from spack_repo.builtin.build_systems.cmake import CMakePackage
+except ImportError:  # before Spack 1.0
+    from spack.package import CMakePackage
+
+if TYPE_CHECKING:
+    from spack.package import EnvironmentModifications
 
 
 class Halox(CMakePackage):
@@ -44,17 +45,19 @@ class Halox(CMakePackage):
     conflicts("platform=darwin", msg="halox needs 64-bit Linux")
     conflicts("platform=windows", msg="halox needs 64-bit Linux")
 
-    def setup_build_environment(self, env: EnvironmentModifications) -> None:
+    def setup_build_environment(self, env: "EnvironmentModifications") -> None:
         env.set("CARGO_HOME", f"{self.stage.path}/cargo-home")
         if self.spec.satisfies("+mpi~any-mpi"):
             env.set("LIBCLANG_PATH", self.spec["llvm"].prefix.lib)
 
     def cmake_args(self) -> list[str]:
+        rust = self.spec["rust"].prefix
         arguments = [
             self.define_from_variant("HALOX_MPI", "mpi"),
             self.define_from_variant("HALOX_FORTRAN", "fortran"),
             self.define("HALOX_ANY_MPI", self.spec.satisfies("+any-mpi")),
-            self.define("HALOX_CARGO", self.spec["rust"].prefix.bin.cargo),
+            # Spack 0.23 takes the folder of an external Rust's programs for its prefix.
+            self.define("CMAKE_PROGRAM_PATH", [rust.bin, rust]),
             self.define("HALOX_BUILD_TESTS", False),
             self.define("HALOX_BUILD_EXAMPLES", False),
         ]
