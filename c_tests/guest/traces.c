@@ -22,11 +22,14 @@ static int traced(const char *meanwhile) {
 
 int main(int argc, char **argv) {
   if (argc > 1 && !strcmp(argv[1], "traced")) return traced(argv[2]);
+  if (argc > 1 && !strcmp(argv[1], "twice")) return traced(NULL) + traced(NULL);
   test_start(&argc, &argv);
   static const char *const scripts[] = {
       "HALOX_STATISTICS=1 $run 2>log; [ $(wc -c <log) -lt 4000 ]; grep -q '^grid ' log",
       "HALOX_TRACE=/dev/null $run; HALOX_TRACE=/dev/full $run 2>log; grep -q 'trace ends here' log",
       "HALOX_TRACE=no/t $run 2>log; grep -q 'without a trace.*no/t.*No such file' log",
+      "for t in no/t /dev/full; do HALOX_TRACE=$t ../traced twice 2>log; [ $(grep -c trace log) = 1 ]; done",
+      "HALOX_TRACE=t ../traced twice; whole t 400",
       "HALOX_TRACE=none $run; [ -z \"$(ls)\" ]",
       "name=$(printf 'caf\\351'); HALOX_TRACE=$name $run; whole $name 200",
       "echo old >t; sleep 0.02; HALOX_TRACE=t $run; sleep 0.02; HALOX_TRACE=t $run; whole t 200",

@@ -5,7 +5,7 @@ use super::trace_file::{TraceFile, START};
 use super::{is_child, lock, process};
 use crate::error::warn;
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
@@ -16,13 +16,16 @@ const EPOCH_SECONDS: u64 = 1 << 22;
 
 static TRACE: Mutex<Option<(TraceFile, String)>> = Mutex::new(None);
 
+/// Some programs make a context in every step, and each try of a bad place would warn or stall again.
+static TRIED: Mutex<Option<PathBuf>> = Mutex::new(None);
+
 /// Starts this process's part of the trace. Only the first call that succeeds counts.
 pub fn open(path: &Path) {
     if is_child() {
         return;
     }
     let mut trace = lock(&TRACE);
-    if trace.is_some() {
+    if trace.is_some() || lock(&TRIED).replace(path.into()).is_some_and(|tried| tried == path) {
         return;
     }
     let process = process();
