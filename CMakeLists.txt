@@ -44,6 +44,9 @@ if(HALOX_ANY_MPI AND NOT MPI_C_FOUND)
   return()
 endif()
 
+# Test names have colons, so CMake 4.5 would warn that it cannot make a target of each.
+set(CMAKE_SKIP_TEST_PREP_TARGETS ON)
+
 # The examples, the benchmarks and the other tests are MPI programs.
 if(NOT HALOX_MPI)
   if(HALOX_BUILD_TESTS)

@@ -20,6 +20,11 @@ function(halox_mpi_test)
     target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
   endif()
 
+  # A keyword without a value draws a warning from CMake 3.31 on.
+  set(timeout "")
+  if(arg_TIMEOUT)
+    set(timeout TIMEOUT ${arg_TIMEOUT})
+  endif()
   string(JOIN : name ${arg_SOURCE} ${arg_NAME})
   foreach(ranks IN LISTS arg_RANKS)
     set(modes ${arg_MODES})
@@ -29,7 +34,7 @@ function(halox_mpi_test)
     foreach(mode IN LISTS modes)
       halox_launch_test(NAME ${name}:${ranks}:${mode} MODE ${mode} RANKS ${ranks}
         COMMAND $<TARGET_FILE:${target}> ${ranks} ${arg_ARGS}
-        LABELS ${arg_LABELS} ENVIRONMENT ${arg_ENVIRONMENT} TIMEOUT ${arg_TIMEOUT})
+        LABELS ${arg_LABELS} ENVIRONMENT ${arg_ENVIRONMENT} ${timeout})
     endforeach()
   endforeach()
 endfunction()

@@ -2,7 +2,11 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS halox halox_static halox_mpi halox_export_mpi EXPORT halox-targets
   LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
-install(FILES "${halox_archive}" DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+set(archive_maker "")
+if(CMAKE_VERSION VERSION_GREATER_EQUAL 4.5)
+  set(archive_maker BUILD_DEPENDS halox_cargo)
+endif()
+install(FILES "${halox_archive}" DESTINATION "${CMAKE_INSTALL_LIBDIR}" ${archive_maker})
 install(DIRECTORY include/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(FILES LICENSE-APACHE LICENSE-MIT DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/halox")
 if(HALOX_MPI)
