@@ -6,12 +6,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+/* Version 5.0.7 crashes on a host without a second name, which a domain provides. */
 int gethostname(char *name, size_t size) {
-  const char *node = getenv("TEST_NODE");
-  return snprintf(name, size, "%s", node ? node : "localhost") < (int)size ? 0 : -1;
+  const char *node = getenv("TEST_NODE"), *number = node ? strrchr(node, '.') + 1 : "";
+  return snprintf(name, size, "%s%s.localdomain", node ? "node" : "localhost", number) < (int)size ? 0 : -1;
 }
 
 /* Removes the mark, and shows the other interfaces as down. */
