@@ -57,6 +57,12 @@ CORES=$(getconf _NPROCESSORS_ONLN)
 
 build() { cmake --build build --parallel "$CORES" "$@"; }
 
+# Runs a command whose release builds of Rust must be quick to make.
+# usage: at_opt_level LEVEL COMMAND...
+at_opt_level() {
+  CARGO_PROFILE_RELEASE_OPT_LEVEL=$1 CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16 "${@:2}"
+}
+
 # Options for a build whose tests are only sampled. Optimising them would take longer than running them.
 # shellcheck disable=SC2034
 FOR_SAMPLE=(-DCMAKE_BUILD_TYPE=None -DHALOX_BUILD_BENCHMARKS=OFF -DHALOX_BUILD_EXAMPLES=OFF -DHALOX_KOKKOS_LIBRARY=OFF --no-warn-unused-cli)
